@@ -1,0 +1,35 @@
+//! Errors and warnings on the user's tokens.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+
+/// Collects errors, so that one expansion reports them all.
+#[derive(Default)]
+pub struct Errors(Option<syn::Error>);
+
+impl Errors {
+    pub fn push(&mut self, error: syn::Error) {
+        match &mut self.0 {
+            Some(earlier) => earlier.combine(error),
+            None => self.0 = Some(error),
+        }
+    }
+
+    pub fn finish(self) -> syn::Result<()> {
+        self.0.map_or(Ok(()), Err)
+    }
+}
+
+/// A statement that makes rustc print `message` at `span`.
+///
+/// Stable Rust has no warning API, so this uses a deprecated constant called `name`.
+pub fn warning(span: Span, name: &str, message: &str) -> TokenStream {
+    let definition = Ident::new(name, Span::call_site());
+    let usage = Ident::new(name, span);
+    quote!({
+        #[deprecated(note = #message)]
+        #[allow(non_upper_case_globals)]
+        const #definition: () = ();
+        let () = #usage;
+    };)
+}

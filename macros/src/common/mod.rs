@@ -1,0 +1,5 @@
+//! What every attribute needs.
+
+pub mod diagnostics;
+pub mod options;
+pub mod show;

@@ -1,0 +1,33 @@
+//! Prints the expansion of the item that `MODCONS_EXPAND` names.
+
+use std::io::{self, Write};
+use std::process::{Command, Stdio};
+
+use proc_macro2::{Ident, TokenStream};
+use syn::ext::IdentExt;
+
+/// Read when this crate is compiled, so that cargo expands again whenever it changes.
+const WANTED: Option<&str> = option_env!("MODCONS_EXPAND");
+
+pub fn if_wanted(name: &Ident, expansion: &TokenStream) -> syn::Result<()> {
+    if WANTED.is_none_or(|wanted| name.unraw() != wanted) {
+        return Ok(());
+    }
+    print_formatted(expansion).map_err(|error| {
+        let message = format!("`MODCONS_EXPAND` could not run rustfmt ({error}); install it");
+        syn::Error::new(name.span(), message)
+    })
+}
+
+fn print_formatted(expansion: &TokenStream) -> io::Result<()> {
+    let mut rustfmt = Command::new("rustfmt")
+        // rustfmt leaves alone any statement that it cannot fit in the width.
+        .args(["--edition", "2021", "--config", "max_width=160"])
+        .stdin(Stdio::piped())
+        .stdout(io::stderr())
+        .spawn()?;
+    if let Some(mut input) = rustfmt.stdin.take() {
+        write!(input, "{expansion}")?;
+    }
+    rustfmt.wait().map(drop)
+}

@@ -1,0 +1,1 @@
+//! Compiles and runs the examples in the README and the manual.

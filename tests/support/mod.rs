@@ -1,0 +1,126 @@
+//! What the behaviour tests share: an oracle, a log of effects, allocation counts, a small stack.
+
+#![allow(dead_code, unused_macros, reason = "each test binary uses its own part")]
+
+use std::cell::{Cell, RefCell};
+use std::panic::{self, AssertUnwindSafe};
+use std::thread;
+
+/// Compiles the items twice: in `plain` as written, and in `marked` with `#[$attribute]` in place
+/// of each `#[@]` at the top level.
+macro_rules! twice {
+    (#[$attribute:meta] $($items:tt)*) => {
+        twice!(@split [$attribute] [] [] $($items)*);
+    };
+    (@split [$attribute:meta] [$($plain:tt)*] [$($marked:tt)*]) => {
+        #[allow(unused_imports)]
+        pub mod plain { use super::*; $($plain)* }
+        #[allow(unused_imports)]
+        pub mod marked { use super::*; $($marked)* }
+    };
+    (@split [$attribute:meta] [$($plain:tt)*] [$($marked:tt)*] #[@] $item:item $($rest:tt)*) => {
+        twice!(@split [$attribute] [$($plain)* $item] [$($marked)* #[$attribute] $item] $($rest)*);
+    };
+    (@split [$attribute:meta] [$($plain:tt)*] [$($marked:tt)*] $item:item $($rest:tt)*) => {
+        twice!(@split [$attribute] [$($plain)* $item] [$($marked)* $item] $($rest)*);
+    };
+}
+
+/// Runs `body` on a thread with `kib` KiB of stack.
+pub fn on_stack<T: Send>(kib: usize, body: impl FnOnce() -> T + Send) -> T {
+    thread::scope(|scope| {
+        let thread = thread::Builder::new().stack_size(kib << 10);
+        let outcome = thread.spawn_scoped(scope, body).unwrap().join();
+        outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))
+    })
+}
+
+/// Runs `body`, and counts the allocations that it makes on this thread.
+pub fn counting_allocations<T>(body: impl FnOnce() -> T) -> (T, u64) {
+    let mut value = None;
+    let counts = allocation_counter::measure(|| value = Some(body()));
+    (value.unwrap(), counts.count_total)
+}
+
+/// Asserts that `body` frees all that it allocates, each block with the size that it had.
+#[track_caller]
+pub fn assert_no_leak(body: impl FnOnce()) {
+    let counts = allocation_counter::measure(body);
+    assert_eq!((counts.count_current, counts.bytes_current), (0, 0), "(blocks, bytes) left");
+}
+
+/// Something that a test function did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Event {
+    Effect(u32),
+    Made(u32),
+    Dropped(u32),
+}
+
+thread_local! {
+    static LOG: RefCell<Vec<Event>> = const { RefCell::new(Vec::new()) };
+    static FUSE: Cell<Option<usize>> = const { Cell::new(None) };
+}
+
+pub fn log(event: Event) {
+    allocation_counter::opt_out(|| LOG.with_borrow_mut(|log| log.push(event)));
+}
+
+/// Runs `body`, and returns the events that it logs on this thread.
+pub fn logged(body: impl FnOnce()) -> Vec<Event> {
+    allocation_counter::opt_out(|| drop(LOG.take()));
+    body();
+    LOG.take()
+}
+
+/// Logs an effect and returns `id`, or panics if this is the effect that `failing_at` chose.
+pub fn effect(id: u32) -> u32 {
+    let left = FUSE.get();
+    FUSE.set(left.and_then(|left| left.checked_sub(1)));
+    if left == Some(0) {
+        // Unlike `panic!`, this prints nothing and keeps no buffers.
+        panic::resume_unwind(Box::new(Injected));
+    }
+    log(Event::Effect(id));
+    id
+}
+
+struct Injected;
+
+/// Runs `body` with a panic in place of its effect number `position`. `None` if it got that far.
+pub fn failing_at<T>(position: usize, body: impl FnOnce() -> T) -> Option<T> {
+    FUSE.set(Some(position));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(body));
+    FUSE.set(None);
+    match outcome {
+        Err(payload) if !payload.is::<Injected>() => panic::resume_unwind(payload),
+        outcome => outcome.ok(),
+    }
+}
+
+/// A value that logs its making and its drop. Making one is an effect.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Tracked(pub u32);
+
+impl Tracked {
+    pub fn new(id: u32) -> Self {
+        log(Event::Made(effect(id)));
+        Self(id)
+    }
+
+    pub fn id(&self) -> u32 {
+        self.0
+    }
+}
+
+impl Clone for Tracked {
+    fn clone(&self) -> Self {
+        Self::new(self.0)
+    }
+}
+
+impl Drop for Tracked {
+    fn drop(&mut self) {
+        log(Event::Dropped(self.0));
+    }
+}
