@@ -1,0 +1,176 @@
+//! A pointer or collection that guards whatever recurses through it.
+
+use alloc::boxed::Box;
+use core::cmp::Ordering;
+use core::fmt;
+use core::hash::{Hash, Hasher};
+use core::mem::ManuallyDrop;
+use core::ops::{Deref, DerefMut};
+
+use super::Purpose;
+use super::guard::{guarded, guarded_for};
+
+/// A `Box`, `Rc`, `Arc` or collection under which dropping and plain derives are stack-safe.
+///
+/// It has the layout of `P`, and clones, compares, hashes, prints and serialises as `P` does. The
+/// type that holds it needs no attribute and gets no `Drop` impl, so its fields can still be moved
+/// out.
+///
+/// ```
+/// use modcons::Deep;
+///
+/// #[derive(Clone, PartialEq)]
+/// enum List {
+///     Nil,
+///     Cons(u32, Deep<Box<List>>),
+/// }
+///
+/// let list = (0..100_000).fold(List::Nil, |rest, x| List::Cons(x, rest.into()));
+/// assert!(list.clone() == list);
+///
+/// let List::Cons(_, rest) = list else { unreachable!() };
+/// assert!(matches!(rest.into_value(), List::Cons(99_998, _)));
+/// ```
+#[repr(transparent)]
+pub struct Deep<P>(ManuallyDrop<P>);
+
+impl<P> Deep<P> {
+    /// Wraps a pointer or collection.
+    #[inline]
+    pub const fn new(pointer: P) -> Self {
+        Self(ManuallyDrop::new(pointer))
+    }
+
+    /// Unwraps the pointer or collection.
+    ///
+    /// Call it as `Deep::into_inner(deep)`, which cannot hide a method of the target.
+    #[inline]
+    pub fn into_inner(this: Self) -> P {
+        let mut this = ManuallyDrop::new(this);
+        // SAFETY: the field is live until `Deep::drop`, which the outer `ManuallyDrop` keeps from
+        // running, and `this` is not used again.
+        unsafe { ManuallyDrop::take(&mut this.0) }
+    }
+}
+
+impl<T> Deep<Box<T>> {
+    /// Moves the value out of its box, as `*boxed` does.
+    #[inline]
+    #[must_use]
+    pub fn into_value(self) -> T {
+        *Self::into_inner(self)
+    }
+}
+
+impl<P> Drop for Deep<P> {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: the field is live until now, `guarded_for` runs the closure at most once, and
+        // nothing uses the field after its owner's `drop`.
+        guarded_for(Purpose::Drop, move || unsafe { ManuallyDrop::drop(&mut self.0) });
+    }
+}
+
+impl<P> Deref for Deep<P> {
+    type Target = P;
+
+    #[inline]
+    fn deref(&self) -> &P {
+        &self.0
+    }
+}
+
+impl<P> DerefMut for Deep<P> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut P {
+        &mut self.0
+    }
+}
+
+impl<T> From<T> for Deep<Box<T>> {
+    #[inline]
+    fn from(value: T) -> Self {
+        Self::new(Box::new(value))
+    }
+}
+
+impl<P: Default> Default for Deep<P> {
+    #[inline]
+    fn default() -> Self {
+        Self::new(P::default())
+    }
+}
+
+impl<P: FromIterator<T>, T> FromIterator<T> for Deep<P> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Self::new(P::from_iter(items))
+    }
+}
+
+impl<P: Clone> Clone for Deep<P> {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self::new(guarded(move || P::clone(self)))
+    }
+
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        guarded(move || P::clone_from(self, source));
+    }
+}
+
+impl<P: fmt::Debug> fmt::Debug for Deep<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        guarded(move || P::fmt(self, f))
+    }
+}
+
+impl<P: fmt::Display> fmt::Display for Deep<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        guarded(move || P::fmt(self, f))
+    }
+}
+
+impl<P: PartialEq> PartialEq for Deep<P> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        guarded(move || P::eq(self, other))
+    }
+}
+
+impl<P: Eq> Eq for Deep<P> {}
+
+impl<P: PartialOrd> PartialOrd for Deep<P> {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        guarded(move || P::partial_cmp(self, other))
+    }
+}
+
+impl<P: Ord> Ord for Deep<P> {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        guarded(move || P::cmp(self, other))
+    }
+}
+
+impl<P: Hash> Hash for Deep<P> {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        guarded(move || P::hash(self, state));
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<P: serde::Serialize> serde::Serialize for Deep<P> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        guarded(move || P::serialize(self, serializer))
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de, P: serde::Deserialize<'de>> serde::Deserialize<'de> for Deep<P> {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        guarded(move || P::deserialize(deserializer)).map(Self::new)
+    }
+}

@@ -1,0 +1,25 @@
+//! Targets that cannot switch stacks: every check passes, and there is no limit.
+
+use super::{Purpose, StackLimit};
+
+pub const GROWS_STACK: bool = false;
+
+#[inline(always)]
+pub fn has_room(_frame: usize) -> bool {
+    true
+}
+
+pub fn with_room(_frame: usize, _purpose: Purpose, call: &mut dyn FnMut()) {
+    call();
+}
+
+#[inline]
+pub fn with_limit<R>(_bytes: usize, scope: impl FnOnce() -> R) -> R {
+    scope()
+}
+
+#[inline]
+#[expect(clippy::unnecessary_wraps, reason = "it can fail on other targets")]
+pub fn check_limit() -> Result<(), StackLimit> {
+    Ok(())
+}

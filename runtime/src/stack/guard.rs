@@ -1,0 +1,67 @@
+//! What generated code calls: the inlined check, and the typed way into the slow path.
+
+use core::mem::{self, MaybeUninit};
+
+use super::{DEFAULT_FRAME, Purpose, target};
+
+/// Whether a frame of `frame` bytes fits on the current stack, within the limit.
+#[inline(always)]
+#[must_use]
+pub fn has_room(frame: usize) -> bool {
+    target::has_room(frame)
+}
+
+/// Runs `call` where `has_room(frame)` holds.
+///
+/// # Panics
+///
+/// At the stack limit, unless this is a drop, and when the system has no more stack to give.
+#[cold]
+#[inline(never)]
+pub fn grow<R>(frame: usize, purpose: Purpose, call: impl FnOnce() -> R) -> R {
+    let mut call = Some(call);
+    let mut result = MaybeUninit::uninit();
+    target::with_room(frame, purpose, &mut || {
+        if let Some(call) = call.take() {
+            result.write(call());
+        }
+    });
+    assert!(call.is_none());
+    // SAFETY: `call` was taken, and `with_room` passes on any panic from it. So it returned, and
+    // its value was written. `result` is not used again.
+    unsafe { result.assume_init_read() }
+}
+
+/// `frame`, plus room for the copies of `Moved` that the way to another stack makes.
+#[inline(always)]
+#[must_use]
+pub const fn frame_moving<Moved>(frame: usize) -> usize {
+    // Small values fit in what every stack keeps in reserve.
+    let copies = if size_of::<Moved>() > 1024 { size_of::<Moved>().saturating_mul(4) } else { 0 };
+    frame.saturating_add(copies)
+}
+
+/// Runs `call`, on another stack if this one is nearly full.
+#[inline(always)]
+pub fn guarded<R>(call: impl FnOnce() -> R) -> R {
+    guarded_for(Purpose::Call, call)
+}
+
+#[inline(always)]
+pub(super) fn guarded_for<R, F: FnOnce() -> R>(purpose: Purpose, call: F) -> R {
+    let frame = const { frame_moving::<(F, R)>(DEFAULT_FRAME) };
+    if has_room(frame) {
+        call()
+    } else {
+        // A second closure, so that only this branch has to put the captures in memory.
+        #[expect(clippy::redundant_closure)]
+        grow(frame, purpose, move || call())
+    }
+}
+
+/// Drops what is in `place` on a stack with room, and leaves `leaf()` behind.
+#[cold]
+#[inline(never)]
+pub fn drop_elsewhere<T>(frame: usize, place: &mut T, leaf: impl FnOnce() -> T) {
+    grow(frame, Purpose::Drop, move || drop(mem::replace(place, leaf())));
+}

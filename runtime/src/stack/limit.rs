@@ -1,0 +1,39 @@
+//! The bound on runaway recursion.
+
+use core::error::Error;
+use core::fmt;
+
+use super::target;
+
+/// Runs `scope` with this thread's stack limited to `bytes`.
+///
+/// A guarded call panics once the thread's frames, those outside `scope` included, take more than
+/// the limit. The default is 1 GiB, or 256 MiB on 32-bit targets. Dropping is never refused, and
+/// there is no limit where [`GROWS_STACK`](crate::GROWS_STACK) is false.
+pub fn with_stack_limit<R>(bytes: usize, scope: impl FnOnce() -> R) -> R {
+    target::with_limit(bytes, scope)
+}
+
+/// Tells guarded code that it is about to reach the stack limit, so that it can stop without a
+/// panic.
+///
+/// # Errors
+///
+/// Fails within 320 KiB of the limit, or past half of a limit that is under 640 KiB. Never fails
+/// where [`GROWS_STACK`](crate::GROWS_STACK) is false.
+#[inline]
+pub fn check_stack() -> Result<(), StackLimit> {
+    target::check_limit()
+}
+
+/// The error of [`check_stack`]: the thread has nearly used up its stack limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StackLimit;
+
+impl fmt::Display for StackLimit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("recursion reached the stack limit")
+    }
+}
+
+impl Error for StackLimit {}

@@ -1,0 +1,48 @@
+//! The guard: a check of the stack pointer, and more stack when the check fails.
+
+mod deep;
+pub mod guard;
+mod limit;
+
+cfg_if::cfg_if! {
+    // `Cargo.toml` lists the same targets.
+    if #[cfg(all(feature = "std", not(miri), any(
+        all(
+            any(target_os = "linux", target_os = "android", target_os = "macos"),
+            any(
+                target_arch = "x86", target_arch = "x86_64", target_arch = "arm",
+                target_arch = "aarch64", target_arch = "riscv32", target_arch = "riscv64",
+                target_arch = "loongarch64",
+            ),
+        ),
+        all(windows, any(target_arch = "x86", target_arch = "x86_64")),
+    )))] {
+        mod growing;
+        use growing as target;
+    } else {
+        mod fixed;
+        use fixed as target;
+    }
+}
+
+pub use deep::Deep;
+pub use limit::{StackLimit, check_stack, with_stack_limit};
+
+/// Whether the guard can move to another stack in this build.
+///
+/// It can with the `std` feature on Linux, Android and macOS (x86, x86-64, Arm, `AArch64`, RISC-V
+/// and `LoongArch`), and on Windows (x86 and x86-64). Elsewhere, and under Miri, guarded code
+/// recurses on the thread's own stack as if it had no attribute.
+pub const GROWS_STACK: bool = target::GROWS_STACK;
+
+/// The largest frame that is safe unless `frame =` asks for more.
+pub const DEFAULT_FRAME: usize = 256 << 10;
+
+/// Why more stack is wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// A call, which panics at the limit.
+    Call,
+    /// A drop, which is never refused.
+    Drop,
+}
