@@ -1,6 +1,6 @@
 //! What generated code calls: the inlined check, and the typed way into the slow path.
 
-use core::mem::{self, MaybeUninit};
+use core::mem::MaybeUninit;
 
 use super::{DEFAULT_FRAME, Purpose, target};
 
@@ -37,8 +37,8 @@ pub fn grow<R>(frame: usize, purpose: Purpose, call: impl FnOnce() -> R) -> R {
 #[must_use]
 pub const fn frame_moving<Moved>(frame: usize) -> usize {
     // Small values fit in what every stack keeps in reserve.
-    let copies = if size_of::<Moved>() > 1024 { size_of::<Moved>().saturating_mul(4) } else { 0 };
-    frame.saturating_add(copies)
+    let size = size_of::<Moved>();
+    if size > 1024 { frame.saturating_add(size.saturating_mul(4)) } else { frame }
 }
 
 /// Runs `call`, on another stack if this one is nearly full.
@@ -59,9 +59,20 @@ pub(super) fn guarded_for<R, F: FnOnce() -> R>(purpose: Purpose, call: F) -> R {
     }
 }
 
-/// Drops what is in `place` on a stack with room, and leaves `leaf()` behind.
-#[cold]
-#[inline(never)]
-pub fn drop_elsewhere<T>(frame: usize, place: &mut T, leaf: impl FnOnce() -> T) {
-    grow(frame, Purpose::Drop, move || drop(mem::replace(place, leaf())));
+/// The body of a stack-safe `drop`. If the stack is low, `vacate` runs on another one, and drops
+/// there whatever in `value` may recurse.
+#[inline(always)]
+pub fn before_drop<T: ?Sized>(frame: usize, value: &mut T, vacate: impl FnOnce(&mut T)) {
+    #[cold]
+    #[inline(never)]
+    fn elsewhere<T: ?Sized>(frame: usize, value: &mut T, vacate: impl FnOnce(&mut T)) {
+        // `vacate` may have effects, so a thread's first check must not be taken for a low stack.
+        if !target::has_room_after_all(frame) {
+            grow(frame, Purpose::Drop, move || vacate(value));
+        }
+    }
+
+    if !has_room(frame) {
+        elsewhere(frame, value, vacate);
+    }
 }

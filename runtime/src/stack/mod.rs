@@ -1,8 +1,11 @@
 //! The guard: a check of the stack pointer, and more stack when the check fails.
 
 mod deep;
-pub mod guard;
+mod empty;
+mod function;
+mod guard;
 mod limit;
+mod links;
 
 cfg_if::cfg_if! {
     // `Cargo.toml` lists the same targets.
@@ -27,6 +30,22 @@ cfg_if::cfg_if! {
 
 pub use deep::Deep;
 pub use limit::{StackLimit, check_stack, with_stack_limit};
+
+/// What generated code calls.
+pub mod private {
+    pub use core::prelude::v1 as std_derives;
+
+    pub use modcons_macros::{StackSafe, stack_safe};
+    #[cfg(feature = "serde")]
+    pub use serde;
+
+    pub use super::empty::{Empty, take};
+    pub use super::function::*;
+    pub use super::guard::*;
+    pub use super::links::Links;
+    pub use super::target::call_apart;
+    pub use super::{DEFAULT_FRAME, Purpose};
+}
 
 /// Whether the guard can move to another stack in this build.
 ///

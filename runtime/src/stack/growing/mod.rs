@@ -21,12 +21,30 @@ pub use current::{has_room, with_limit};
 
 pub const GROWS_STACK: bool = true;
 
+/// Calls `entry` with the arguments and then the closure, which keeps a frame of its own.
+///
+/// Inlined, a large frame would overflow a small thread before the check had run.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __call_apart {
+    ($entry:path, [$($argument:expr),*], $($closure:tt)*) => {
+        $entry($($argument,)* #[inline(never)] $($closure)*)
+    };
+}
+pub use __call_apart as call_apart;
+
 /// What stays free beneath the largest frame, for unguarded callees, signals and the slow path.
 const RESERVE: usize = 64 << 10;
 
 /// Many threads only ever touch the top of their first segment, so it takes no huge page.
 const FIRST_SEGMENT: usize = HUGE_PAGE / 2;
 const LATER_SEGMENT: usize = HUGE_PAGE * 2;
+
+/// `has_room`, once the thread's own stack has been looked up.
+pub fn has_room_after_all(frame: usize) -> bool {
+    current::locate(stack_pointer());
+    has_room(frame)
+}
 
 /// Runs `call` where `has_room(frame)` holds, or panics at the limit.
 pub fn with_room(frame: usize, purpose: Purpose, call: &mut dyn FnMut()) {

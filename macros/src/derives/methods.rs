@@ -1,0 +1,198 @@
+//! The one method of each derived trait.
+
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::visit_mut::VisitMut;
+use syn::{Fields, Type};
+
+use super::{Access, Shape, Trait, Variant, is_scalar};
+
+pub fn method(derived: Trait, shape: &Shape, access: &dyn Access) -> TokenStream {
+    let this = Methods { shape, access };
+    let other = quote!((&self, __other: &Self));
+    let ordering = quote!(::core::cmp::Ordering);
+    let (name, inputs, argument, output, body) = match derived {
+        Trait::Clone => (quote!(clone), quote!((&self)), quote!(), quote!(Self), this.clone()),
+        Trait::Debug => {
+            let inputs = quote!((&self, __f: &mut ::core::fmt::Formatter<'_>));
+            (quote!(fmt), inputs, quote!(__f), quote!(::core::fmt::Result), this.debug())
+        }
+        Trait::PartialEq => {
+            (quote!(eq), other, quote!(__other), quote!(::core::primitive::bool), this.eq())
+        }
+        Trait::PartialOrd => {
+            let (name, option) = (quote!(partial_cmp), quote!(::core::option::Option));
+            let body = this.compare(derived, &name, &quote!(#option::Some(#ordering::Equal)));
+            (name, other, quote!(__other), quote!(#option<#ordering>), body)
+        }
+        Trait::Ord => {
+            let body = this.compare(derived, &quote!(cmp), &quote!(#ordering::Equal));
+            (quote!(cmp), other, quote!(__other), ordering, body)
+        }
+        Trait::Hash => {
+            let inputs = quote!(<__H: ::core::hash::Hasher>(&self, __state: &mut __H));
+            (quote!(hash), inputs, quote!(__state), quote!(()), this.hash())
+        }
+    };
+    if shape.variants.is_empty() {
+        return quote!(fn #name #inputs -> #output { match *self {} });
+    }
+    let path = derived.path();
+    let prologue = access.prologue(&output, &quote!(#path::#name(self, #argument)));
+    quote!(fn #name #inputs -> #output { #prologue #body })
+}
+
+struct Methods<'a> {
+    shape: &'a Shape<'a>,
+    access: &'a dyn Access,
+}
+
+impl Methods<'_> {
+    fn clone(&self) -> TokenStream {
+        self.match_on(&quote!(self), |_, variant, fields| {
+            let values = (fields.iter())
+                .map(|field| quote_spanned!(field.span()=> ::core::clone::Clone::clone(#field)));
+            self.access.construct(variant, values.collect())
+        })
+    }
+
+    fn debug(&self) -> TokenStream {
+        self.match_on(&quote!(self), |_, variant, fields| {
+            let name = variant.ident.unraw().to_string();
+            // The second reference lets an unsized field become a `dyn Debug`.
+            let values = fields.iter().map(|field| quote_spanned!(field.span()=> &#field));
+            let labels = variant.fields.iter().flat_map(|field| &field.ident);
+            let labels = labels.map(|label| label.unraw().to_string());
+            match variant.fields {
+                _ if fields.is_empty() => quote!(__f.write_str(#name)),
+                Fields::Named(_) => {
+                    quote!(__f.debug_struct(#name) #(.field(#labels, #values))* .finish())
+                }
+                _ => quote!(__f.debug_tuple(#name) #(.field(#values))* .finish()),
+            }
+        })
+    }
+
+    fn hash(&self) -> TokenStream {
+        let discriminant = self.has_choice().then(|| self.access.discriminant(&quote!(self)));
+        let discriminant = discriminant.into_iter();
+        let fields = self.match_on(&quote!(self), |_, _, fields| {
+            let state = quote!(__state);
+            let hashes = (fields.iter()).map(
+                |field| quote_spanned!(field.span()=> ::core::hash::Hash::hash(#field, #state);),
+            );
+            quote!({ #(#hashes)* })
+        });
+        quote!(#(::core::hash::Hash::hash(&#discriminant, __state);)* #fields)
+    }
+
+    fn eq(&self) -> TokenStream {
+        let same_fields = self.match_on_both(&quote!(true), |variant, pairs| {
+            let mut pairs: Vec<_> = variant.fields.iter().zip(pairs).collect();
+            pairs.sort_by_key(|(field, _)| !is_compared_first(&field.ty));
+            let tests = pairs.iter().map(|(_, (a, b))| quote_spanned!(a.span()=> *#a == *#b));
+            quote!(#(#tests)&&*)
+        });
+        if !self.has_choice() {
+            return same_fields;
+        }
+        let [ours, theirs] = [quote!(self), quote!(__other)].map(|r| self.access.discriminant(&r));
+        quote!(#ours == #theirs && #same_fields)
+    }
+
+    /// `partial_cmp` or `cmp`, for which `equal` means that the next field decides.
+    fn compare(&self, derived: Trait, name: &TokenStream, equal: &TokenStream) -> TokenStream {
+        let path = derived.path();
+        let by_variant = if self.has_choice() {
+            let (definitions, rank) = self.rank();
+            let [ours, theirs] = [quote!(self), quote!(__other)]
+                .map(|reference| self.match_on(&reference, |position, _, _| rank(position)));
+            quote!({ #definitions #path::#name(&#ours, &#theirs) })
+        } else {
+            equal.clone()
+        };
+        self.match_on_both(&by_variant, |_, pairs| {
+            let mut results =
+                pairs.iter().map(|(a, b)| quote_spanned!(a.span()=> #path::#name(#a, #b)));
+            let last = results.next_back();
+            quote!({
+                #(match #results { #equal => {} __decided => return __decided })*
+                #last
+            })
+        })
+    }
+
+    /// Items, and then an expression for each variant's position, that order as discriminants do.
+    fn rank(&self) -> (TokenStream, impl Fn(usize) -> TokenStream) {
+        let is_explicit = self.shape.variants.iter().any(|variant| variant.discriminant.is_some());
+        let integer = self.shape.discriminant_type();
+        let mut definitions = TokenStream::new();
+        if is_explicit {
+            let variants = self.shape.variants.iter().enumerate().map(|(position, variant)| {
+                let (name, mut value) =
+                    (format_ident!("V{position}"), variant.discriminant.cloned());
+                if let Some(value) = &mut value {
+                    self.shape.self_speller().visit_expr_mut(value);
+                }
+                let value = value.into_iter();
+                quote!(#name #(= #value)*)
+            });
+            definitions = quote!(#[repr(#integer)] enum __Rank { #(#variants),* });
+        }
+        let rank = move |position| {
+            let (name, literal) = (format_ident!("V{position}"), Literal::usize_suffixed(position));
+            if is_explicit { quote!(__Rank::#name as #integer) } else { quote!(#literal) }
+        };
+        (definitions, rank)
+    }
+
+    fn has_choice(&self) -> bool {
+        self.shape.variants.len() > 1
+    }
+
+    /// A `match` with an arm for each variant, given its position and its fields.
+    fn match_on(
+        &self,
+        reference: &TokenStream,
+        arm: impl Fn(usize, &Variant, &[Ident]) -> TokenStream,
+    ) -> TokenStream {
+        let scrutinee = self.access.scrutinee(reference);
+        let arms = self.shape.variants.iter().enumerate().map(|(position, variant)| {
+            let fields = variant.bindings("self");
+            let (pattern, body) =
+                (self.access.pattern(variant, &fields), arm(position, variant, &fields));
+            quote!(#pattern => #body,)
+        });
+        quote!(match #scrutinee { #(#arms)* })
+    }
+
+    /// A `match` with an arm for each variant with fields that both `self` and `other` may be.
+    fn match_on_both(
+        &self,
+        otherwise: &TokenStream,
+        arm: impl Fn(&Variant, Vec<(Ident, Ident)>) -> TokenStream,
+    ) -> TokenStream {
+        let scrutinees = [quote!(self), quote!(__other)].map(|r| self.access.scrutinee(&r));
+        let variants = self.shape.variants.iter().filter(|variant| !variant.fields.is_empty());
+        let arms: Vec<_> = variants
+            .map(|variant| {
+                let [ours, theirs] = ["self", "other"].map(|side| variant.bindings(side));
+                let patterns = [&ours, &theirs].map(|fields| self.access.pattern(variant, fields));
+                let body = arm(variant, ours.into_iter().zip(theirs).collect());
+                quote!((#(#patterns),*) => #body,)
+            })
+            .collect();
+        let otherwise = (self.has_choice() || arms.is_empty()).then(|| quote!(_ => #otherwise,));
+        quote!(match (#(#scrutinees),*) { #(#arms)* #otherwise })
+    }
+}
+
+/// rustc's `==` looks at the fields that are cheap to compare before the others.
+fn is_compared_first(ty: &Type) -> bool {
+    match ty {
+        Type::Reference(reference) => is_compared_first(&reference.elem),
+        Type::Tuple(tuple) => tuple.elems.is_empty(),
+        _ => is_scalar(ty),
+    }
+}

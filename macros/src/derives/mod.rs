@@ -1,0 +1,89 @@
+//! The standard derives, with the results of rustc's own, for a type whose fields are reached in
+//! some way that the caller describes.
+
+mod bounds;
+mod methods;
+mod shape;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use syn::Path;
+
+pub use shape::{Shape, Variant, is_scalar, reprs};
+
+/// How generated code takes a value apart and puts one together.
+pub trait Access {
+    /// What to match on, given an expression of type `&Self`.
+    fn scrutinee(&self, reference: &TokenStream) -> TokenStream;
+
+    /// A pattern for the scrutinee that binds a reference to each field.
+    fn pattern(&self, variant: &Variant, bindings: &[Ident]) -> TokenStream;
+
+    /// A value that compares equal and hashes as the plain enum's discriminant does.
+    fn discriminant(&self, reference: &TokenStream) -> TokenStream;
+
+    /// An expression of type `Self`.
+    fn construct(&self, variant: &Variant, values: Vec<TokenStream>) -> TokenStream;
+
+    /// The first statements of a method that returns `output`. `same_call` calls it again.
+    fn prologue(&self, output: &TokenStream, same_call: &TokenStream) -> TokenStream;
+}
+
+/// The derives that visit fields. `Eq` and `Copy` have no code, so rustc's own serve.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Trait {
+    Clone,
+    Debug,
+    PartialEq,
+    PartialOrd,
+    Ord,
+    Hash,
+}
+
+impl Trait {
+    pub const ALL: [Self; 6] =
+        [Self::Clone, Self::Debug, Self::PartialEq, Self::PartialOrd, Self::Ord, Self::Hash];
+
+    pub fn named_by(path: &Path) -> Option<Self> {
+        let name = name_from(path, &["core", "std"])?;
+        Self::ALL.into_iter().find(|derived| name == derived.module_and_name().1)
+    }
+
+    pub fn path(self) -> TokenStream {
+        let (module, name) = self.module_and_name();
+        let [module, name] = [module, name].map(|word| quote::format_ident!("{word}"));
+        quote!(::core::#module::#name)
+    }
+
+    fn module_and_name(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Clone => ("clone", "Clone"),
+            Self::Debug => ("fmt", "Debug"),
+            Self::PartialEq => ("cmp", "PartialEq"),
+            Self::PartialOrd => ("cmp", "PartialOrd"),
+            Self::Ord => ("cmp", "Ord"),
+            Self::Hash => ("hash", "Hash"),
+        }
+    }
+}
+
+/// The name at the end of `path`, if it stands alone or the path starts at one of `crates`.
+pub fn name_from<'a>(path: &'a Path, crates: &[&str]) -> Option<&'a Ident> {
+    let (first, last) = (path.segments.first()?, path.segments.last()?);
+    (path.segments.len() == 1 || crates.iter().any(|name| first.ident == name))
+        .then_some(&last.ident)
+}
+
+pub fn implement(derived: Trait, shape: &Shape, access: &dyn Access) -> TokenStream {
+    let (name, path) = (shape.name(), derived.path());
+    let generics = bounds::with_bound(shape, &path);
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let method = methods::method(derived, shape, access);
+    quote! {
+        #[automatically_derived]
+        impl #parameters #path for #name #arguments #bounds {
+            #[inline]
+            #method
+        }
+    }
+}

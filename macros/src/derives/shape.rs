@@ -1,0 +1,127 @@
+//! A struct or enum as a list of variants.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Generics, Member, Result, Type};
+
+const INTEGERS: [&str; 12] =
+    ["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize"];
+
+pub struct Shape<'a> {
+    ident: &'a Ident,
+    attrs: &'a [Attribute],
+    pub generics: &'a Generics,
+    /// A struct has one.
+    pub variants: Vec<Variant<'a>>,
+}
+
+pub struct Variant<'a> {
+    /// The variant's name, or the struct's.
+    pub ident: &'a Ident,
+    in_enum: bool,
+    pub fields: &'a Fields,
+    pub discriminant: Option<&'a Expr>,
+}
+
+impl<'a> Shape<'a> {
+    pub fn of(input: &'a DeriveInput) -> Result<Self> {
+        let DeriveInput { attrs, ident, generics, data, .. } = input;
+        let variants = match data {
+            Data::Struct(data) => {
+                vec![Variant { ident, in_enum: false, fields: &data.fields, discriminant: None }]
+            }
+            Data::Enum(data) => (data.variants.iter())
+                .map(|variant| Variant {
+                    ident: &variant.ident,
+                    in_enum: true,
+                    fields: &variant.fields,
+                    discriminant: variant.discriminant.as_ref().map(|(_, value)| value),
+                })
+                .collect(),
+            Data::Union(data) => {
+                return Err(Error::new(data.union_token.span, "expected a struct or an enum"));
+            }
+        };
+        Ok(Self { ident, attrs, generics, variants })
+    }
+
+    pub fn name(&self) -> Ident {
+        generated(self.ident)
+    }
+
+    /// The type of an enum's discriminant.
+    pub fn discriminant_type(&self) -> Ident {
+        let written = reprs(self.attrs).find(|repr| INTEGERS.iter().any(|integer| repr == integer));
+        written.unwrap_or_else(|| format_ident!("isize"))
+    }
+
+    /// Spells out `Self`, for a copy of the user's code that goes in another item.
+    pub fn self_speller(&self) -> impl VisitMut + '_ {
+        SpellSelf(self)
+    }
+}
+
+struct SpellSelf<'a>(&'a Shape<'a>);
+
+impl VisitMut for SpellSelf<'_> {
+    fn visit_path_mut(&mut self, path: &mut syn::Path) {
+        if let Some(first) = path.segments.first_mut().filter(|first| first.ident == "Self") {
+            let (name, (_, arguments, _)) = (self.0.name(), self.0.generics.split_for_impl());
+            let arguments = arguments.as_turbofish();
+            let spelt: syn::ExprPath = syn::parse_quote!(#name #arguments);
+            *first = spelt.path.segments[0].clone();
+        }
+        visit_mut::visit_path_mut(self, path);
+    }
+}
+
+impl Variant<'_> {
+    /// `Self::Name { field: value, .. }`, which is an expression or a pattern for every kind of
+    /// variant.
+    pub fn braced(&self, values: impl IntoIterator<Item = impl ToTokens>) -> TokenStream {
+        let name = self.in_enum.then(|| generated(self.ident)).into_iter();
+        let members = self.fields.members().map(|member| match member {
+            Member::Named(name) => Member::Named(generated(&name)),
+            Member::Unnamed(position) => Member::from(position.index as usize),
+        });
+        let values = values.into_iter();
+        quote!(Self #(::#name)* { #(#members: #values),* })
+    }
+
+    /// A variable for each field, placed so that an error about it points at the field's type.
+    pub fn bindings(&self, prefix: &str) -> Vec<Ident> {
+        let binding = |(position, field): (usize, &syn::Field)| {
+            let span = Span::mixed_site().located_at(field.ty.span());
+            format_ident!("__{prefix}_{position}", span = span)
+        };
+        self.fields.iter().enumerate().map(binding).collect()
+    }
+}
+
+/// The user's name as a derive's own token, so that it sets off no lint such as `deprecated`.
+fn generated(ident: &Ident) -> Ident {
+    let mut ident = ident.clone();
+    ident.set_span(Span::call_site().located_at(ident.span()));
+    ident
+}
+
+/// The words in the `#[repr]` attributes.
+pub fn reprs(attrs: &[Attribute]) -> impl Iterator<Item = Ident> {
+    type List = syn::punctuated::Punctuated<syn::Meta, syn::Token![,]>;
+    let lists = attrs.iter().filter(|attr| attr.path().is_ident("repr"));
+    let reprs =
+        lists.filter_map(|attr| attr.parse_args_with(List::parse_terminated).ok()).flatten();
+    reprs.filter_map(|repr| repr.path().get_ident().cloned()).collect::<Vec<_>>().into_iter()
+}
+
+/// Whether the type is written as a number, `bool` or `char`.
+pub fn is_scalar(ty: &Type) -> bool {
+    match ty {
+        Type::Group(group) => is_scalar(&group.elem),
+        Type::Path(ty) => (INTEGERS.iter().chain(&["f32", "f64", "bool", "char"]))
+            .any(|scalar| ty.path.is_ident(scalar)),
+        _ => false,
+    }
+}

@@ -1,0 +1,181 @@
+//! `#[stack_safe]` on a struct or enum.
+//!
+//! The attribute only takes the derives that recurse out of their lists, and adds a derive of its
+//! own. That one does the work, because rustc applies `#[cfg]` to variants and fields before it
+//! runs a derive.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+use syn::punctuated::Punctuated;
+use syn::{Attribute, DeriveInput, Error, Path, Result, Token, parse_quote};
+
+use super::dropping;
+use super::options::Options;
+use crate::common::diagnostics::Errors;
+use crate::common::options::Runtime;
+use crate::common::show;
+use crate::derives::{self, Access, Shape, Trait, Variant};
+
+/// The first half: hands the type on to `derive`.
+pub fn delegate(mut input: DeriveInput, options: &Options) -> Result<TokenStream> {
+    if let Some(packed) = derives::reprs(&input.attrs).find(|repr| repr == "packed") {
+        let message = "the fields of a packed type cannot be borrowed; remove `packed`, or wrap \
+                       the links in `modcons::Deep` instead";
+        return Err(Error::new(packed.span(), message));
+    }
+    let is_derive = |attr: &Attribute| is_std(attr.path(), "derive");
+    let lists: Vec<_> =
+        input.attrs.iter().filter(|attr| is_derive(attr)).map(paths).collect::<Result<_>>()?;
+    // A `Copy` type owns nothing, so neither its clone nor its drop recurses.
+    let is_copy = lists.iter().flatten().any(|path| is_std(path, "Copy"));
+    let is_remote = serde_is_remote(&input);
+
+    let mut taken = Vec::new();
+    for (attr, list) in input.attrs.iter_mut().filter(|attr| is_derive(attr)).zip(lists) {
+        let (ours, theirs): (Vec<_>, Vec<_>) =
+            list.into_iter().partition(|path| match Trait::named_by(path) {
+                Some(Trait::Clone) => !is_copy,
+                Some(_) => true,
+                None => is_serde(path) && !is_remote,
+            });
+        taken.extend(ours);
+        if let syn::Meta::List(list) = &mut attr.meta {
+            list.tokens = quote!(#(#theirs),*);
+        }
+    }
+    if let Some(path) = taken.iter().find(|path| is_serde(path) && !cfg!(feature = "serde")) {
+        let message = "this derive needs the `serde` feature of modcons to be stack-safe; enable \
+                       it, or put the derive above `#[stack_safe]`";
+        return Err(Error::new_spanned(path, message));
+    }
+    if let (Some((span, _)), true) = (&options.leaf, is_copy) {
+        return Err(Error::new(*span, "a `Copy` type has nothing to drop; remove `leaf`"));
+    }
+
+    let Options { runtime, written, .. } = options;
+    let no_drop = (is_copy && options.no_drop.is_none()).then(|| quote!(no_drop,));
+    let position = input.attrs.iter().position(is_derive).unwrap_or(input.attrs.len());
+    input.attrs.splice(
+        position..position,
+        [
+            parse_quote!(#[derive(#runtime::StackSafe)]),
+            parse_quote!(#[__stack_safe(#no_drop #written)]),
+            parse_quote!(#[__stack_safe_derives(#(#taken),*)]),
+        ],
+    );
+    Ok(input.into_token_stream())
+}
+
+fn paths(attr: &Attribute) -> Result<Punctuated<Path, Token![,]>> {
+    attr.parse_args_with(Punctuated::parse_terminated)
+}
+
+fn is_std(path: &Path, name: &str) -> bool {
+    derives::name_from(path, &["core", "std"]).is_some_and(|found| found == name)
+}
+
+fn is_serde(path: &Path) -> bool {
+    derives::name_from(path, &["serde", "serde_derive"])
+        .is_some_and(|name| name == "Serialize" || name == "Deserialize")
+}
+
+/// With `#[serde(remote)]` serde's derives implement no trait, so there is none to guard.
+fn serde_is_remote(input: &DeriveInput) -> bool {
+    let mut options = input.attrs.iter().filter(|attr| attr.path().is_ident("serde"));
+    options.any(|attr| super::members::mentions(attr.meta.to_token_stream(), "remote"))
+}
+
+/// The second half: the impls.
+pub fn derive(item: TokenStream) -> TokenStream {
+    let mut impls = TokenStream::new();
+    if let Err(error) = implement(item, &mut impls) {
+        impls.extend(error.into_compile_error());
+    }
+    impls
+}
+
+fn implement(item: TokenStream, impls: &mut TokenStream) -> Result<()> {
+    let input: DeriveInput = syn::parse2(item)?;
+    let helper = |name| {
+        let attr = input.attrs.iter().find(|attr| attr.path().is_ident(name));
+        attr.ok_or_else(|| Error::new(input.ident.span(), "use `#[stack_safe]`, not its derive"))
+    };
+    let options = Options::parse(&helper("__stack_safe")?.parse_args()?)?;
+    let taken = paths(helper("__stack_safe_derives")?)?;
+    let shape = Shape::of(&input)?;
+
+    let mut errors = Errors::default();
+    let mut drop = None;
+    if options.no_drop.is_none() {
+        drop = dropping::implement(&shape, &options).map_err(|e| errors.push(e)).unwrap_or(None);
+    }
+    drop.to_tokens(impls);
+    for path in &taken {
+        if let Some(derived) = Trait::named_by(path) {
+            impls.extend(derives::implement(derived, &shape, &InPlace(&options)));
+            continue;
+        }
+        #[cfg(feature = "serde")]
+        impls.extend(super::serde::implement(path, &input, drop.is_some(), &options));
+    }
+    impls.extend(prove_standard(&taken, &options.runtime));
+    show::if_wanted(&input.ident, impls)?;
+    errors.finish()
+}
+
+/// Makes rustc check that each derive that was taken for the standard one is.
+///
+/// A macro that is in scope is ambiguous with a different one of its name from a glob import. The
+/// probe without the import keeps the user's own `use std::hash::Hash` from being unused.
+fn prove_standard(taken: &Punctuated<Path, Token![,]>, runtime: &Runtime) -> TokenStream {
+    let written = |wanted| taken.iter().find(|path| Trait::named_by(path) == Some(wanted));
+    let paths = Trait::ALL.map(|derived| {
+        written(derived).map(ToTokens::to_token_stream).or_else(|| {
+            let is_implied = [Trait::PartialEq, Trait::PartialOrd].contains(&derived)
+                && written(Trait::PartialOrd).or(written(Trait::Ord)).is_some();
+            is_implied.then(|| derived.path())
+        })
+    });
+    let eq = written(Trait::Ord).map(|_| quote!(::core::cmp::Eq));
+    let paths = paths.into_iter().chain([eq]).flatten();
+    let probe = quote!(
+        #[derive(#(#paths),*)]
+        struct __Probe;
+    );
+    quote! {
+        const _: () = { #probe };
+        const _: () = { use #runtime::std_derives::*; #probe };
+    }
+}
+
+/// Reaches the fields of an ordinary struct or enum, once there is room for them.
+struct InPlace<'a>(&'a Options);
+
+impl Access for InPlace<'_> {
+    fn scrutinee(&self, reference: &TokenStream) -> TokenStream {
+        reference.clone()
+    }
+
+    fn pattern(&self, variant: &Variant, bindings: &[Ident]) -> TokenStream {
+        variant.braced(bindings)
+    }
+
+    fn discriminant(&self, reference: &TokenStream) -> TokenStream {
+        quote!(::core::mem::discriminant(#reference))
+    }
+
+    fn construct(&self, variant: &Variant, values: Vec<TokenStream>) -> TokenStream {
+        variant.braced(values)
+    }
+
+    fn prologue(&self, output: &TokenStream, same_call: &TokenStream) -> TokenStream {
+        let (runtime, frame) = (&self.0.runtime, self.0.frame());
+        let frame = quote!(#runtime::frame_moving::<#output>(#frame));
+        // Starting again elsewhere leaves the rest of the method just as rustc would derive it.
+        quote! {
+            if !#runtime::has_room(#frame) {
+                return #runtime::grow(#frame, #runtime::Purpose::Call, move || #same_call);
+            }
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! The `Drop` impl of a `#[stack_safe]` type.
+//!
+//! rustc drops the fields after `drop` returns, on the same stack. So when that stack is low,
+//! `drop` moves them out first, and has to leave something in their place.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Error, Field, Result, Type};
+
+use super::options::Options;
+use super::spelling::{self, has_empty_value, is_one_of, may_recurse};
+use crate::common::options::Runtime;
+use crate::derives::{Shape, Variant};
+
+/// `None` if dropping the type cannot recurse unguarded.
+pub fn implement(shape: &Shape, options: &Options) -> Result<Option<TokenStream>> {
+    let (runtime, frame) = (&options.runtime, options.frame());
+    let recursive: Vec<_> = (shape.variants.iter())
+        .filter(|variant| variant.fields.iter().any(|field| may_recurse(&field.ty)))
+        .collect();
+    let leaf = match &options.leaf {
+        Some((_, leaf)) => Some(quote!(#leaf)),
+        None if recursive.is_empty() => return Ok(None),
+        None => cheapest_value(shape, options),
+    };
+    let (moves_self, vacate) = match leaf {
+        Some(leaf) => (true, quote!(let _ = ::core::mem::replace(__node, #leaf);)),
+        None if needs_emptying(shape, &recursive)? => {
+            let (descent, emptying) = (descend(shape, runtime), empty_fields(shape, runtime));
+            (descent.is_some(), quote!(#descent #emptying))
+        }
+        None => return Ok(None),
+    };
+    let frame = if moves_self { quote!(#runtime::frame_moving::<Self>(#frame)) } else { frame };
+    let name = shape.name();
+    let (parameters, arguments, bounds) = shape.generics.split_for_impl();
+    Ok(Some(quote! {
+        #[automatically_derived]
+        impl #parameters ::core::ops::Drop for #name #arguments #bounds {
+            #[inline]
+            fn drop(&mut self) {
+                #runtime::before_drop(#frame, self, |__node| { #vacate });
+            }
+        }
+    }))
+}
+
+/// The variant with the fewest fields, of those that can be made from empty values.
+fn cheapest_value(shape: &Shape, options: &Options) -> Option<TokenStream> {
+    let runtime = &options.runtime;
+    let variant = (shape.variants.iter())
+        .filter(|variant| variant.fields.iter().all(|f| has_empty_value(&f.ty, shape.generics)))
+        .min_by_key(|variant| variant.fields.len())?;
+    let values = variant.fields.iter().map(|field| {
+        let ty = &field.ty;
+        quote_spanned!(ty.span()=> <#ty as #runtime::Empty>::empty())
+    });
+    Some(variant.braced(values))
+}
+
+fn is_emptied(field: &Field, shape: &Shape) -> bool {
+    may_recurse(&field.ty) && has_empty_value(&field.ty, shape.generics)
+}
+
+/// Fails if emptying would leave a link behind. False if `Deep` has left nothing to empty.
+fn needs_emptying(shape: &Shape, recursive: &[&Variant]) -> Result<bool> {
+    for variant in recursive {
+        let (left, handled): (Vec<_>, Vec<_>) = (variant.fields.iter())
+            .partition(|field| may_recurse(&field.ty) && !is_emptied(field, shape));
+        let link_is_handled = handled.iter().any(|field| names_itself(&field.ty, shape));
+        let is_link = |field: &&&Field| {
+            names_itself(&field.ty, shape) || (!link_is_handled && points_onward(&field.ty, shape))
+        };
+        if let Some(field) = left.iter().find(is_link) {
+            return Err(nothing_to_leave(&field.ty));
+        }
+    }
+    let fields = || shape.variants.iter().flat_map(|variant| variant.fields);
+    if fields().any(|field| is_emptied(field, shape)) {
+        return Ok(true);
+    }
+    let has_deep = fields().any(|f| spelling::contains(&f.ty, &|ty| is_one_of(ty, &["Deep"])));
+    let stuck = fields().find(|field| may_recurse(&field.ty)).filter(|_| !has_deep);
+    stuck.map_or(Ok(false), |field| Err(nothing_to_leave(&field.ty)))
+}
+
+/// A loop that drops `__node` whole and leaves its last child in its place, while it has one.
+///
+/// Emptying alone would drop the children before the fields that precede them.
+fn descend(shape: &Shape, runtime: &Runtime) -> Option<TokenStream> {
+    let option = quote!(::core::option::Option);
+    let arms: Vec<_> = (shape.variants.iter())
+        .filter_map(|variant| {
+            let last_other = variant.fields.iter().rposition(|Field { ty, .. }| {
+                (may_recurse(ty) && !holds_children(ty, shape)) || spelling::is_text_or_slice(ty)
+            });
+            let (pattern, links) = bind(variant, |position, field| {
+                Some(position) > last_other && holds_children(&field.ty, shape)
+            });
+            let children = (links.iter().rev()).map(
+                |link| quote_spanned!(link.span()=> #runtime::Links::<Self>::take_last(#link)),
+            );
+            (!links.is_empty())
+                .then(|| quote!(#pattern => #option::None #(.or_else(|| #children))*,))
+        })
+        .collect();
+    let otherwise = (arms.len() < shape.variants.len()).then(|| quote!(_ => #option::None));
+    (!arms.is_empty()).then(|| {
+        quote! {
+            while let #option::Some(__child) = match __node { #(#arms)* #otherwise } {
+                let _ = ::core::mem::replace(__node, __child);
+            }
+        }
+    })
+}
+
+/// A `match` that drops what the emptiable fields of `__node` hold.
+fn empty_fields(shape: &Shape, runtime: &Runtime) -> TokenStream {
+    let arms = shape.variants.iter().map(|variant| {
+        let (pattern, fields) = bind(variant, |_, field| is_emptied(field, shape));
+        let taken =
+            fields.iter().map(|field| quote_spanned!(field.span()=> #runtime::take(#field)));
+        // In one tuple, so that a panic in one field's destructor still drops the rest here.
+        quote!(#pattern => { let _ = (#(#taken,)*); })
+    });
+    quote!(match __node { #(#arms)* })
+}
+
+/// A pattern that binds the chosen fields, and its variables.
+fn bind(variant: &Variant, choose: impl Fn(usize, &Field) -> bool) -> (TokenStream, Vec<Ident>) {
+    let bindings: Vec<_> = (variant.fields.iter().zip(variant.bindings("self")).enumerate())
+        .map(|(position, (field, binding))| choose(position, field).then_some(binding))
+        .collect();
+    let patterns = bindings.iter().map(|b| b.as_ref().map_or(quote!(_), Ident::to_token_stream));
+    (variant.braced(patterns), bindings.into_iter().flatten().collect())
+}
+
+/// Whether the runtime's `Links<Self>` should be implemented for it.
+fn holds_children(ty: &Type, shape: &Shape) -> bool {
+    let (name, (_, arguments, _)) = (shape.name(), shape.generics.split_for_impl());
+    let own_type = quote!(#name #arguments).to_string().replace(' ', "");
+    let is_own = |ty: &Type| {
+        let written = spelling::bare(ty).to_token_stream().to_string().replace(' ', "");
+        written == "Self" || written == own_type
+    };
+    let points_to_own = |ty: &Type, pointers| {
+        is_one_of(ty, pointers) && matches!(spelling::parts(ty)[..], [target] if is_own(target))
+    };
+    match (spelling::bare(ty), &spelling::parts(ty)[..]) {
+        (Type::Array(_), [item]) => holds_children(item, shape),
+        (_, [item]) if is_one_of(ty, &["Option"]) => points_to_own(item, &["Box", "Rc", "Arc"]),
+        (_, [item]) if is_one_of(ty, &["Vec"]) => is_own(item) || points_to_own(item, &["Box"]),
+        _ => false,
+    }
+}
+
+fn names_itself(ty: &Type, shape: &Shape) -> bool {
+    let own_name = shape.name().to_string();
+    spelling::contains(ty, &|part| is_one_of(part, &["Self", &own_name]))
+}
+
+/// Whether it holds a pointer to a type that may lead back, which a type parameter does not.
+fn points_onward(ty: &Type, shape: &Shape) -> bool {
+    spelling::contains(ty, &|part| {
+        spelling::is_pointer(part)
+            && (spelling::parts(part).into_iter()).any(|target| {
+                may_recurse(target) && !spelling::is_parameter(target, shape.generics)
+            })
+    })
+}
+
+fn nothing_to_leave(ty: &Type) -> Error {
+    Error::new_spanned(
+        ty,
+        "dropping has to move this field to another stack, and has no cheap value to leave behind; \
+         give one with `#[stack_safe(leaf = EXPR)]`, or wrap the pointer in `modcons::Deep`",
+    )
+}

@@ -1,0 +1,205 @@
+//! Puts one function's body behind the guard.
+//!
+//! `fn f(&self, (a, b): Pair) -> R { .. }` becomes, in outline,
+//! `fn f(&self, arg: Pair) -> R { enter1(FRAME, Call, arg, move |(a, b)| -> R { .. }) }`.
+
+use std::collections::HashSet;
+use std::mem;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{
+    Attribute, Block, Error, Expr, FnArg, Index, Pat, PatIdent, PatType, PathArguments, Result,
+    ReturnType, Signature, Stmt, Token, Type, TypeParamBound, parse_quote,
+};
+
+use super::members;
+use super::options::Options;
+use super::spelling;
+
+/// The most arguments that the runtime has an `enter` function for.
+const MAX_ARITY: usize = 12;
+
+/// Fails if a closure cannot stand in for this function's body.
+pub fn check(attrs: &[Attribute], sig: &Signature) -> Result<()> {
+    let (span, message) = if let Some(token) = sig.asyncness {
+        (
+            token.span,
+            "an `async fn` recurses when it is polled, not when it is called; put `#[stack_safe]` \
+             on a `poll` method that wraps its future",
+        )
+    } else if let Some(token) = sig.constness {
+        (token.span, "a `const fn` cannot check the stack; remove `const` or `#[stack_safe]`")
+    } else if let Some(attr) = members::find(attrs, "track_caller") {
+        (
+            attr.path().span(),
+            "the caller's location cannot follow a call to another stack; move the recursion to a \
+             function without `#[track_caller]`",
+        )
+    } else if let Some(attr) = attrs.iter().find(|attr| is_naked(attr)) {
+        (attr.path().span(), "a naked function has no place for a guard; remove `#[stack_safe]`")
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(span, message))
+}
+
+fn is_naked(attr: &Attribute) -> bool {
+    attr.path().is_ident("unsafe") && attr.parse_args::<Ident>().is_ok_and(|name| name == "naked")
+}
+
+pub fn guard(sig: &mut Signature, body: &mut Block, options: &Options) {
+    let runtime = &options.runtime;
+    let frame = options.frame();
+    let is_destructor = sig.ident == "drop" && sig.inputs.len() == 1 && sig.receiver().is_some();
+    let purpose = if is_destructor { quote!(Drop) } else { quote!(Call) };
+
+    // The user's braces stay on the user's statements, which keeps their edition's drop order.
+    let mut inner = Block { brace_token: body.brace_token, stmts: mem::take(&mut body.stmts) };
+    if let Some(receiver) = sig.receiver() {
+        capture_whole(receiver.self_token, &mut inner);
+    }
+    let mut output = match &sig.output {
+        ReturnType::Type(_, output) => (**output).clone(),
+        ReturnType::Default => parse_quote!(()),
+    };
+    type_returned_closure(&output, &mut inner, options);
+    InferOpaque.visit_type_mut(&mut output);
+
+    let mut parameters: Vec<Parameter> = Vec::new();
+    let mut taken = HashSet::new();
+    for input in &mut sig.inputs {
+        if let FnArg::Typed(typed) = input {
+            let name = own_name(&typed.pat).filter(|name| taken.insert(name.to_string())).cloned();
+            let name = name.unwrap_or_else(|| fresh_name(parameters.len()));
+            parameters.push(Parameter::take_from(typed, name));
+        }
+    }
+    let stand_ins: TokenStream = parameters.iter().filter_map(Parameter::stand_in).collect();
+    let excess = parameters.split_off(if parameters.len() > MAX_ARITY {
+        MAX_ARITY - 1
+    } else {
+        parameters.len()
+    });
+    let mut arguments: Vec<_> = parameters.iter().map(|p| p.name.to_token_stream()).collect();
+    let mut patterns: Vec<_> = parameters.iter().map(Parameter::in_closure).collect();
+    if !excess.is_empty() {
+        let names = excess.iter().map(|parameter| &parameter.name);
+        let bundle = fresh_name(MAX_ARITY - 1);
+        let unpacked = excess.iter().enumerate().map(|(at, excess)| excess.unpacked(&bundle, at));
+        inner.stmts.splice(0..0, unpacked.flatten());
+        arguments.push(quote!((#(#names),*)));
+        patterns.push(quote!(#bundle));
+    }
+
+    let enter = format_ident!("enter{}", arguments.len());
+    body.stmts = parse_quote! {
+        #stand_ins
+        #runtime::call_apart!(
+            #runtime::#enter,
+            [#frame, #runtime::Purpose::#purpose #(, #arguments)*],
+            move |#(#patterns),*| -> #output #inner
+        )
+    };
+}
+
+/// A parameter whose pattern has moved to the closure.
+struct Parameter {
+    /// What the function now calls it.
+    name: Ident,
+    attrs: Vec<Attribute>,
+    pattern: Pat,
+    /// When it is absent, if it has a `#[cfg]`.
+    absent: Option<TokenStream>,
+}
+
+impl Parameter {
+    fn take_from(typed: &mut PatType, name: Ident) -> Self {
+        let attrs = typed.attrs.clone();
+        typed.attrs.retain(|attr| attr.path().is_ident("cfg"));
+        let conditions: Vec<_> =
+            typed.attrs.iter().filter_map(|attr| attr.parse_args::<TokenStream>().ok()).collect();
+        let absent = (!conditions.is_empty()).then(|| quote!(#[cfg(not(all(#(#conditions),*)))]));
+        let pattern = mem::replace(&mut *typed.pat, parse_quote!(#name));
+        Self { name, attrs, pattern, absent }
+    }
+
+    /// A unit to pass in place of an absent parameter.
+    fn stand_in(&self) -> Option<TokenStream> {
+        let name = &self.name;
+        self.absent.as_ref().map(|absent| quote!(#absent let #name = ();))
+    }
+
+    fn in_closure(&self) -> TokenStream {
+        let Self { attrs, pattern, absent, .. } = self;
+        let otherwise = absent.as_ref().map(|absent| quote!(, #absent ()));
+        quote!(#(#attrs)* #pattern #otherwise)
+    }
+
+    /// Statements that bind it from a tuple, with a parameter's drop order.
+    fn unpacked(&self, bundle: &Ident, position: usize) -> [Stmt; 2] {
+        let Self { attrs, pattern, .. } = self;
+        let (whole, position) = (fresh_name(MAX_ARITY + position), Index::from(position));
+        [
+            parse_quote!(#[allow(unused_mut)] let mut #whole = #bundle.#position;),
+            parse_quote!(#(#attrs)* let #pattern = #whole;),
+        ]
+    }
+}
+
+/// The name to keep in the signature, for rustdoc and for attributes that read it.
+fn own_name(pattern: &Pat) -> Option<&Ident> {
+    match pattern {
+        // A capital may name a unit struct, and clippy objects to a use of `_name`.
+        Pat::Ident(PatIdent { ident, subpat: None, .. }) => {
+            ident.to_string().starts_with(char::is_lowercase).then_some(ident)
+        }
+        _ => None,
+    }
+}
+
+fn fresh_name(position: usize) -> Ident {
+    format_ident!("__arg{position}", span = Span::mixed_site())
+}
+
+/// Without this the closure would take only the fields of `self` that it names.
+fn capture_whole(receiver: Token![self], body: &mut Block) {
+    let leading_items = body.stmts.iter().take_while(|stmt| matches!(stmt, Stmt::Item(_))).count();
+    body.stmts.insert(leading_items, parse_quote!(let _ = &#receiver;));
+}
+
+/// Gives a closure at the end of the body the signature that `-> impl Fn(..)` would have given it.
+fn type_returned_closure(output: &Type, body: &mut Block, options: &Options) {
+    let Type::ImplTrait(opaque) = spelling::bare(output) else { return };
+    let Some(Stmt::Expr(tail @ Expr::Closure(_), None)) = body.stmts.last_mut() else { return };
+    let signature = opaque.bounds.iter().find(|bound| match bound {
+        TypeParamBound::Trait(bound) => bound.path.segments.last().is_some_and(|segment| {
+            matches!(segment.arguments, PathArguments::Parenthesized(_))
+                && !segment.ident.to_string().starts_with("Async")
+        }),
+        _ => false,
+    });
+    if let Some(signature) = signature {
+        let (runtime, slot) = (&options.runtime, Ident::new("__slot", Span::mixed_site()));
+        *tail = parse_quote!({
+            let mut #slot = ::core::option::Option::None;
+            let _: &dyn #signature = #runtime::hold(&mut #slot, #tail);
+            ::core::option::Option::unwrap(#slot)
+        });
+    }
+}
+
+/// Turns each `impl Trait` into `_`, since a closure cannot return one by name.
+struct InferOpaque;
+
+impl VisitMut for InferOpaque {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        if let Type::ImplTrait(_) = spelling::bare(ty) {
+            *ty = parse_quote!(_);
+        } else {
+            visit_mut::visit_type_mut(self, ty);
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! `#[stack_safe]`.
+
+mod data;
+mod dropping;
+mod function;
+mod members;
+mod options;
+#[cfg(feature = "serde")]
+mod serde;
+mod spelling;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::ToTokens;
+use syn::{Error, Item, Result};
+
+use crate::common::show;
+use members::Members;
+use options::Options;
+
+pub use data::derive;
+
+pub fn expand(args: &TokenStream, mut item: TokenStream) -> TokenStream {
+    try_expand(args, item.clone()).unwrap_or_else(|error| {
+        item.extend(error.into_compile_error());
+        item
+    })
+}
+
+fn try_expand(args: &TokenStream, tokens: TokenStream) -> Result<TokenStream> {
+    let options = Options::parse(args)?;
+    let mut item: Item = syn::parse2(tokens.clone())?;
+    let name = match &item {
+        Item::Struct(_) | Item::Enum(_) => return data::delegate(syn::parse2(tokens)?, &options),
+        Item::Fn(function) => {
+            function::check(&function.attrs, &function.sig)?;
+            Some(function.sig.ident.clone())
+        }
+        Item::Impl(block) => spelling::name(&block.self_ty).cloned(),
+        Item::Trait(definition) => Some(definition.ident.clone()),
+        Item::Mod(module) if module.content.is_some() => Some(module.ident.clone()),
+        _ => return Err(unsupported(&item, tokens)),
+    };
+    options.reject_those_for_types()?;
+
+    let mut members = Members(&options);
+    match &mut item {
+        Item::Fn(function) => {
+            members.guard(&mut function.attrs, &mut function.sig, &mut function.block);
+        }
+        container => syn::visit_mut::visit_item_mut(&mut members, container),
+    }
+    let expansion = item.into_token_stream();
+    show::if_wanted(&name.unwrap_or_else(|| Ident::new("_", Span::call_site())), &expansion)?;
+    Ok(expansion)
+}
+
+fn unsupported(item: &Item, tokens: TokenStream) -> Error {
+    if let Ok(declaration) = syn::parse2::<syn::TraitItemFn>(tokens) {
+        let message =
+            "this method has no body to guard; put `#[stack_safe]` on its implementations";
+        return Error::new(declaration.sig.ident.span(), message);
+    }
+    match item {
+        Item::Mod(module) => Error::new(
+            module.ident.span(),
+            "the items of this module are in another file; put `#[stack_safe]` on them there",
+        ),
+        _ => Error::new(
+            Span::call_site(),
+            "this item has nothing to guard; put `#[stack_safe]` on a function, `impl`, trait, \
+             inline `mod`, struct or enum",
+        ),
+    }
+}

@@ -1,0 +1,128 @@
+//! What a field's type seems to be, going by how it is written.
+
+use proc_macro2::Ident;
+use syn::{GenericArgument, Generics, PathArguments, Type};
+
+use crate::derives::is_scalar;
+
+/// Standard types that have an empty value whatever they hold.
+const COLLECTIONS: &[&str] = &[
+    "Option",
+    "Vec",
+    "VecDeque",
+    "LinkedList",
+    "BTreeMap",
+    "BTreeSet",
+    "BinaryHeap",
+    "HashMap",
+    "HashSet",
+    "OnceCell",
+    "OnceLock",
+];
+/// Standard types that hold exactly one value, in place.
+const CELLS: &[&str] = &["Cell", "RefCell", "Mutex", "RwLock"];
+const POINTERS: &[&str] = &["Box", "Rc", "Arc"];
+/// Standard types that never drop a value of the user's, and have an empty value.
+const INERT: &[&str] = &["String", "PhantomData", "Weak"];
+
+/// `ty` without parentheses, and without the invisible group of a `$ty`.
+pub fn bare(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => bare(&group.elem),
+        Type::Paren(paren) => bare(&paren.elem),
+        _ => ty,
+    }
+}
+
+/// The last name in the type's path.
+pub fn name(ty: &Type) -> Option<&Ident> {
+    match bare(ty) {
+        Type::Path(ty) if ty.qself.is_none() => ty.path.segments.last().map(|last| &last.ident),
+        _ => None,
+    }
+}
+
+pub fn is_one_of(ty: &Type, names: &[&str]) -> bool {
+    name(ty).is_some_and(|name| names.iter().any(|known| name == known))
+}
+
+/// The type arguments of a path, or the elements of an array, slice or tuple.
+pub fn parts(ty: &Type) -> Vec<&Type> {
+    match bare(ty) {
+        Type::Array(array) => vec![&array.elem],
+        Type::Slice(slice) => vec![&slice.elem],
+        Type::Tuple(tuple) => tuple.elems.iter().collect(),
+        Type::Path(ty) => match ty.path.segments.last().map(|last| &last.arguments) {
+            Some(PathArguments::AngleBracketed(arguments)) => (arguments.args.iter())
+                .filter_map(|argument| match argument {
+                    GenericArgument::Type(ty) => Some(ty),
+                    _ => None,
+                })
+                .collect(),
+            _ => Vec::new(),
+        },
+        _ => Vec::new(),
+    }
+}
+
+/// Whether `test` holds for `ty` or for any part of it, at any depth.
+pub fn contains(ty: &Type, test: &impl Fn(&Type) -> bool) -> bool {
+    test(ty) || parts(ty).into_iter().any(|part| contains(part, test))
+}
+
+pub fn is_parameter(ty: &Type, generics: &Generics) -> bool {
+    matches!(bare(ty), Type::Path(ty) if generics.type_params().any(|param| {
+        ty.path.segments.first().is_some_and(|first| first.ident == param.ident)
+    }))
+}
+
+pub fn is_text_or_slice(ty: &Type) -> bool {
+    is_one_of(ty, &["str"]) || matches!(bare(ty), Type::Slice(_))
+}
+
+pub fn is_pointer(ty: &Type) -> bool {
+    is_one_of(ty, POINTERS)
+}
+
+/// Whether dropping it may recurse with no guard on the way.
+pub fn may_recurse(ty: &Type) -> bool {
+    let parts = parts(ty);
+    match bare(ty) {
+        Type::Reference(_) | Type::Ptr(_) | Type::FnPtr(_) | Type::Never(_) => false,
+        Type::Array(_) | Type::Slice(_) | Type::Tuple(_) => parts.into_iter().any(may_recurse),
+        _ if is_scalar(ty) || is_one_of(ty, INERT) || is_one_of(ty, &["str"]) => false,
+        _ if parts.is_empty() => true,
+        _ if is_one_of(ty, &["Deep"]) => false,
+        _ if [COLLECTIONS, CELLS, POINTERS, &["Cow"]].iter().any(|names| is_one_of(ty, names)) => {
+            parts.into_iter().any(may_recurse)
+        }
+        _ => true,
+    }
+}
+
+/// Whether the runtime's `Empty` should be implemented for it.
+pub fn has_empty_value(ty: &Type, generics: &Generics) -> bool {
+    let is_generic = |ty: &Type| contains(ty, &|part| is_parameter(part, generics));
+    match (bare(ty), &parts(ty)[..]) {
+        (Type::Reference(reference), _) => {
+            reference.mutability.is_none() && is_text_or_slice(&reference.elem)
+        }
+        (Type::Array(_), parts @ [_]) | (Type::Tuple(_), parts @ ([] | [_, _] | [_, _, _])) => {
+            parts.iter().all(|part| has_empty_value(part, generics))
+        }
+        _ if is_parameter(ty, generics) => false,
+        (_, []) => is_scalar(ty) || is_one_of(ty, &["String"]),
+        (_, [part]) if is_one_of(ty, &["Box", "Cow"]) => is_text_or_slice(part),
+        (_, [part]) if is_one_of(ty, CELLS) || is_one_of(ty, &["Deep"]) => {
+            has_empty_value(part, generics)
+        }
+        // These need a bound, which a `Drop` impl cannot add.
+        (_, [item]) if is_one_of(ty, &["BinaryHeap"]) => !is_generic(item),
+        (_, [_, _, hasher]) if is_one_of(ty, &["HashMap"]) => !is_generic(hasher),
+        (_, [_, hasher]) if is_one_of(ty, &["HashSet"]) => !is_generic(hasher),
+        (_, [target]) if is_one_of(ty, &["Weak"]) => {
+            !is_text_or_slice(target) && !matches!(bare(target), Type::TraitObject(_))
+        }
+        _ => is_one_of(ty, COLLECTIONS) || is_one_of(ty, INERT),
+    }
+}

@@ -1,0 +1,32 @@
+//! `#[stack_safe]`, the guard and `Deep`.
+
+#![forbid(unsafe_code)]
+
+#[macro_use]
+#[path = "../support/mod.rs"]
+mod support;
+
+mod deep_calls;
+mod deep_data;
+mod derives;
+mod dropping;
+mod functions;
+mod limit;
+#[cfg(target_os = "linux")]
+mod memory;
+mod other_stacks;
+mod serde;
+mod wrapper;
+
+/// Deep enough to overflow any default stack. A 32-bit target has a quarter of the stack limit.
+const DEPTH: u32 = if usize::BITS < 64 { 100_000 } else { 500_000 };
+
+/// Runs `body` on a thread of 128 KiB, and asserts that it frees all that it allocates.
+fn on_small_stack(body: impl FnOnce() + Send) {
+    support::on_stack(128, || support::assert_no_leak(body));
+}
+
+#[test]
+fn diagnostics() {
+    trybuild::TestCases::new().compile_fail("tests/stack_safe/ui/*.rs");
+}
