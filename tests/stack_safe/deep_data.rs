@@ -81,7 +81,7 @@ fn an_enum_that_recurses_through_a_struct() {
 fn pretty_printing_two_thousand_levels() {
     #[stack_safe]
     #[derive(Debug)]
-    struct Chain(#[expect(dead_code)] Option<Box<Chain>>);
+    struct Chain(Option<Box<Chain>>);
 
     // Each line passes through a writer for each level above it, so this is the slow part.
     struct StopAtDeepest;

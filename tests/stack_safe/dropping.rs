@@ -96,6 +96,23 @@ twice! {
 
     #[@]
     #[allow(dead_code)]
+    pub enum Cons { Nil, Boxed(Tracked, Box<Cons>), Shared(Tracked, Rc<Cons>, Option<Rc<Cons>>) }
+
+    /// In every third cell, the last link is shared with a node beneath the first.
+    pub fn cons(depth: u32) -> Cons {
+        (0..depth).fold(Cons::Nil, |next, n| match (Tracked::new(n), n % 3) {
+            (value, 0) => {
+                let shared = Rc::new(Cons::Boxed(Tracked::new(depth + n), Box::new(Cons::Nil)));
+                let first = Cons::Shared(Tracked::new(2 * depth + n), shared.clone(), Some(Rc::new(next)));
+                Cons::Shared(value, Rc::new(first), Some(shared))
+            }
+            (value, 1) => Cons::Shared(value, Rc::new(next), None),
+            (value, _) => Cons::Boxed(value, Box::new(next)),
+        })
+    }
+
+    #[@]
+    #[allow(dead_code)]
     pub struct LinkBetween(Tracked, Option<Box<LinkBetween>>, Tracked);
 
     pub fn link_between(depth: u32) -> Option<Box<LinkBetween>> {
@@ -126,7 +143,7 @@ macro_rules! same_order {
     )*};
 }
 
-same_order!(with_unit with_cheap_variant all_cheap link_first link_last forked);
+same_order!(with_unit with_cheap_variant all_cheap link_first link_last forked cons);
 
 #[test]
 fn emptying_keeps_the_order_while_there_is_room_and_always_drops_each_value_once() {
@@ -142,7 +159,6 @@ fn emptying_keeps_the_order_while_there_is_room_and_always_drops_each_value_once
 #[test]
 fn a_panicking_destructor_leaks_nothing() {
     #[stack_safe]
-    #[expect(dead_code)]
     enum Replaced {
         End,
         Link(Fragile, Box<Replaced>),

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::fmt::Debug;
+use std::hint::black_box;
 use std::pin::Pin;
 use std::rc::Rc;
 
@@ -223,7 +224,7 @@ agree! {
     attributes_on_parameters_and_in_the_body { configured(1, 2) }
     temporaries_of_the_tail { tail_temporary(RefCell::new(4)) }
     returns_and_coercions { ["0", "1", "x"].map(|text| early(text, t(1))) }
-    borrowed_results { (*last_mut(&mut [1, 2, 3]), longer(&vec![1], &[2, 3]).to_vec()) }
+    borrowed_results { (*last_mut(&mut [1, 2, 3]), longer(&black_box(vec![1]), &[2, 3]).to_vec()) }
     opaque_results { [0, 3].map(|n| opaque(n, |x| x * 2).map(|(all, one)| (all.sum::<u32>(), one))) }
     a_returned_closure { skipper(" a ")("abc") }
     a_function_that_never_returns { (|| -> u8 { fails(1) })() }
@@ -232,11 +233,11 @@ agree! {
         let mut object = object(Object);
         object.field("").0 += 10;
         Pin::new(&mut object).pinned().0 += 20;
-        (object.shared(), Rc::new(object).counted())
+        (object.shared(), black_box(Rc::new(object)).counted())
     }
     receivers_by_value {
         object(Object).ignored(t(3));
-        (object(Object).part(t(4)), object(Object).changed(), Box::new(object(Object)).boxed())
+        (object(Object).part(t(4)), object(Object).changed(), black_box(Box::new(object(Object))).boxed())
     }
     trait_defaults { ("".sides().count(), <str as Shape>::output()) }
 }

@@ -2,9 +2,9 @@
 
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
+use syn::Type;
 use syn::ext::IdentExt;
 use syn::visit_mut::VisitMut;
-use syn::{Fields, Type};
 
 use super::{Access, Shape, Trait, Variant, is_scalar};
 
@@ -60,17 +60,15 @@ impl Methods<'_> {
     fn debug(&self) -> TokenStream {
         self.match_on(&quote!(self), |_, variant, fields| {
             let name = variant.ident.unraw().to_string();
-            // The second reference lets an unsized field become a `dyn Debug`.
-            let values = fields.iter().map(|field| quote_spanned!(field.span()=> &#field));
-            let labels = variant.fields.iter().flat_map(|field| &field.ident);
-            let labels = labels.map(|label| label.unraw().to_string());
-            match variant.fields {
-                _ if fields.is_empty() => quote!(__f.write_str(#name)),
-                Fields::Named(_) => {
-                    quote!(__f.debug_struct(#name) #(.field(#labels, #values))* .finish())
-                }
-                _ => quote!(__f.debug_tuple(#name) #(.field(#values))* .finish()),
+            if fields.is_empty() {
+                return quote!(__f.write_str(#name));
             }
+            let labels: Vec<_> = (variant.fields.iter().flat_map(|field| &field.ident))
+                .map(|label| label.unraw().to_string())
+                .collect();
+            let (pretty, compact) =
+                (pretty(&name, &labels, fields), compact(&name, &labels, fields));
+            quote!(if __f.alternate() { #pretty } else { #compact })
         })
     }
 
@@ -186,6 +184,28 @@ impl Methods<'_> {
         let otherwise = (self.has_choice() || arms.is_empty()).then(|| quote!(_ => #otherwise,));
         quote!(match (#(#scrutinees),*) { #(#arms)* #otherwise })
     }
+}
+
+/// `{:#?}`, through the builders that indent. A tuple has no `labels`.
+fn pretty(name: &str, labels: &[String], fields: &[Ident]) -> TokenStream {
+    // The second reference lets an unsized field become a `dyn Debug`.
+    let values = fields.iter().map(|field| quote_spanned!(field.span()=> &#field));
+    if labels.is_empty() {
+        quote!(__f.debug_tuple(#name) #(.field(#values))* .finish())
+    } else {
+        quote!(__f.debug_struct(#name) #(.field(#labels, #values))* .finish())
+    }
+}
+
+/// `{:?}`: the text that the builders would write, in fewer calls and less stack.
+fn compact(name: &str, labels: &[String], fields: &[Ident]) -> TokenStream {
+    let (open, close) = if labels.is_empty() { ("(", ")") } else { (" { ", " }") };
+    let writes = fields.iter().enumerate().map(|(position, field)| {
+        let mut before = if position == 0 { format!("{name}{open}") } else { ", ".to_owned() };
+        before.extend(labels.get(position).map(|label| format!("{label}: ")));
+        quote!(__f.write_str(#before)?; ::core::fmt::Debug::fmt(#field, __f)?;)
+    });
+    quote!(#(#writes)* __f.write_str(#close))
 }
 
 /// rustc's `==` looks at the fields that are cheap to compare before the others.

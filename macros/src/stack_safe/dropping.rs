@@ -19,18 +19,19 @@ pub fn implement(shape: &Shape, options: &Options) -> Result<Option<TokenStream>
     let recursive: Vec<_> = (shape.variants.iter())
         .filter(|variant| variant.fields.iter().any(|field| may_recurse(&field.ty)))
         .collect();
-    let leaf = match &options.leaf {
-        Some((_, leaf)) => Some(quote!(#leaf)),
-        None if recursive.is_empty() => return Ok(None),
-        None => cheapest_value(shape, options),
-    };
-    let (moves_self, vacate) = match leaf {
-        Some(leaf) => (true, quote!(let _ = ::core::mem::replace(__node, #leaf);)),
-        None if needs_emptying(shape, &recursive)? => {
-            let (descent, emptying) = (descend(shape, runtime), empty_fields(shape, runtime));
-            (descent.is_some(), quote!(#descent #emptying))
-        }
-        None => return Ok(None),
+    let replace = |leaf: &dyn ToTokens| quote!(let _ = ::core::mem::replace(__node, #leaf););
+    let (moves_self, vacate) = if let Some((_, leaf)) = &options.leaf {
+        (true, replace(leaf))
+    } else if recursive.is_empty() {
+        return Ok(None);
+    } else if let Some(leaf) = cheapest_value(shape, options) {
+        let (descent, replacement) = (descend(shape, true, runtime), replace(&quote!(__leaf())));
+        (true, quote!(let __leaf = || #leaf; #descent #replacement))
+    } else if needs_emptying(shape, &recursive)? {
+        let (descent, emptying) = (descend(shape, false, runtime), empty_fields(shape, runtime));
+        (descent.is_some(), quote!(#descent #emptying))
+    } else {
+        return Ok(None);
     };
     let frame = if moves_self { quote!(#runtime::frame_moving::<Self>(#frame)) } else { frame };
     let name = shape.name();
@@ -80,37 +81,49 @@ fn needs_emptying(shape: &Shape, recursive: &[&Variant]) -> Result<bool> {
     if fields().any(|field| is_emptied(field, shape)) {
         return Ok(true);
     }
-    let has_deep = fields().any(|f| spelling::contains(&f.ty, &|ty| is_one_of(ty, &["Deep"])));
+    let has_deep = fields().any(|field| is_deep(&field.ty));
     let stuck = fields().find(|field| may_recurse(&field.ty)).filter(|_| !has_deep);
     stuck.map_or(Ok(false), |field| Err(nothing_to_leave(&field.ty)))
 }
 
 /// A loop that drops `__node` whole and leaves its last child in its place, while it has one.
 ///
-/// Emptying alone would drop the children before the fields that precede them.
-fn descend(shape: &Shape, runtime: &Runtime) -> Option<TokenStream> {
-    let option = quote!(::core::option::Option);
+/// A list then needs no more stack. And emptying alone would drop the children before the fields
+/// that precede them.
+fn descend(shape: &Shape, has_leaf: bool, runtime: &Runtime) -> Option<TokenStream> {
     let arms: Vec<_> = (shape.variants.iter())
         .filter_map(|variant| {
-            let last_other = variant.fields.iter().rposition(|Field { ty, .. }| {
-                (may_recurse(ty) && !holds_children(ty, shape)) || spelling::is_text_or_slice(ty)
-            });
+            let is_other = |Field { ty, .. }: &Field| {
+                (has_destructor(ty) && !holds_children(ty, shape)) || spelling::is_text_or_slice(ty)
+            };
+            let last_other = variant.fields.iter().enumerate().filter(|(_, f)| is_other(f)).last();
+            let last_other_at = last_other.map(|(position, _)| position);
+            // A bare pointer can give up its child only in exchange for a leaf.
+            let exchanged = last_other
+                .filter(|(_, field)| has_leaf && points_to_own(&field.ty, shape))
+                .map(|(position, _)| position);
             let (pattern, links) = bind(variant, |position, field| {
-                Some(position) > last_other && holds_children(&field.ty, shape)
+                Some(position) == exchanged
+                    || (Some(position) > last_other_at && holds_children(&field.ty, shape))
             });
-            let children = (links.iter().rev()).map(
-                |link| quote_spanned!(link.span()=> #runtime::Links::<Self>::take_last(#link)),
-            );
-            (!links.is_empty())
-                .then(|| quote!(#pattern => #option::None #(.or_else(|| #children))*,))
+            let leaf = quote!(__leaf);
+            let children = links.iter().enumerate().rev().map(|(index, link)| {
+                if index == 0 && exchanged.is_some() {
+                    quote_spanned!(link.span()=> #runtime::Owns::<Self>::exchange(#link, #leaf))
+                } else {
+                    quote_spanned!(link.span()=> #runtime::Links::<Self>::take_last(#link))
+                }
+            });
+            (!links.is_empty()).then(|| quote!(#pattern => { #(#children?;)* }))
         })
         .collect();
-    let otherwise = (arms.len() < shape.variants.len()).then(|| quote!(_ => #option::None));
+    let otherwise = (arms.len() < shape.variants.len()).then(|| quote!(_ => {}));
     (!arms.is_empty()).then(|| {
         quote! {
-            while let #option::Some(__child) = match __node { #(#arms)* #otherwise } {
-                let _ = ::core::mem::replace(__node, __child);
-            }
+            #runtime::descend(__node, |__node| {
+                match __node { #(#arms)* #otherwise }
+                ::core::ops::ControlFlow::Continue(())
+            });
         }
     })
 }
@@ -136,23 +149,37 @@ fn bind(variant: &Variant, choose: impl Fn(usize, &Field) -> bool) -> (TokenStre
     (variant.braced(patterns), bindings.into_iter().flatten().collect())
 }
 
+/// Whether it matters when it is dropped.
+fn has_destructor(ty: &Type) -> bool {
+    may_recurse(ty) || is_deep(ty)
+}
+
+fn is_deep(ty: &Type) -> bool {
+    spelling::contains(ty, &|part| is_one_of(part, &["Deep"]))
+}
+
 /// Whether the runtime's `Links<Self>` should be implemented for it.
 fn holds_children(ty: &Type, shape: &Shape) -> bool {
-    let (name, (_, arguments, _)) = (shape.name(), shape.generics.split_for_impl());
-    let own_type = quote!(#name #arguments).to_string().replace(' ', "");
-    let is_own = |ty: &Type| {
-        let written = spelling::bare(ty).to_token_stream().to_string().replace(' ', "");
-        written == "Self" || written == own_type
-    };
-    let points_to_own = |ty: &Type, pointers| {
-        is_one_of(ty, pointers) && matches!(spelling::parts(ty)[..], [target] if is_own(target))
-    };
     match (spelling::bare(ty), &spelling::parts(ty)[..]) {
         (Type::Array(_), [item]) => holds_children(item, shape),
-        (_, [item]) if is_one_of(ty, &["Option"]) => points_to_own(item, &["Box", "Rc", "Arc"]),
-        (_, [item]) if is_one_of(ty, &["Vec"]) => is_own(item) || points_to_own(item, &["Box"]),
+        (_, [item]) if is_one_of(ty, &["Option"]) => points_to_own(item, shape),
+        (_, [item]) if is_one_of(ty, &["Vec"]) => {
+            is_own(item, shape) || (is_one_of(item, &["Box"]) && points_to_own(item, shape))
+        }
         _ => false,
     }
+}
+
+fn points_to_own(ty: &Type, shape: &Shape) -> bool {
+    spelling::is_pointer(ty) && matches!(spelling::parts(ty)[..], [target] if is_own(target, shape))
+}
+
+/// Whether it is `Self`, with the very same arguments.
+fn is_own(ty: &Type, shape: &Shape) -> bool {
+    let text = |tokens: TokenStream| tokens.to_string().replace(' ', "");
+    let (name, (_, arguments, _)) = (shape.name(), shape.generics.split_for_impl());
+    let written = text(spelling::bare(ty).to_token_stream());
+    written == "Self" || written == text(quote!(#name #arguments))
 }
 
 fn names_itself(ty: &Type, shape: &Shape) -> bool {

@@ -1,26 +1,23 @@
 //! Puts one function's body behind the guard.
 //!
 //! `fn f(&self, (a, b): Pair) -> R { .. }` becomes, in outline,
-//! `fn f(&self, arg: Pair) -> R { enter1(FRAME, Call, arg, move |(a, b)| -> R { .. }) }`.
+//! `fn f(&self, arg: Pair) -> R { enter!(FRAME, Call, [arg], move |(a, b)| -> R { .. }) }`.
 
 use std::collections::HashSet;
 use std::mem;
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Attribute, Block, Error, Expr, FnArg, Index, Pat, PatIdent, PatType, PathArguments, Result,
+    Attribute, Block, Error, Expr, FnArg, Pat, PatIdent, PatType, PathArguments, Result,
     ReturnType, Signature, Stmt, Token, Type, TypeParamBound, parse_quote,
 };
 
 use super::members;
 use super::options::Options;
 use super::spelling;
-
-/// The most arguments that the runtime has an `enter` function for.
-const MAX_ARITY: usize = 12;
 
 /// Fails if a closure cannot stand in for this function's body.
 pub fn check(attrs: &[Attribute], sig: &Signature) -> Result<()> {
@@ -78,30 +75,14 @@ pub fn guard(sig: &mut Signature, body: &mut Block, options: &Options) {
         }
     }
     let stand_ins: TokenStream = parameters.iter().filter_map(Parameter::stand_in).collect();
-    let excess = parameters.split_off(if parameters.len() > MAX_ARITY {
-        MAX_ARITY - 1
-    } else {
-        parameters.len()
+    let patterns = parameters.iter().map(Parameter::in_closure);
+    let arguments = parameters.iter().enumerate().map(|(position, Parameter { name, .. })| {
+        let (local, ty) = (fresh_name(position), format_ident!("__Arg{position}"));
+        quote!(#local: #ty = #name)
     });
-    let mut arguments: Vec<_> = parameters.iter().map(|p| p.name.to_token_stream()).collect();
-    let mut patterns: Vec<_> = parameters.iter().map(Parameter::in_closure).collect();
-    if !excess.is_empty() {
-        let names = excess.iter().map(|parameter| &parameter.name);
-        let bundle = fresh_name(MAX_ARITY - 1);
-        let unpacked = excess.iter().enumerate().map(|(at, excess)| excess.unpacked(&bundle, at));
-        inner.stmts.splice(0..0, unpacked.flatten());
-        arguments.push(quote!((#(#names),*)));
-        patterns.push(quote!(#bundle));
-    }
-
-    let enter = format_ident!("enter{}", arguments.len());
     body.stmts = parse_quote! {
         #stand_ins
-        #runtime::call_apart!(
-            #runtime::#enter,
-            [#frame, #runtime::Purpose::#purpose #(, #arguments)*],
-            move |#(#patterns),*| -> #output #inner
-        )
+        #runtime::enter!(#frame, #purpose, [#(#arguments),*], move |#(#patterns),*| -> #output #inner)
     };
 }
 
@@ -136,16 +117,6 @@ impl Parameter {
         let Self { attrs, pattern, absent, .. } = self;
         let otherwise = absent.as_ref().map(|absent| quote!(, #absent ()));
         quote!(#(#attrs)* #pattern #otherwise)
-    }
-
-    /// Statements that bind it from a tuple, with a parameter's drop order.
-    fn unpacked(&self, bundle: &Ident, position: usize) -> [Stmt; 2] {
-        let Self { attrs, pattern, .. } = self;
-        let (whole, position) = (fresh_name(MAX_ARITY + position), Index::from(position));
-        [
-            parse_quote!(#[allow(unused_mut)] let mut #whole = #bundle.#position;),
-            parse_quote!(#(#attrs)* let #pattern = #whole;),
-        ]
     }
 }
 

@@ -7,8 +7,8 @@ use core::hash::{Hash, Hasher};
 use core::mem::ManuallyDrop;
 use core::ops::{Deref, DerefMut};
 
-use super::Purpose;
 use super::guard::{guarded, guarded_for};
+use super::{DEFAULT_FRAME, Purpose};
 
 /// A `Box`, `Rc`, `Arc` or collection under which dropping and plain derives are stack-safe.
 ///
@@ -67,7 +67,9 @@ impl<P> Drop for Deep<P> {
     fn drop(&mut self) {
         // SAFETY: the field is live until now, `guarded_for` runs the closure at most once, and
         // nothing uses the field after its owner's `drop`.
-        guarded_for(Purpose::Drop, move || unsafe { ManuallyDrop::drop(&mut self.0) });
+        guarded_for(DEFAULT_FRAME, Purpose::Drop, move || unsafe {
+            ManuallyDrop::drop(&mut self.0)
+        });
     }
 }
 

@@ -4,16 +4,6 @@ use super::{Purpose, StackLimit};
 
 pub const GROWS_STACK: bool = false;
 
-/// Calls `entry` with the arguments and then the closure.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __call_apart {
-    ($entry:path, [$($argument:expr),*], $($closure:tt)*) => {
-        $entry($($argument,)* $($closure)*)
-    };
-}
-pub use __call_apart as call_apart;
-
 #[inline(always)]
 pub fn has_room(_frame: usize) -> bool {
     true

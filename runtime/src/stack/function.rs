@@ -5,44 +5,56 @@
 
 use core::borrow::BorrowMut;
 
-use super::Purpose;
-use super::guard::{frame_moving, grow, has_room};
+/// Calls the closure with the arguments, on another stack if this one is nearly full.
+///
+/// The function that does so is defined in place, so that profiles show it under the user's name.
+/// LLVM merges a small body into it, and then optimises the recursion as it would have the plain
+/// function's. A large frame must stay apart, or it would overflow a small thread before the check
+/// had run. LLVM inlines no such frame into a function that calls itself, hence the middle branch.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __enter {
+    ($frame:expr, $purpose:ident, [$($name:ident: $Type:ident = $argument:expr),*], $body:expr) => {
+        {
+            #[inline]
+            fn __guarded<$($Type,)* __Body: ::core::ops::FnOnce($($Type),*) -> __R, __R>(
+                __frame: impl ::core::ops::Fn() -> ::core::primitive::usize,
+                $($name: $Type,)*
+                __body: __Body,
+            ) -> __R {
+                use $crate::__private::{Purpose, frame_moving, grow, has_room, never};
 
-macro_rules! entries {
-    ($($name:ident($($argument:ident: $Type:ident),*))*) => {$(
-        /// Calls `body` with the arguments, on another stack if this one is nearly full.
-        #[inline(always)]
-        #[allow(clippy::too_many_arguments, clippy::many_single_char_names)]
-        pub fn $name<$($Type,)* Body: FnOnce($($Type),*) -> R, R>(
-            frame: usize,
-            purpose: Purpose,
-            $($argument: $Type,)*
-            body: Body,
-        ) -> R {
-            let frame = frame_moving::<($($Type,)* Body, R)>(frame);
-            if has_room(frame) {
-                body($($argument),*)
-            } else {
-                grow(frame, purpose, move || body($($argument),*))
+                let __room = frame_moving::<($($Type,)* __Body, __R)>(__frame());
+                if has_room(__room) {
+                    __body($($name),*)
+                } else if let ::core::option::Option::Some(_after) = never() {
+                    __guarded(__frame, $($name,)* __body)
+                } else {
+                    grow(__room, Purpose::$purpose, move || __guarded(__frame, $($name,)* __body))
+                }
             }
+            __guarded(|| $frame, $($argument,)* $body)
         }
-    )*};
+    };
+}
+pub use __enter as enter;
+
+/// `None`, though the optimiser cannot tell.
+#[cold]
+#[inline(always)]
+#[must_use]
+pub fn never() -> Option<impl Drop> {
+    core::hint::black_box(false).then(|| NotATailCall)
 }
 
-entries! {
-    enter0()
-    enter1(a: A)
-    enter2(a: A, b: B)
-    enter3(a: A, b: B, c: C)
-    enter4(a: A, b: B, c: C, d: D)
-    enter5(a: A, b: B, c: C, d: D, e: E)
-    enter6(a: A, b: B, c: C, d: D, e: E, f: F)
-    enter7(a: A, b: B, c: C, d: D, e: E, f: F, g: G)
-    enter8(a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H)
-    enter9(a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H, i: I)
-    enter10(a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H, i: I, j: J)
-    enter11(a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H, i: I, j: J, k: K)
-    enter12(a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H, i: I, j: J, k: K, l: L)
+/// Keeps the call before its destructor from becoming a jump.
+struct NotATailCall;
+
+impl Drop for NotATailCall {
+    #[inline(always)]
+    fn drop(&mut self) {
+        core::hint::black_box(());
+    }
 }
 
 /// Stores `closure` and lends it back.

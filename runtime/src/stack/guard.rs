@@ -44,12 +44,13 @@ pub const fn frame_moving<Moved>(frame: usize) -> usize {
 /// Runs `call`, on another stack if this one is nearly full.
 #[inline(always)]
 pub fn guarded<R>(call: impl FnOnce() -> R) -> R {
-    guarded_for(Purpose::Call, call)
+    guarded_for(DEFAULT_FRAME, Purpose::Call, call)
 }
 
+/// `guarded`, for any size of frame and either purpose.
 #[inline(always)]
-pub(super) fn guarded_for<R, F: FnOnce() -> R>(purpose: Purpose, call: F) -> R {
-    let frame = const { frame_moving::<(F, R)>(DEFAULT_FRAME) };
+pub fn guarded_for<R, F: FnOnce() -> R>(frame: usize, purpose: Purpose, call: F) -> R {
+    let frame = frame_moving::<(F, R)>(frame);
     if has_room(frame) {
         call()
     } else {

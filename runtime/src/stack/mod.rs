@@ -40,10 +40,9 @@ pub mod private {
     pub use serde;
 
     pub use super::empty::{Empty, take};
-    pub use super::function::*;
+    pub use super::function::{enter, hold, never};
     pub use super::guard::*;
-    pub use super::links::Links;
-    pub use super::target::call_apart;
+    pub use super::links::{Links, Owns, descend};
     pub use super::{DEFAULT_FRAME, Purpose};
 }
 

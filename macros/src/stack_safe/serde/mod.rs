@@ -121,7 +121,7 @@ fn try_implement(
             #[automatically_derived]
             impl #parameters #implemented for #name #arguments #bounds {
                 #signature {
-                    #runtime::enter0(#frame, #runtime::Purpose::Call, move || #call)
+                    #runtime::guarded_for(#frame, #runtime::Purpose::Call, move || #call)
                 }
             }
         };

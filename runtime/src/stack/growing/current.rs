@@ -2,15 +2,23 @@
 
 use core::arch::asm;
 use core::cell::Cell;
+use core::ops::Range;
 
 use super::{DEFAULT_FRAME, RESERVE, os};
 
 pub const DEFAULT_LIMIT: usize = if usize::BITS < 64 { 256 << 20 } else { 1 << 30 };
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// How far a stack's edge can move, and how far it does at each crossing.
+const PLAY: usize = 32 << 10;
+const STEP: usize = 512;
+
+#[derive(Clone, Copy)]
 pub enum Owner {
     Thread,
-    Guard,
+    /// A segment. It and those after it stay below `ceiling`.
+    Guard {
+        ceiling: usize,
+    },
     /// Another library, such as stacker.
     Foreign,
 }
@@ -18,30 +26,41 @@ pub enum Owner {
 /// A stack whose bounds are known. It grows down from `top`.
 #[derive(Clone, Copy)]
 pub struct Stack {
-    pub bottom: usize,
-    pub top: usize,
+    bottom: usize,
+    top: usize,
+    /// What no frame may reach into, above `bottom`.
+    margin: usize,
     /// The bytes on earlier stacks that count towards the limit.
-    pub used_before: usize,
+    used_before: usize,
     pub owner: Owner,
-    /// For a segment, the address that it and the segments after it stay below.
-    pub ceiling: usize,
     /// Whether the way here led over a foreign stack.
     pub beneath_foreign: bool,
 }
 
 impl Stack {
-    const UNKNOWN: Self = Self {
-        bottom: 0,
-        top: 0,
-        used_before: 0,
-        owner: Owner::Thread,
-        ceiling: 0,
-        beneath_foreign: false,
-    };
+    #[inline]
+    pub const fn new(
+        bounds: Range<usize>,
+        owner: Owner,
+        used_before: usize,
+        beneath_foreign: bool,
+    ) -> Self {
+        let (bottom, top) = (bounds.start, bounds.end);
+        Self { bottom, top, margin: RESERVE + PLAY, used_before, owner, beneath_foreign }
+    }
+
+    const fn of_thread(bounds: Range<usize>) -> Self {
+        Self::new(bounds, Owner::Thread, 0, false)
+    }
 
     #[inline]
     pub fn holds(&self, pointer: usize) -> bool {
         (self.bottom..self.top).contains(&pointer)
+    }
+
+    #[inline]
+    fn floor(&self) -> usize {
+        self.bottom + self.margin
     }
 
     /// The bytes that count towards the limit when the stack pointer is at `pointer`.
@@ -51,7 +70,7 @@ impl Stack {
             _ if self.holds(pointer) => self.top - pointer,
             Owner::Thread => 0,
             // Another library has moved on, from a depth that nothing recorded.
-            Owner::Guard | Owner::Foreign => self.top - self.bottom,
+            Owner::Guard { .. } | Owner::Foreign => self.top - self.bottom,
         };
         self.used_before.saturating_add(here)
     }
@@ -69,7 +88,7 @@ struct Window {
 // None of these has a destructor, so they stay usable while the thread's destructors run.
 std::thread_local! {
     static WINDOW: Cell<Window> = const { Cell::new(Window { low: 0, len: 0 }) };
-    static CURRENT: Cell<Stack> = const { Cell::new(Stack::UNKNOWN) };
+    static CURRENT: Cell<Stack> = const { Cell::new(Stack::of_thread(0..0)) };
     static THREAD: Cell<Option<Stack>> = const { Cell::new(None) };
     static LIMIT: Cell<usize> = const { Cell::new(DEFAULT_LIMIT) };
 }
@@ -82,7 +101,7 @@ pub fn stack_pointer() -> usize {
             let pointer;
             // SAFETY: each instruction below copies the stack pointer to the output register. It
             // touches no memory and no flag.
-            unsafe { asm!($instruction, out(reg) pointer, options(pure, nomem, nostack, preserves_flags)) };
+            unsafe { asm!($instruction, out(reg) pointer, options(nomem, nostack, preserves_flags)) };
             pointer
         }};
     }
@@ -103,10 +122,10 @@ pub fn stack_pointer() -> usize {
 
 #[inline(always)]
 pub fn has_room(frame: usize) -> bool {
-    let Window { low, len } = WINDOW.get();
     let pointer = stack_pointer();
+    let Window { low, len } = WINDOW.get();
     pointer.wrapping_sub(low) < len
-        && (frame <= DEFAULT_FRAME || pointer - CURRENT.get().bottom - RESERVE >= frame)
+        && (frame <= DEFAULT_FRAME || pointer - CURRENT.get().floor() >= frame)
 }
 
 #[inline]
@@ -123,10 +142,8 @@ pub fn locate(pointer: usize) -> Stack {
 
 #[cold]
 fn locate_anew(pointer: usize) -> Stack {
-    let thread = THREAD.get().unwrap_or_else(|| {
-        let bounds = os::thread_stack().unwrap_or(0..0);
-        Stack { bottom: bounds.start, top: bounds.end, ..Stack::UNKNOWN }
-    });
+    let thread =
+        THREAD.get().unwrap_or_else(|| Stack::of_thread(os::thread_stack().unwrap_or(0..0)));
     THREAD.set(Some(thread));
     if thread.holds(pointer) {
         set(thread);
@@ -137,7 +154,7 @@ fn locate_anew(pointer: usize) -> Stack {
 #[inline]
 fn set(stack: Stack) {
     let allowed = limit().saturating_sub(stack.used_before);
-    let low = (stack.bottom + DEFAULT_FRAME + RESERVE).max(stack.top.saturating_sub(allowed));
+    let low = (stack.floor() + DEFAULT_FRAME).max(stack.top.saturating_sub(allowed));
     CURRENT.set(stack);
     WINDOW.set(Window { low, len: stack.top.saturating_sub(low) });
 }
@@ -153,9 +170,12 @@ pub fn enter(stack: Stack) -> impl Drop {
         }
     }
 
-    let restore = Restore(CURRENT.get());
+    // A subtree that straddles the edge would cross it at every leaf. So each crossing moves the
+    // edge down, out of the subtree's way, and at the end back up, where only its root crosses.
+    let mut left = CURRENT.get();
+    left.margin = if left.margin > RESERVE { left.margin - STEP } else { RESERVE + PLAY };
     set(stack);
-    restore
+    Restore(left)
 }
 
 pub fn with_limit<R>(bytes: usize, scope: impl FnOnce() -> R) -> R {

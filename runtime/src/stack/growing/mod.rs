@@ -21,18 +21,6 @@ pub use current::{has_room, with_limit};
 
 pub const GROWS_STACK: bool = true;
 
-/// Calls `entry` with the arguments and then the closure, which keeps a frame of its own.
-///
-/// Inlined, a large frame would overflow a small thread before the check had run.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __call_apart {
-    ($entry:path, [$($argument:expr),*], $($closure:tt)*) => {
-        $entry($($argument,)* #[inline(never)] $($closure)*)
-    };
-}
-pub use __call_apart as call_apart;
-
 /// What stays free beneath the largest frame, for unguarded callees, signals and the slow path.
 const RESERVE: usize = 64 << 10;
 
@@ -72,32 +60,26 @@ pub fn with_room(frame: usize, purpose: Purpose, call: &mut dyn FnMut()) {
         // The recursion alternates with stacker's. Each would move away from the other's stack at
         // every level, so stay on this one.
         if let Some(bounds) = foreign_bounds(pointer, room) {
-            let _restore = current::enter(stack_over(bounds, used, Owner::Foreign, pointer, true));
+            let _restore = current::enter(Stack::new(bounds, Owner::Foreign, used, true));
             return call();
         }
     }
 
     let (size, ceiling) = match from.owner {
-        Owner::Guard if !foreign => (LATER_SEGMENT, from.ceiling),
+        Owner::Guard { ceiling } if !foreign => (LATER_SEGMENT, ceiling),
         _ => (FIRST_SEGMENT, pointer),
     };
     let mut lease = spares::lease(size.max(room.saturating_mul(3)), ceiling);
     let segment: &mut Segment = &mut lease;
     let beneath_foreign = foreign || from.beneath_foreign;
-    let _restore =
-        current::enter(stack_over(segment.bounds(), used, Owner::Guard, ceiling, beneath_foreign));
+    let _restore = current::enter(Stack::new(
+        segment.bounds(),
+        Owner::Guard { ceiling },
+        used,
+        beneath_foreign,
+    ));
     // The panic hook needs room too, so even a refusal switches first.
     corosensei::on_stack(segment, move || if refused { refuse() } else { call() });
-}
-
-fn stack_over(
-    bounds: Range<usize>,
-    used_before: usize,
-    owner: Owner,
-    ceiling: usize,
-    beneath_foreign: bool,
-) -> Stack {
-    Stack { bottom: bounds.start, top: bounds.end, used_before, owner, ceiling, beneath_foreign }
 }
 
 /// What is left of the foreign stack that `pointer` is on, if that is well over `room`.
