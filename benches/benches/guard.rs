@@ -36,7 +36,7 @@ fn expr(nodes: u64) -> &'static Expr {
     leak(match nodes {
         1 => Expr::Number(3),
         2 => Expr::Negate(leak(Expr::Variable(1))),
-        _ if nodes % 3 == 0 => Expr::Multiply(expr(nodes / 2), expr((nodes - 1) / 2)),
+        _ if nodes.is_multiple_of(3) => Expr::Multiply(expr(nodes / 2), expr((nodes - 1) / 2)),
         _ => Expr::Add(expr(nodes / 2), expr((nodes - 1) / 2)),
     })
 }

@@ -196,7 +196,7 @@ fn recursion_on_rayon_workers() {
 
 #[test]
 fn a_panic_from_the_deepest_frame_unwinds_every_frame() {
-    struct Counted<'a>(Box<&'a Cell<u32>>);
+    struct Counted<'a>(&'a Cell<u32>);
     impl Drop for Counted<'_> {
         fn drop(&mut self) {
             self.0.set(self.0.get() + 1);
@@ -205,7 +205,7 @@ fn a_panic_from_the_deepest_frame_unwinds_every_frame() {
 
     #[stack_safe]
     fn dive(n: u32, unwound: &Cell<u32>) -> u32 {
-        let _counted = Counted(Box::new(unwound));
+        let _counted = black_box(Box::new(Counted(unwound)));
         if n == 1 { effect(0) } else { dive(n - 1, unwound) }
     }
 

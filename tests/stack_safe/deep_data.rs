@@ -178,6 +178,11 @@ fn siblings_in_ref_cells() {
         next: Option<Rc<RefCell<Node>>>,
     }
 
+    // `Weak::new` cannot make these, so they stay where they are.
+    #[stack_safe]
+    #[expect(dead_code)]
+    struct Watcher<T: ?Sized>(std::rc::Weak<T>, std::rc::Weak<RefCell<dyn Send>>, Vec<Self>);
+
     on_small_stack(|| {
         let last = Rc::new(RefCell::new(Node::default()));
         let watch = Rc::downgrade(&last);

@@ -1,5 +1,7 @@
 //! A guarded function accepts what the plain one accepts, and does the same.
 
+#![allow(clippy::style, clippy::complexity, clippy::perf, reason = "odd code is what is tested")]
+
 use std::cell::RefCell;
 use std::fmt::Debug;
 use std::hint::black_box;
@@ -43,7 +45,6 @@ twice! {
     }
 
     #[@]
-    #[allow(clippy::too_many_arguments)]
     pub fn many(
         a: u32, _: Tracked, c: u32, d: u32, e: u32, f: u32, g: u32, h: u32, i: u32, j: u32,
         _k: Tracked, (l, _): (Tracked, Tracked), _: Tracked, #[cfg(any())] absent: Missing,
@@ -106,6 +107,12 @@ twice! {
     }
 
     #[@]
+    pub fn counter(total: &mut usize) -> impl FnMut(&str) {
+        effect(0);
+        return |text| *total += text.len();
+    }
+
+    #[@]
     pub fn fails(id: u32) -> ! {
         loop {
             effect(id);
@@ -115,6 +122,14 @@ twice! {
     #[@]
     pub extern "C" fn foreign(n: u32) -> u32 {
         if n == 0 { 1 } else { n * foreign(n - 1) }
+    }
+
+    #[@]
+    /// # Safety
+    ///
+    /// `count` values start at `first`.
+    pub unsafe fn total(first: *const u32, count: usize) -> u32 {
+        if count == 0 { 0 } else { unsafe { *first + total(first.add(1), count - 1) } }
     }
 
     #[derive(Debug)]
@@ -226,8 +241,13 @@ agree! {
     returns_and_coercions { ["0", "1", "x"].map(|text| early(text, t(1))) }
     borrowed_results { (*last_mut(&mut [1, 2, 3]), longer(&black_box(vec![1]), &[2, 3]).to_vec()) }
     opaque_results { [0, 3].map(|n| opaque(n, |x| x * 2).map(|(all, one)| (all.sum::<u32>(), one))) }
-    a_returned_closure { skipper(" a ")("abc") }
+    returned_closures {
+        let mut total = 1;
+        counter(&mut total)("ab");
+        (total, skipper(" a ")("abc"))
+    }
     a_function_that_never_returns { (|| -> u8 { fails(1) })() }
+    an_unsafe_function { unsafe { total([1, 2, 3].as_ptr(), 3) } }
     another_abi { foreign(5) }
     receivers_by_reference {
         let mut object = object(Object);

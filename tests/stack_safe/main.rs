@@ -1,7 +1,5 @@
 //! `#[stack_safe]`, the guard and `Deep`.
 
-#![forbid(unsafe_code)]
-
 #[macro_use]
 #[path = "../support/mod.rs"]
 mod support;
@@ -10,6 +8,7 @@ mod deep_calls;
 mod deep_data;
 mod derives;
 mod dropping;
+mod editions;
 mod functions;
 mod limit;
 #[cfg(target_os = "linux")]

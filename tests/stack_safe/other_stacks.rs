@@ -59,3 +59,13 @@ fn recursion_that_alternates_with_stacker() {
         assert_eq!(on_stack(kib, || alternate(PART)), PART);
     }
 }
+
+#[test]
+fn runaway_recursion_that_alternates_with_stacker_reaches_the_limit() {
+    fn alternate() -> u32 {
+        guarded(0, &|| stacked(0, &|| black_box(alternate()) + 1))
+    }
+
+    let outcome = std::panic::catch_unwind(|| modcons::with_stack_limit(20 << 20, alternate));
+    assert!(outcome.unwrap_err().downcast::<String>().unwrap().contains("stack limit"));
+}

@@ -78,6 +78,16 @@ fn it_is_transparent() {
 }
 
 #[test]
+fn a_wrapped_vec_iterates() {
+    let mut deep: Deep<Vec<_>> = (1..4).collect();
+    for item in &mut deep {
+        *item *= 2;
+    }
+    assert_eq!((&deep).into_iter().sum::<i32>(), 12);
+    assert_eq!(Vec::from_iter(deep), [2, 4, 6]);
+}
+
+#[test]
 fn the_value_is_dropped_once_however_it_leaves() {
     let events = logged(|| {
         let [mut kept, unwrapped, unboxed] = [0, 1, 2].map(|id| Deep::from(Tracked(id)));

@@ -140,7 +140,11 @@ impl Methods<'_> {
         }
         let rank = move |position| {
             let (name, literal) = (format_ident!("V{position}"), Literal::usize_suffixed(position));
-            if is_explicit { quote!(__Rank::#name as #integer) } else { quote!(#literal) }
+            if is_explicit {
+                quote!(__Rank::#name as ::core::primitive::#integer)
+            } else {
+                quote!(#literal)
+            }
         };
         (definitions, rank)
     }

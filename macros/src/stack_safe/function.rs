@@ -1,7 +1,7 @@
 //! Puts one function's body behind the guard.
 //!
 //! `fn f(&self, (a, b): Pair) -> R { .. }` becomes, in outline,
-//! `fn f(&self, arg: Pair) -> R { enter!(FRAME, Call, [arg], move |(a, b)| -> R { .. }) }`.
+//! `fn f(&self, arg: Pair) -> R { enter!(Call, FRAME, [arg], move |(a, b)| -> R { .. }) }`.
 
 use std::collections::HashSet;
 use std::mem;
@@ -9,15 +9,13 @@ use std::mem;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::spanned::Spanned;
-use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Attribute, Block, Error, Expr, FnArg, Pat, PatIdent, PatType, PathArguments, Result,
-    ReturnType, Signature, Stmt, Token, Type, TypeParamBound, parse_quote,
+    Attribute, Block, Error, FnArg, Pat, PatIdent, PatType, Result, ReturnType, Signature, Stmt,
+    Token, parse_quote,
 };
 
-use super::members;
 use super::options::Options;
-use super::spelling;
+use super::{members, opaque};
 
 /// Fails if a closure cannot stand in for this function's body.
 pub fn check(attrs: &[Attribute], sig: &Signature) -> Result<()> {
@@ -62,8 +60,7 @@ pub fn guard(sig: &mut Signature, body: &mut Block, options: &Options) {
         ReturnType::Type(_, output) => (**output).clone(),
         ReturnType::Default => parse_quote!(()),
     };
-    type_returned_closure(&output, &mut inner, options);
-    InferOpaque.visit_type_mut(&mut output);
+    opaque::adapt(&mut output, &mut inner, runtime);
 
     let mut parameters: Vec<Parameter> = Vec::new();
     let mut taken = HashSet::new();
@@ -80,9 +77,13 @@ pub fn guard(sig: &mut Signature, body: &mut Block, options: &Options) {
         let (local, ty) = (fresh_name(position), format_ident!("__Arg{position}"));
         quote!(#local: #ty = #name)
     });
+    // The guard adds two parameters of its own to the seven that clippy allows.
+    let lint = (parameters.len() > 5).then(|| quote!(#[allow(clippy::too_many_arguments)]));
+    let semicolon = matches!(sig.output, ReturnType::Default).then(|| quote!(;));
     body.stmts = parse_quote! {
         #stand_ins
-        #runtime::enter!(#frame, #purpose, [#(#arguments),*], move |#(#patterns),*| -> #output #inner)
+        #runtime::enter!(#lint #purpose, #frame, [#(#arguments),*], move |#(#patterns),*| -> #output #inner)
+        #semicolon
     };
 }
 
@@ -139,38 +140,4 @@ fn fresh_name(position: usize) -> Ident {
 fn capture_whole(receiver: Token![self], body: &mut Block) {
     let leading_items = body.stmts.iter().take_while(|stmt| matches!(stmt, Stmt::Item(_))).count();
     body.stmts.insert(leading_items, parse_quote!(let _ = &#receiver;));
-}
-
-/// Gives a closure at the end of the body the signature that `-> impl Fn(..)` would have given it.
-fn type_returned_closure(output: &Type, body: &mut Block, options: &Options) {
-    let Type::ImplTrait(opaque) = spelling::bare(output) else { return };
-    let Some(Stmt::Expr(tail @ Expr::Closure(_), None)) = body.stmts.last_mut() else { return };
-    let signature = opaque.bounds.iter().find(|bound| match bound {
-        TypeParamBound::Trait(bound) => bound.path.segments.last().is_some_and(|segment| {
-            matches!(segment.arguments, PathArguments::Parenthesized(_))
-                && !segment.ident.to_string().starts_with("Async")
-        }),
-        _ => false,
-    });
-    if let Some(signature) = signature {
-        let (runtime, slot) = (&options.runtime, Ident::new("__slot", Span::mixed_site()));
-        *tail = parse_quote!({
-            let mut #slot = ::core::option::Option::None;
-            let _: &dyn #signature = #runtime::hold(&mut #slot, #tail);
-            ::core::option::Option::unwrap(#slot)
-        });
-    }
-}
-
-/// Turns each `impl Trait` into `_`, since a closure cannot return one by name.
-struct InferOpaque;
-
-impl VisitMut for InferOpaque {
-    fn visit_type_mut(&mut self, ty: &mut Type) {
-        if let Type::ImplTrait(_) = spelling::bare(ty) {
-            *ty = parse_quote!(_);
-        } else {
-            visit_mut::visit_type_mut(self, ty);
-        }
-    }
 }

@@ -4,6 +4,7 @@ mod data;
 mod dropping;
 mod function;
 mod members;
+mod opaque;
 mod options;
 #[cfg(feature = "serde")]
 mod serde;

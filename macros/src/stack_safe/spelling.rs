@@ -121,7 +121,10 @@ pub fn has_empty_value(ty: &Type, generics: &Generics) -> bool {
         (_, [_, _, hasher]) if is_one_of(ty, &["HashMap"]) => !is_generic(hasher),
         (_, [_, hasher]) if is_one_of(ty, &["HashSet"]) => !is_generic(hasher),
         (_, [target]) if is_one_of(ty, &["Weak"]) => {
-            !is_text_or_slice(target) && !matches!(bare(target), Type::TraitObject(_))
+            // `Weak::new` needs a sized target.
+            let may_be_unsized =
+                |ty: &Type| is_text_or_slice(ty) || matches!(bare(ty), Type::TraitObject(_));
+            !is_parameter(target, generics) && !contains(target, &may_be_unsized)
         }
         _ => is_one_of(ty, COLLECTIONS) || is_one_of(ty, INERT),
     }

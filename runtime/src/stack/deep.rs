@@ -1,11 +1,12 @@
 //! A pointer or collection that guards whatever recurses through it.
 
 use alloc::boxed::Box;
+use alloc::vec::Vec;
 use core::cmp::Ordering;
-use core::fmt;
 use core::hash::{Hash, Hasher};
 use core::mem::ManuallyDrop;
 use core::ops::{Deref, DerefMut};
+use core::{fmt, slice};
 
 use super::guard::{guarded, guarded_for};
 use super::{DEFAULT_FRAME, Purpose};
@@ -68,7 +69,7 @@ impl<P> Drop for Deep<P> {
         // SAFETY: the field is live until now, `guarded_for` runs the closure at most once, and
         // nothing uses the field after its owner's `drop`.
         guarded_for(DEFAULT_FRAME, Purpose::Drop, move || unsafe {
-            ManuallyDrop::drop(&mut self.0)
+            ManuallyDrop::drop(&mut self.0);
         });
     }
 }
@@ -106,6 +107,34 @@ impl<P: Default> Default for Deep<P> {
 impl<P: FromIterator<T>, T> FromIterator<T> for Deep<P> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         Self::new(P::from_iter(items))
+    }
+}
+
+impl<P: IntoIterator> IntoIterator for Deep<P> {
+    type Item = P::Item;
+    type IntoIter = P::IntoIter;
+
+    fn into_iter(self) -> P::IntoIter {
+        Self::into_inner(self).into_iter()
+    }
+}
+
+// For `Vec` alone: a bound on `&P` would send rustc round in circles in unrelated code.
+impl<'a, T> IntoIterator for &'a Deep<Vec<T>> {
+    type Item = &'a T;
+    type IntoIter = slice::Iter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'a, T> IntoIterator for &'a mut Deep<Vec<T>> {
+    type Item = &'a mut T;
+    type IntoIter = slice::IterMut<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter_mut()
     }
 }
 

@@ -43,12 +43,13 @@ macro_rules! empty {
     )*};
 }
 
+empty! { PhantomData => [T: ?Sized] PhantomData<T> }
 empty! { Self::default() =>
     [] bool, [] char, [] f32, [] f64, [] (),
     [] i8, [] i16, [] i32, [] i64, [] i128, [] isize,
     [] u8, [] u16, [] u32, [] u64, [] u128, [] usize,
     [] String, [] &str, [] Box<str>, [T] &[T], [T] Box<[T]>,
-    [T] Option<T>, [T] OnceCell<T>, [T: ?Sized] PhantomData<T>, [T] alloc::rc::Weak<T>,
+    [T] Option<T>, [T] OnceCell<T>, [T] alloc::rc::Weak<T>,
     [T] Vec<T>, [T] VecDeque<T>, [T] LinkedList<T>, [T: Ord] BinaryHeap<T>,
     [K, V] BTreeMap<K, V>, [T] BTreeSet<T>,
 }

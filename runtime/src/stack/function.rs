@@ -14,9 +14,13 @@ use core::borrow::BorrowMut;
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __enter {
-    ($frame:expr, $purpose:ident, [$($name:ident: $Type:ident = $argument:expr),*], $body:expr) => {
+    (
+        $(#[$lint:meta])? $purpose:ident, $frame:expr,
+        [$($name:ident: $Type:ident = $argument:expr),*], $body:expr
+    ) => {
         {
             #[inline]
+            $(#[$lint])?
             fn __guarded<$($Type,)* __Body: ::core::ops::FnOnce($($Type),*) -> __R, __R>(
                 __frame: impl ::core::ops::Fn() -> ::core::primitive::usize,
                 $($name: $Type,)*

@@ -31,7 +31,7 @@ pub struct Stack {
     /// What no frame may reach into, above `bottom`.
     margin: usize,
     /// The bytes on earlier stacks that count towards the limit.
-    used_before: usize,
+    pub used_before: usize,
     pub owner: Owner,
     /// Whether the way here led over a foreign stack.
     pub beneath_foreign: bool,

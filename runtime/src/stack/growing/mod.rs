@@ -60,6 +60,12 @@ pub fn with_room(frame: usize, purpose: Purpose, call: &mut dyn FnMut()) {
         // The recursion alternates with stacker's. Each would move away from the other's stack at
         // every level, so stay on this one.
         if let Some(bounds) = foreign_bounds(pointer, room) {
+            // stacker leaves a segment at its first check, so next to nothing of that was used.
+            let used = if let Owner::Guard { .. } = from.owner {
+                used.min(from.used_before)
+            } else {
+                used
+            };
             let _restore = current::enter(Stack::new(bounds, Owner::Foreign, used, true));
             return call();
         }
