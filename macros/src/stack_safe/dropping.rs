@@ -19,7 +19,12 @@ pub fn implement(shape: &Shape, options: &Options) -> Result<Option<TokenStream>
     let recursive: Vec<_> = (shape.variants.iter())
         .filter(|variant| variant.fields.iter().any(|field| may_recurse(&field.ty)))
         .collect();
-    let replace = |leaf: &dyn ToTokens| quote!(let __left: Self = #leaf; let _ = ::core::mem::replace(__node, __left););
+    let replace = |leaf: &dyn ToTokens| {
+        quote! {
+            let __left: Self = #leaf;
+            let _ = ::core::mem::replace(__node, __left);
+        }
+    };
     let (moves_self, vacate) = if let Some((_, leaf)) = &options.leaf {
         (true, replace(leaf))
     } else if recursive.is_empty() {

@@ -26,12 +26,12 @@ macro_rules! __enter {
                 $($name: $Type,)*
                 __body: __Body,
             ) -> __R {
-                use $crate::__private::{Purpose, frame_moving, grow, has_room, never};
+                use $crate::__private::{Purpose, frame_moving, grow, has_room, untaken};
 
                 let __room = frame_moving::<($($Type,)* __Body, __R)>(__frame());
                 if has_room(__room) {
                     __body($($name),*)
-                } else if let ::core::option::Option::Some(_after) = never() {
+                } else if let ::core::option::Option::Some(_after) = untaken() {
                     __guarded(__frame, $($name,)* __body)
                 } else {
                     grow(__room, Purpose::$purpose, move || __guarded(__frame, $($name,)* __body))
@@ -47,7 +47,7 @@ pub use __enter as enter;
 #[cold]
 #[inline(always)]
 #[must_use]
-pub fn never() -> Option<impl Drop> {
+pub fn untaken() -> Option<impl Drop> {
     core::hint::black_box(false).then(|| NotATailCall)
 }
 

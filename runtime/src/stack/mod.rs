@@ -40,7 +40,7 @@ pub mod private {
     pub use serde;
 
     pub use super::empty::{Empty, take};
-    pub use super::function::{enter, hold, never};
+    pub use super::function::{enter, hold, untaken};
     pub use super::guard::*;
     pub use super::links::{Links, Owns, descend};
     pub use super::{DEFAULT_FRAME, Purpose};

@@ -26,7 +26,7 @@ pub enum Owner {
 /// A stack whose bounds are known. It grows down from `top`.
 #[derive(Clone, Copy)]
 pub struct Stack {
-    bottom: usize,
+    pub bottom: usize,
     top: usize,
     /// What no frame may reach into, above `bottom`.
     margin: usize,

@@ -11,11 +11,9 @@ mod os;
 mod segment;
 mod spares;
 
-use core::ops::Range;
-
 use super::{DEFAULT_FRAME, Purpose, StackLimit};
 use current::{DEFAULT_LIMIT, Owner, Stack, stack_pointer};
-use segment::{HUGE_PAGE, Segment};
+use segment::HUGE_PAGE;
 
 pub use current::{has_room, with_limit};
 
@@ -57,42 +55,37 @@ pub fn with_room(frame: usize, purpose: Purpose, call: &mut dyn FnMut()) {
     let foreign = !from.holds(pointer);
     let room = frame.max(DEFAULT_FRAME).saturating_add(RESERVE);
     if foreign && from.beneath_foreign && !refused {
-        // The recursion alternates with stacker's. Each would move away from the other's stack at
-        // every level, so stay on this one.
-        if let Some(bounds) = foreign_bounds(pointer, room) {
-            // stacker leaves a segment at its first check, so next to nothing of that was used.
-            let used = if let Owner::Guard { .. } = from.owner {
-                used.min(from.used_before)
-            } else {
-                used
-            };
-            let _restore = current::enter(Stack::new(bounds, Owner::Foreign, used, true));
+        if let Some(stack) = adopt(pointer, room, &from, used) {
+            let _restore = current::enter(stack);
             return call();
         }
     }
 
     let (size, ceiling) = match from.owner {
-        Owner::Guard { ceiling } if !foreign => (LATER_SEGMENT, ceiling),
-        _ => (FIRST_SEGMENT, pointer),
+        _ if foreign => (FIRST_SEGMENT, pointer),
+        Owner::Thread | Owner::Foreign => (FIRST_SEGMENT, from.bottom),
+        Owner::Guard { ceiling } => (LATER_SEGMENT, ceiling),
     };
-    let mut lease = spares::lease(size.max(room.saturating_mul(3)), ceiling);
-    let segment: &mut Segment = &mut lease;
-    let beneath_foreign = foreign || from.beneath_foreign;
-    let _restore = current::enter(Stack::new(
-        segment.bounds(),
-        Owner::Guard { ceiling },
-        used,
-        beneath_foreign,
-    ));
+    let mut segment = spares::lease(size.max(room.saturating_mul(3)), ceiling);
+    let (owner, beneath_foreign) = (Owner::Guard { ceiling }, foreign || from.beneath_foreign);
+    let _restore = current::enter(Stack::new(segment.bounds(), owner, used, beneath_foreign));
     // The panic hook needs room too, so even a refusal switches first.
-    corosensei::on_stack(segment, move || if refused { refuse() } else { call() });
+    corosensei::on_stack(&mut *segment, move || if refused { refuse() } else { call() });
 }
 
-/// What is left of the foreign stack that `pointer` is on, if that is well over `room`.
+/// The rest of the foreign stack that `pointer` is on, if that is well over `room`.
+///
+/// This is for recursion that alternates with stacker's, where each would otherwise move off the
+/// other's stack at every level.
 #[cold]
-fn foreign_bounds(pointer: usize, room: usize) -> Option<Range<usize>> {
+fn adopt(pointer: usize, room: usize, from: &Stack, mut used: usize) -> Option<Stack> {
     let bottom = os::bottom_of_stack_at(pointer)?;
-    (pointer.saturating_sub(bottom) > room.saturating_add(RESERVE)).then_some(bottom..pointer)
+    if let Owner::Guard { .. } = from.owner {
+        // stacker leaves a segment at its first check, so next to nothing of it was used.
+        used = used.min(from.used_before);
+    }
+    (pointer.saturating_sub(bottom) > room.saturating_add(RESERVE))
+        .then(|| Stack::new(bottom..pointer, Owner::Foreign, used, true))
 }
 
 #[cold]
