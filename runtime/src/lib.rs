@@ -6,13 +6,31 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod build;
+mod guess;
 mod stack;
 
-pub use modcons_macros::stack_safe;
+pub use build::Arena;
+pub use modcons_macros::{stack_safe, tailrec_mod_constr};
 pub use stack::{Deep, GROWS_STACK, StackLimit, check_stack, with_stack_limit};
 
 /// What generated code calls. Not public API.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::stack::private::*;
+    pub use alloc::boxed::Box;
+    pub use alloc::rc::Rc;
+    // Where there is no `Arc`, a path that is spelled so is compared with `Rc` twice.
+    #[cfg(not(target_has_atomic = "ptr"))]
+    pub use alloc::rc::Rc as Arc;
+    #[cfg(target_has_atomic = "ptr")]
+    pub use alloc::sync::Arc;
+    pub use core::default::Default;
+    pub use core::iter::IntoIterator;
+    pub use core::option::Option::{None, Some};
+    pub use core::result::Result::Ok;
+
+    pub use crate::build::*;
+    pub use crate::guess::*;
+    pub use crate::{__decide as decide, __never as never, Deep, tailrec_mod_constr};
 }

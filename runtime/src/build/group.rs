@@ -1,0 +1,221 @@
+//! One loop for several functions.
+//!
+//! Each function's body becomes a *step*: a function with the same signature that runs one round.
+//! rustc checks it against that signature. A step that ends in a call leaves the arguments in the
+//! callee's [`Slot`] and names the callee, and [`drive`] runs that step next.
+//!
+//! The slots and the chain are untyped between steps, since one signature cannot name the lifetimes
+//! of another. Each site has rustc prove the types equal, and also holds the ordinary call, which
+//! proves the lifetimes.
+
+use core::cell::UnsafeCell;
+use core::future::{self, Future};
+use core::mem::{ManuallyDrop, MaybeUninit};
+use core::pin::pin;
+use core::ptr::NonNull;
+use core::task::{Context, Poll, Waker};
+
+use super::chain::{Chain, Levels};
+use super::{Builder, Outcome, Trail};
+use crate::guess::{Pair, Ty};
+
+/// Runs one round, and gives what it returns, or `None` if it ends in [`suspend`].
+///
+/// A round is an `async` block because a `return` hidden in a macro must find the function's own
+/// return type, and yet a tail call must leave with no value of that type.
+#[inline]
+pub fn run_round<R>(_returns: Ty<R>, round: impl Future<Output = R>) -> Option<R> {
+    match pin!(round).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(returned) => Some(returned),
+        Poll::Pending => None,
+    }
+}
+
+/// Leaves a round for good, when awaited.
+#[inline]
+pub fn suspend<R>() -> impl Future<Output = R> {
+    future::pending()
+}
+
+/// A call into a group from outside. `G` carries the group's unnamed generic arguments.
+pub struct Call<G> {
+    arguments: NonNull<u8>,
+    root: NonNull<u8>,
+    failure: NonNull<u8>,
+    _generics: Ty<G>,
+}
+
+/// Calls a function of a group.
+///
+/// # Safety
+///
+/// `driver` moves the arguments to that function's slot, and [`drive`]s its step. The step takes
+/// `Args` and returns `R`.
+#[inline]
+pub unsafe fn enter_loop<Mode: Outcome<R>, G, Args, R>(
+    generics: Ty<G>,
+    arguments: Args,
+    driver: impl FnOnce(Call<G>),
+) -> R {
+    let mut arguments = ManuallyDrop::new(arguments);
+    let mut root = MaybeUninit::<Mode::Value>::uninit();
+    let mut failure = None::<Mode::Failure>;
+    driver(Call {
+        arguments: NonNull::from(&mut arguments).cast(),
+        root: NonNull::from(&mut root).cast(),
+        failure: NonNull::from(&mut failure).cast(),
+        _generics: generics,
+    });
+    Mode::join(match failure {
+        Some(failure) => Err(failure),
+        // SAFETY: `drive` returns only after `Turn::finish`, which filled the last hole.
+        None => Ok(unsafe { root.assume_init() }),
+    })
+}
+
+/// Holds the arguments of one function of a group, from a call until its round starts.
+pub struct Slot<Args>(UnsafeCell<MaybeUninit<Args>>);
+
+impl<Args> Slot<Args> {
+    /// An empty slot.
+    #[inline]
+    pub fn empty() -> Self {
+        Self(UnsafeCell::new(MaybeUninit::uninit()))
+    }
+
+    /// Where [`Turn::jump`] writes.
+    #[inline]
+    pub fn address(&self) -> NonNull<u8> {
+        NonNull::from(&self.0).cast()
+    }
+
+    /// Moves in the arguments of the call from outside.
+    ///
+    /// # Safety
+    ///
+    /// They are `Args`, and this is done once.
+    #[inline]
+    pub unsafe fn receive<G>(&self, call: &Call<G>) {
+        // SAFETY: `enter_loop` never drops or reads them, and the slot has room for them.
+        unsafe { self.address().cast::<Args>().write(call.arguments.cast().read()) }
+    }
+
+    /// # Safety
+    ///
+    /// The slot was filled since it was last taken from.
+    #[inline]
+    pub unsafe fn take(&self) -> Args {
+        // SAFETY: the slot holds arguments that nothing else owns.
+        unsafe { self.address().cast().read() }
+    }
+}
+
+/// What a step is given, besides its arguments. Only [`drive`] makes one.
+pub struct Turn<Tr, G> {
+    levels: NonNull<Levels<Tr>>,
+    slots: NonNull<NonNull<u8>>,
+    failure: NonNull<u8>,
+    _generics: Ty<G>,
+}
+
+/// Which step runs next. `R` is the return type of the one that ran.
+pub struct Stepped<R>(usize, Ty<fn(R) -> R>);
+
+/// The number of no step.
+const FINISHED: usize = usize::MAX;
+
+impl<R> Stepped<R> {
+    /// The next step's number. Settles `_value` as the type of this step's hole.
+    #[inline]
+    pub fn next<Mode: Outcome<R>>(self, _value: Ty<Mode::Value>) -> usize {
+        self.0
+    }
+}
+
+impl<R> Ty<R> {
+    /// The result of a step that returns `R`, for code that never runs.
+    pub fn stepped(self) -> Stepped<R> {
+        Ty::NEW.any()
+    }
+}
+
+impl<Tr, G> Turn<Tr, G> {
+    /// The way to extend the chain in a step that returns `R`.
+    #[inline]
+    pub fn builder<Mode: Outcome<R>, R>(&self, _returns: Ty<R>) -> Builder<Mode::Value, Tr> {
+        Builder(self.levels, Ty::NEW)
+    }
+
+    /// Settles `_generics` as `G`.
+    pub fn generics(self, _generics: Ty<G>) -> Self {
+        self
+    }
+
+    /// Ends a step with a call of step number `callee`.
+    ///
+    /// # Safety
+    ///
+    /// That step takes `Args`, and its hole has the type of the chain's. The arguments do not borrow
+    /// from the step that ends.
+    #[inline]
+    pub unsafe fn jump<Args, R>(self, callee: usize, arguments: Args) -> Stepped<R> {
+        // SAFETY: each step has a slot of its argument type, which is empty between its rounds.
+        unsafe { self.slots.add(callee).read().cast().write(arguments) };
+        Stepped(callee, Ty::NEW)
+    }
+
+    /// Ends the loop with what a step returned.
+    ///
+    /// # Safety
+    ///
+    /// `R` is the step's return type, and all steps of the group have its `Mode::Failure`.
+    #[inline]
+    pub unsafe fn finish<Mode: Outcome<R>, R>(mut self, returned: Option<R>) -> Stepped<R> {
+        // SAFETY: the hole has this step's type, by the contracts of `enter_loop` and `jump`. `enter_loop`'s
+        // `failure` is a `None` of the group's type. `drive` stops after this.
+        unsafe {
+            match Mode::split(returned.expect("a round that suspends ends in a jump")) {
+                Ok(value) => self.levels.as_mut().fill(value),
+                Err(failure) => self.failure.cast().write(Some(failure)),
+            }
+        }
+        Stepped(FINISHED, Ty::NEW)
+    }
+}
+
+/// Has room for a value of either type.
+pub union Either<A, B> {
+    _first: ManuallyDrop<A>,
+    _second: ManuallyDrop<B>,
+}
+
+impl<A, B> Ty<Pair<A, B>> {
+    /// A type with room for either of the two.
+    #[inline]
+    pub fn either(self) -> Ty<Either<A, B>> {
+        Ty::NEW
+    }
+}
+
+/// Runs steps, from number `first`, until one finishes.
+///
+/// # Safety
+///
+/// `slots` are the addresses of the steps' slots, and that of `first` is filled. `step` runs the
+/// step of the given number on the contents of its slot. `Scratch` has room for the hole of each.
+#[inline]
+pub unsafe fn drive<Tr: Trail, G, Scratch>(
+    call: &Call<G>,
+    first: usize,
+    slots: &[NonNull<u8>],
+    _scratch: Ty<Scratch>,
+    mut step: impl FnMut(usize, Turn<Tr, G>) -> usize,
+) {
+    // SAFETY: `enter_loop` keeps the root for as long as this runs.
+    let mut chain = unsafe { Chain::<Scratch, Tr>::new(call.root) };
+    let (levels, slots) = (NonNull::from(&mut chain.levels), NonNull::from(slots).cast());
+    let mut next = first;
+    while next != FINISHED {
+        next = step(next, Turn { levels, slots, failure: call.failure, _generics: Ty::NEW });
+    }
+}

@@ -1,0 +1,20 @@
+//! How generated code has rustc check a macro's guesses.
+//!
+//! A macro sees names, not types. So it carries each type that matters in a [`Ty`], asks a
+//! question about it, and gets a [`Verdict`] that is a constant. A call joins the loop only where
+//! all its verdicts hold, and is otherwise made as written.
+
+// Only generated code calls these.
+#![allow(clippy::must_use_candidate, clippy::return_self_not_must_use)]
+
+mod identity;
+mod question;
+mod receiver;
+mod ty;
+mod verdict;
+
+pub use identity::{is_written_in, spelled};
+pub use question::{Last, Otherwise};
+pub use receiver::{Detour, Lend, LendMut, Lent, Moved, rebind, rebind_mut};
+pub use ty::{Pair, Ty, type_of};
+pub use verdict::{HasSize, NeedsNoDrop, No, Verdict, Yes};

@@ -1,0 +1,122 @@
+//! Answers that are known at compile time.
+//!
+//! [`Yes`] and [`No`] have methods of the same names, here and in other modules. Those of `Yes` do
+//! the work, under the bounds that its question proved. Those of `No` accept any types and are
+//! never called. So one piece of generated code compiles whatever the answer is.
+
+use core::mem::needs_drop;
+
+use super::Ty;
+
+/// An answer.
+pub trait Verdict: Copy + Default {
+    /// Whether the answer is yes.
+    const HOLDS: bool;
+
+    /// [`Self::HOLDS`], for a type that cannot be named.
+    #[inline]
+    fn holds(self) -> bool {
+        Self::HOLDS
+    }
+}
+
+/// The guess was right.
+#[derive(Clone, Copy, Default)]
+pub struct Yes;
+
+/// The guess was wrong.
+#[derive(Clone, Copy, Default)]
+pub struct No;
+
+impl Verdict for Yes {
+    const HOLDS: bool = true;
+}
+
+impl Verdict for No {
+    const HOLDS: bool = false;
+}
+
+/// Defines verdicts that, in generic code, differ between instances.
+macro_rules! per_instance {
+    ($($(#[$doc:meta])* $name:ident<T $(: ?$sized:ident)?> = $holds:expr;)*) => {$(
+        $(#[$doc])*
+        pub struct $name<T $(: ?$sized)?>(Ty<T>);
+
+        impl<T $(: ?$sized)?> Verdict for $name<T> {
+            const HOLDS: bool = $holds;
+        }
+
+        impl<T $(: ?$sized)?> Clone for $name<T> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<T $(: ?$sized)?> Copy for $name<T> {}
+
+        impl<T $(: ?$sized)?> Default for $name<T> {
+            #[inline]
+            fn default() -> Self {
+                Self(Ty::NEW)
+            }
+        }
+    )*};
+}
+
+per_instance! {
+    /// Holds if dropping a `T` does nothing.
+    NeedsNoDrop<T: ?Sized> = !needs_drop::<T>();
+    /// Holds if a `T` is at least one byte.
+    HasSize<T> = size_of::<T>() != 0;
+}
+
+impl Yes {
+    /// Either answer.
+    pub fn or(self, _other: impl Verdict) -> Self {
+        self
+    }
+
+    /// Both answers.
+    pub fn and<V>(self, other: V) -> V {
+        other
+    }
+
+    /// The opposite answer.
+    pub fn negated(self) -> No {
+        No
+    }
+
+    /// Goes on to code that relies on the answer.
+    #[inline]
+    pub fn pass(self) {}
+
+    /// Gives `value` the type that the question found it to have.
+    #[inline]
+    pub fn convert<T>(self, value: T) -> T {
+        value
+    }
+}
+
+#[expect(missing_docs, reason = "see `Yes`")]
+impl No {
+    pub fn or<V>(self, other: V) -> V {
+        other
+    }
+
+    pub fn and(self, _other: impl Verdict) -> Self {
+        self
+    }
+
+    pub fn negated(self) -> Yes {
+        Yes
+    }
+
+    /// Diverges, so that rustc does not borrow-check the code that follows.
+    pub fn pass(self) -> ! {
+        unreachable!("generated code tests a verdict before it relies on it")
+    }
+
+    pub fn convert<T, U>(self, _value: T) -> U {
+        self.pass()
+    }
+}
