@@ -3,8 +3,28 @@
 mod common;
 mod derives;
 mod stack_safe;
+mod tailrec;
 
 use proc_macro::TokenStream;
+
+use common::fragments::parenthesise;
+
+/// Turns a recursive function into a loop that builds its result from the top down.
+///
+/// A call joins the loop when its result is returned, directly or inside constructors and
+/// pointers. Every other recursive call stays a call, under the guard of `#[stack_safe]`. For
+/// mutual recursion, put the attribute on the `impl` or inline `mod` as well as on its functions.
+///
+/// | Option or marker | Effect |
+/// |---|---|
+/// | `strict` | Makes each recursive call that is not in the loop an error |
+/// | `crate = PATH` | Says where `modcons` is, if it was renamed |
+/// | `#[tailcall]` before a call | Requires it to loop, and lets it run after the code that follows |
+/// | `#[tailcall(false)]` before a call | Keeps it a call |
+#[proc_macro_attribute]
+pub fn tailrec_mod_constr(args: TokenStream, item: TokenStream) -> TokenStream {
+    tailrec::expand(&args.into(), &parenthesise(item.into())).into()
+}
 
 /// Lets recursion run to any depth, by moving to more stack when the thread's runs low.
 ///
@@ -20,7 +40,7 @@ use proc_macro::TokenStream;
 /// | `crate = PATH` | anything | Where `modcons` is, if it was renamed |
 #[proc_macro_attribute]
 pub fn stack_safe(args: TokenStream, item: TokenStream) -> TokenStream {
-    stack_safe::expand(&args.into(), item.into()).into()
+    stack_safe::expand(&args.into(), parenthesise(item.into())).into()
 }
 
 /// The second half of `#[stack_safe]` on a type. Not public API.

@@ -1,5 +1,8 @@
 //! What every attribute needs.
 
+pub mod attributes;
+pub mod cfg;
 pub mod diagnostics;
+pub mod fragments;
 pub mod options;
 pub mod show;

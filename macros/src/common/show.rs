@@ -22,7 +22,7 @@ pub fn if_wanted(name: &Ident, expansion: &TokenStream) -> syn::Result<()> {
 fn print_formatted(expansion: &TokenStream) -> io::Result<()> {
     let mut rustfmt = Command::new("rustfmt")
         // rustfmt leaves alone any statement that it cannot fit in the width.
-        .args(["--edition", "2021", "--config", "max_width=160"])
+        .args(["--edition", "2024", "--config", "max_width=999,fn_call_width=90,chain_width=90"])
         .stdin(Stdio::piped())
         .stdout(io::stderr())
         .spawn()?;

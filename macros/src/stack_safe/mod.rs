@@ -14,6 +14,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
 use syn::{Error, Item, Result};
 
+use crate::common::options::Runtime;
 use crate::common::show;
 use members::Members;
 use options::Options;
@@ -53,6 +54,13 @@ fn try_expand(args: &TokenStream, tokens: TokenStream) -> Result<TokenStream> {
     let expansion = item.into_token_stream();
     show::if_wanted(&name.unwrap_or_else(|| Ident::new("_", Span::call_site())), &expansion)?;
     Ok(expansion)
+}
+
+/// Guards one function, with the default options.
+pub fn guard_function(function: &mut syn::ItemFn, runtime: &Runtime) {
+    let mut options = Options::default();
+    options.runtime = runtime.clone();
+    function::guard(&mut function.sig, &mut function.block, &options);
 }
 
 fn unsupported(item: &Item, tokens: TokenStream) -> Error {

@@ -1,0 +1,341 @@
+//! Uses of places: what they move, what they borrow, and the temporaries that they need.
+
+use syn::{Expr, Member};
+
+use super::context::{self, Destination};
+use super::reuse::Mention;
+use super::scope::{Kind, Presence};
+use super::{Hazard, Walker};
+use crate::tailrec::plan::{Borrow, Check, Consumer, Reason, Take, Typed, VariableId};
+use crate::tailrec::syntax::{self, Node, Place, Projection, bare};
+
+#[derive(Clone, PartialEq)]
+pub enum Use {
+    /// Moved or copied.
+    Move,
+    /// Matched against a pattern.
+    Matched,
+    Borrow,
+    /// The receiver of this method, and so moved or borrowed.
+    Receiver(String),
+    Called,
+    Assign,
+    /// Anything, in tokens that have to stay as they are.
+    Opaque,
+}
+
+/// Methods whose result, by convention, borrows from the receiver.
+#[rustfmt::skip]
+const LENDING: &[&str] = &[
+    "as_bytes", "as_deref", "as_deref_mut", "as_mut", "as_mut_slice", "as_ref", "as_slice", "as_str",
+    "borrow", "borrow_mut", "chars", "deref", "deref_mut", "first", "iter", "iter_mut", "last",
+    "split_at", "split_first", "split_last", "trim", "trim_end", "trim_start",
+];
+
+/// Methods whose result borrows what the receiver does.
+const FORWARDING: &[&str] = &["unwrap", "expect"];
+
+impl<'a> Walker<'a> {
+    pub(super) fn place(&mut self, expr: &'a Expr, used: Use) {
+        let place = Place::of(expr);
+        let path = place.path();
+        if let Some(variable) = self.variable_at(place.root) {
+            let dereference =
+                place.projections.first().filter(|(first, _)| *first == Projection::Deref);
+            let node = Node::of(dereference.map_or(place.root, |(_, expr)| expr));
+            if used == Use::Move && path.last() == Some(&Projection::Deref) && !place.has_index() {
+                self.note_take(Node::of(bare(expr)), Take::Dereference, Some(variable));
+            }
+            self.mention(variable, node, path, used);
+        } else if let Expr::Path(global) = place.root {
+            if let Some((callee, _)) = self.callee_at(global).filter(|_| used != Use::Called) {
+                self.unreachable_call(
+                    global.path.segments[0].ident.span(),
+                    callee,
+                    Reason::NotCalled,
+                );
+            }
+            let is_unit_value =
+                syntax::is_constructor(&global.path) && !syntax::is_constant(&global.path);
+            if is_unit_value && matches!(used, Use::Receiver(_)) {
+                self.temporary(&place, used);
+            }
+        } else {
+            self.value(if path.is_empty() { expr } else { place.root }, Destination::Elsewhere);
+            self.temporary(&place, used);
+        }
+        for (_, projected) in place.projections {
+            if let Expr::Index(index) = projected {
+                self.value(&index.index, Destination::Elsewhere);
+            }
+        }
+    }
+
+    pub(super) fn variable_at(&self, expr: &Expr) -> Option<VariableId> {
+        self.scope.resolve(syntax::as_ident(expr)?)
+    }
+
+    /// Notes that the root of `place`, which is a value, is alive to the end of the statement.
+    fn temporary(&mut self, place: &Place, used: Use) {
+        let root = place.root;
+        let is_borrowed = used == Use::Borrow && place.projections.is_empty();
+        if self.is_input(root) || matches!(root, Expr::Reference(_) | Expr::Closure(_)) {
+            return;
+        }
+        // Asking for its type would keep a constant from being promoted to a static, and an inner
+        // borrow from being extended.
+        if self.is_constant(root) && (is_borrowed || !has_own_constructor(root)) {
+            if has_own_constructor(root) && !matches!(root, Expr::Path(_)) {
+                self.hazards.push(Hazard::Unknown(Reason::HiddenTemporary));
+            }
+        } else if is_borrowed && extends_temporary(root) {
+            self.hazards.push(Hazard::Unknown(Reason::HiddenTemporary));
+        } else {
+            let consumer = consumer(&place.path(), &used);
+            let value = Typed::Temporary(Node::of(root));
+            self.hazards.push(Hazard::Check(Check::Harmless { value, consumer }));
+        }
+    }
+
+    /// Whether `expr` is made of literals and constants alone.
+    fn is_constant(&self, expr: &Expr) -> bool {
+        match bare(expr) {
+            Expr::Lit(_) => true,
+            Expr::Path(_) => self.variable_at(expr).is_none(),
+            Expr::Unary(unary) => self.is_constant(&unary.expr),
+            Expr::Reference(reference) => self.is_constant(&reference.expr),
+            Expr::Repeat(repeat) => self.is_constant(&repeat.expr),
+            Expr::Binary(binary) => {
+                self.is_constant(&binary.left) && self.is_constant(&binary.right)
+            }
+            other => constructor_fields(other)
+                .is_some_and(|fields| fields.iter().all(|f| self.is_constant(f))),
+        }
+    }
+
+    pub(super) fn mention(
+        &mut self,
+        variable: VariableId,
+        node: Node,
+        path: Vec<Projection>,
+        mut used: Use,
+    ) {
+        let moves_out = used == Use::Move && !self.around.in_closure;
+        let fields: Vec<_> =
+            path.iter().filter(|step| **step != Projection::Deref).cloned().collect();
+        let presence = match consumer(&path, &used) {
+            _ if self.around.in_closure => Presence::Present,
+            Some(consumer) => Presence::MovedBy(consumer),
+            None if moves_out && path.is_empty() => Presence::Moved,
+            None => Presence::Present,
+        };
+        self.scope.change(variable, |state| {
+            state.presence = presence;
+            if used == Use::Assign {
+                state.moved_parts.retain(|(part, _)| !part.starts_with(&fields));
+            } else if moves_out
+                && !fields.is_empty()
+                && !state.moved_parts.contains(&(fields.clone(), true))
+            {
+                state.moved_parts.push((fields, true));
+            }
+        });
+        // Behind `unsafe`, `*p` may follow a raw pointer.
+        if variable < self.around.first_uncaptured
+            || self.around.in_unsafe && path.contains(&Projection::Deref)
+        {
+            used = Use::Opaque;
+        }
+        let (anchor, may_last, loop_depth) =
+            (self.around.anchor, self.around.in_binding, self.around.loop_depth);
+        self.usage.mentions.push(Mention {
+            variable,
+            node,
+            path,
+            used,
+            anchor,
+            may_last,
+            loop_depth,
+        });
+    }
+
+    pub(super) fn assignment(&mut self, left: &'a Expr, right: &'a Expr, destination: Destination) {
+        self.within(|around| around.in_binding = true, |this| this.value(right, destination));
+        let is_made = !self.is_input(right);
+        self.assign(left, is_made);
+    }
+
+    fn assign(&mut self, left: &'a Expr, is_made: bool) {
+        if let Some(parts) = constructor_fields(bare(left)) {
+            return parts.into_iter().for_each(|part| self.assign(part, is_made));
+        }
+        if let Some(variable) = self.variable_at(left) {
+            let local = &mut self.scope.locals[variable];
+            local.variable.is_made |=
+                is_made && !matches!(local.kind, Kind::Reference | Kind::Scalar);
+        }
+        self.place(left, Use::Assign);
+    }
+
+    /// Whether `expr` is an input, or a part taken from one.
+    pub(super) fn is_input(&self, expr: &Expr) -> bool {
+        let root = Place::of(expr).root;
+        match root {
+            Expr::Try(tried) => self.is_input(&tried.expr),
+            Expr::MethodCall(call) => {
+                (call.method == "unpack" || call.method == "into_value")
+                    && self.is_input(&call.receiver)
+            }
+            Expr::Call(call) => {
+                let unwraps = syntax::as_path(&call.func).is_some_and(|path| {
+                    is_unwrap_or_clone(path) || syntax::is_associated(path, &["Deep"], "into_inner")
+                });
+                unwraps && call.args.iter().all(|pointer| self.is_input(pointer))
+            }
+            _ => self.variable_at(root).is_some_and(|id| !self.scope.locals[id].variable.is_made),
+        }
+    }
+
+    /// Notes a call that could fill a spare cell, or leave one.
+    pub(super) fn note_pointer_call(&mut self, expr: &Expr) {
+        match expr {
+            Expr::MethodCall(call) if call.method == "into_value" && call.args.is_empty() => {
+                let place = Place::of(&call.receiver);
+                if let Some(variable) = self.variable_at(place.root).filter(|_| place.is_simple()) {
+                    self.note_take(Node::of(expr), Take::IntoValue, Some(variable));
+                }
+            }
+            Expr::Call(call) if call.args.len() == 1 => {
+                let path = syntax::as_path(&call.func);
+                if path.is_some_and(is_unwrap_or_clone) {
+                    self.note_take(Node::of(expr), Take::UnwrapOrClone, None);
+                }
+                let is_deep =
+                    path.is_some_and(|path| syntax::is_associated(path, &["Deep"], "new"));
+                let new = if is_deep { bare(&call.args[0]) } else { expr };
+                if let Some(anchor) = self.around.anchor.filter(|_| !self.around.in_closure) {
+                    if context::as_new(new).is_some() {
+                        self.usage.add_maker(Node::of(new), anchor);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn note_take(&mut self, node: Node, take: Take, variable: Option<VariableId>) {
+        let cannot_own =
+            variable.is_some_and(|id| matches!(self.scope.locals[id].kind, Kind::Reference));
+        if let Some(anchor) = self.around.anchor.filter(|_| !self.around.in_closure && !cannot_own)
+        {
+            self.usage.add_take(node, take, variable, anchor);
+        }
+    }
+
+    /// What the value of `expr` visibly borrows, that may not outlive the round.
+    pub(super) fn borrows(&self, expr: &Expr) -> Vec<Borrow> {
+        match bare(expr) {
+            Expr::Reference(reference) => self.borrows_of_place(&reference.expr),
+            Expr::MethodCall(call) if LENDING.iter().any(|name| call.method == name) => {
+                match Place::of(&call.receiver).root {
+                    Expr::Path(_) => self.borrows_of_place(&call.receiver),
+                    _ => [self.borrows(&call.receiver), self.borrows_of_temporary(&call.receiver)]
+                        .concat(),
+                }
+            }
+            Expr::MethodCall(call) if FORWARDING.iter().any(|name| call.method == name) => {
+                self.borrows(&call.receiver)
+            }
+            Expr::Try(tried) => self.borrows(&tried.expr),
+            other => match (self.variable_at(other), constructor_fields(other)) {
+                (Some(variable), _) => self.scope.locals[variable].borrows.clone(),
+                (_, Some(fields)) => {
+                    fields.into_iter().flat_map(|field| self.borrows(field)).collect()
+                }
+                _ => Vec::new(),
+            },
+        }
+    }
+
+    /// As `borrows_of_place`, unless a lending method made the value, which is then a borrow itself.
+    fn borrows_of_temporary(&self, expr: &Expr) -> Vec<Borrow> {
+        match bare(expr) {
+            Expr::MethodCall(call) if LENDING.iter().any(|name| call.method == name) => Vec::new(),
+            _ => self.borrows_of_place(expr),
+        }
+    }
+
+    /// What `&place` borrows, that may not outlive the round.
+    pub(super) fn borrows_of_place(&self, expr: &Expr) -> Vec<Borrow> {
+        let place = Place::of(expr);
+        let path = place.projections.iter().map_while(|(_, expr)| match expr {
+            Expr::Field(field) => Some(Some::<Member>(field.member.clone())),
+            Expr::Unary(_) => Some(None),
+            _ => None,
+        });
+        let root = match self.variable_at(place.root) {
+            Some(variable) if self.scope.locals[variable].kind == Kind::Reference => None,
+            Some(variable) => Some(Typed::Variable(variable)),
+            None if self.is_constant(place.root) => None,
+            None => Some(Typed::Temporary(Node::of(place.root))),
+        };
+        let mut borrows = self.borrows(place.root);
+        borrows.extend(root.map(|root| Borrow { root, path: path.collect() }));
+        borrows
+    }
+}
+
+fn consumer(path: &[Projection], used: &Use) -> Option<Consumer> {
+    match (path, used) {
+        ([], Use::Receiver(method)) => Some(Consumer::Method(method.clone())),
+        ([Projection::Deref], Use::Move) => Some(Consumer::Dereference),
+        _ => None,
+    }
+}
+
+fn is_unwrap_or_clone(path: &syn::Path) -> bool {
+    syntax::is_associated(path, &["Rc", "Arc"], "unwrap_or_clone")
+}
+
+pub(super) fn constructor_fields(expr: &Expr) -> Option<Vec<&Expr>> {
+    match context::recognise(expr)? {
+        context::Context::Constructor { fields, base, .. } => {
+            Some(fields.into_iter().map(|(_, field)| field).chain(base).collect())
+        }
+        _ => None,
+    }
+}
+
+/// Whether a constant expression builds a value of a type that might have a `Drop` impl.
+fn has_own_constructor(expr: &Expr) -> bool {
+    let is_own = |path| {
+        syntax::is_constructor(path) && !syntax::ends_in(path, &["Some", "None", "Ok", "Err"])
+    };
+    match bare(expr) {
+        Expr::Struct(_) => true,
+        Expr::Path(path) => is_own(&path.path) && !syntax::is_constant(&path.path),
+        Expr::Call(call) if syntax::as_path(&call.func).is_some_and(is_own) => true,
+        other => constructor_fields(other)
+            .is_some_and(|fields| fields.into_iter().any(has_own_constructor)),
+    }
+}
+
+/// Whether `let x = expr` keeps a temporary alive for as long as `x`.
+pub(super) fn extends_temporary(expr: &Expr) -> bool {
+    let tail = |block| matches!(syntax::last_statement(block), Some((_, syn::Stmt::Expr(tail, None))) if extends_temporary(tail));
+    match bare(expr) {
+        Expr::Reference(reference) => {
+            !matches!(Place::of(&reference.expr).root, Expr::Path(_) | Expr::Lit(_))
+        }
+        Expr::Cast(cast) => extends_temporary(&cast.expr),
+        Expr::Block(inner) => tail(&inner.block),
+        Expr::Unsafe(inner) => tail(&inner.block),
+        Expr::If(branches) => {
+            tail(&branches.then_branch)
+                || branches.else_branch.as_ref().is_some_and(|(_, other)| extends_temporary(other))
+        }
+        Expr::Match(arms) => arms.arms.iter().any(|arm| extends_temporary(&arm.body)),
+        other => constructor_fields(other)
+            .is_some_and(|fields| fields.into_iter().any(extends_temporary)),
+    }
+}

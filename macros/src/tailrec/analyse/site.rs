@@ -1,0 +1,563 @@
+//! Judges one recursive call: whether it can join the loop, and what has to hold if it does.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use proc_macro2::Span;
+use quote::ToTokens;
+use syn::{Expr, ExprPath, Stmt, Type};
+
+use super::context::{self, Context, Destination, Entry, FrameId};
+use super::place::Use;
+use super::scope::{Kind, Presence};
+use super::{Hazard, Walker};
+use crate::tailrec::markers::Marker;
+use crate::tailrec::plan::{
+    After, Base, Borrow, Call, Check, Constructor, Form, MAX_STEPS, Reason, Site, Step, StepKind,
+    Typed, Update, VariableId,
+};
+use crate::tailrec::resolve::{Candidate, Receiver};
+use crate::tailrec::syntax::{self, Node, Place, Projection, bare};
+
+/// What the original evaluates after a call.
+enum Later<'a> {
+    Field { step: usize, position: usize, expr: &'a Expr, is_base: bool },
+    Statement(&'a Stmt),
+}
+
+/// The contexts around a call.
+#[derive(Default)]
+struct Route<'a> {
+    steps: Vec<Step>,
+    is_tried: bool,
+    later: Vec<Later<'a>>,
+    /// The blocks whose remaining statements lead to the result.
+    blocks: Vec<Node>,
+    /// Found on the way, but reported only if the contexts are otherwise right.
+    obstacle: Option<Reason>,
+}
+
+impl<'a> Walker<'a> {
+    fn is_hidden(&self, callee: usize, path: &Expr) -> bool {
+        let is_one_word = syntax::as_path(path).is_some_and(|path| path.segments.len() == 1);
+        self.variable_at(path).is_some() || is_one_word && self.hidden.contains(&callee)
+    }
+
+    pub(super) fn callee_at(&self, path: &ExprPath) -> Option<(usize, bool)> {
+        let is_one_word = path.qself.is_none() && path.path.segments.len() == 1;
+        self.callees
+            .at_path(path)
+            .filter(|(callee, _)| !(is_one_word && self.hidden.contains(callee)))
+    }
+
+    pub(super) fn candidate(&self, expr: &'a Expr) -> Option<Candidate<'a>> {
+        let candidate = self.callees.candidate(expr)?;
+        let is_hidden =
+            matches!(expr, Expr::Call(call) if self.is_hidden(candidate.callee, &call.func));
+        (!is_hidden).then_some(candidate)
+    }
+
+    /// Notes a use of a function that is not a call expression.
+    pub(super) fn unreachable_call(&mut self, span: Span, callee: usize, reason: Reason) {
+        let outcome =
+            Err(if self.callees.all[callee].is_marked { reason } else { Reason::Unmarked(false) });
+        self.calls.push(Call {
+            node: None,
+            span,
+            callee,
+            is_certain: true,
+            is_method_call: false,
+            marker: None,
+            outcome,
+        });
+        self.call_frames.push(None);
+    }
+
+    pub(super) fn recursive_call(
+        &mut self,
+        expr: &'a Expr,
+        call: &Candidate<'a>,
+        destination: Destination,
+    ) {
+        let marker = self
+            .consent
+            .take()
+            .map(Marker::Consent)
+            .or(self.around.is_refused.then_some(Marker::Refusal));
+        let (first_mention, waiting) = (self.usage.mentions.len(), self.waiting.len());
+        if let Some(receiver) = call.receiver {
+            let is_moved =
+                Receiver::of(&self.callees.all[call.callee].signature) == Some(Receiver::Owned);
+            if is_moved
+                && Place::of(receiver).projections.is_empty()
+                && self.variable_at(receiver).is_none()
+            {
+                self.value(receiver, Destination::Elsewhere);
+            } else {
+                self.place(receiver, Use::Receiver(String::new()));
+            }
+            self.waiting.push(Node::of(expr));
+        }
+        self.operands(expr, call.arguments.iter().copied());
+        self.waiting.truncate(waiting);
+
+        let mentions = first_mention..self.usage.mentions.len();
+        let outcome = self.judge(call, destination, marker, mentions);
+        self.calls.push(Call {
+            node: Some(Node::of(expr)),
+            span: call.span,
+            callee: call.callee,
+            is_certain: call.is_certain,
+            is_method_call: call.receiver.is_some(),
+            marker,
+            outcome,
+        });
+        self.call_frames.push(match destination {
+            Destination::Result(frame) => frame,
+            Destination::Elsewhere => None,
+        });
+    }
+
+    fn judge(
+        &mut self,
+        call: &Candidate<'a>,
+        destination: Destination,
+        marker: Option<Marker>,
+        mentions: Range<usize>,
+    ) -> Result<Site, Reason> {
+        let (callee, caller) = (&self.callees.all[call.callee], &self.callees.all[self.caller]);
+        let route = match destination {
+            _ if matches!(marker, Some(Marker::Refusal)) => Err(Reason::Refused),
+            _ if self.around.is_repeated => Err(Reason::OtherCallChosen),
+            _ if self.around.in_closure => Err(Reason::InClosure),
+            Destination::Elsewhere => Err(Reason::ResultIsUsed),
+            Destination::Result(frame) => self.route(frame),
+        };
+        if !callee.is_marked {
+            return Err(Reason::Unmarked(route.is_ok()));
+        }
+        let route = route?;
+        if call.has_other_generics {
+            return Err(Reason::OtherGenerics);
+        } else if call.callee != self.caller
+            && (callee.generics.is_none() || callee.generics != caller.generics)
+        {
+            return Err(Reason::SeparateLoop);
+        }
+
+        let mut checks = self.borrow_checks(call)?;
+        let has_consent = marker.is_some();
+        if !has_consent && !route.later.iter().all(|later| self.is_quiet_later(later)) {
+            return Err(Reason::LaterEffect);
+        }
+        route.obstacle.map_or(Ok(()), Err)?;
+        for later in &route.later {
+            if let Later::Field { step, position, expr, is_base } = *later {
+                // A base that is a place is read while the node is built, when nothing may panic.
+                if !has_consent || is_base && Place::of(expr).is_simple() {
+                    checks.push(Check::Quiet { step, position, expr: expr.clone() });
+                }
+            }
+        }
+        if !has_consent {
+            checks.extend(self.frozen_checks(&route, mentions));
+            checks.extend(self.live_checks(call, &route)?);
+        }
+        for value in checks.iter_mut().filter_map(Check::value) {
+            if let Some(id) = value.variable().filter(|&id| !self.scope.is_visible(id)) {
+                *value = Typed::Shadowed(id);
+            }
+        }
+        let deferred = if has_consent { self.deferred(call, &route) } else { Vec::new() };
+        let anchor = self.around.anchor.ok_or(Reason::ResultIsUsed)?;
+        let after: Vec<_> = route.later.iter().map(Later::to_plan).collect();
+        self.repeated.extend(after.iter().map(After::node).chain(route.blocks));
+        let Route { steps, is_tried, .. } = route;
+        Ok(Site {
+            steps,
+            is_tried,
+            after,
+            deferred,
+            checks,
+            item_scope: self.around.item_scope,
+            anchor,
+        })
+    }
+
+    /// Reads the frames from the call outwards.
+    fn route(&self, innermost: Option<FrameId>) -> Result<Route<'a>, Reason> {
+        if innermost.is_some_and(|frame| self.frames.get(frame).0.depth > MAX_STEPS) {
+            return Err(Reason::TooDeep);
+        }
+        let mut route = Route::default();
+        let mut scope = RepeatScope::default();
+        // Where the fields of the current statement start. Those before its hole go there.
+        let mut statement_start = 0;
+        for id in self.frames.ancestry(innermost) {
+            let (frame, context) = self.frames.get(id);
+            scope.pass(frame.entry);
+            let mut obstacle = |code: &dyn ToTokens| {
+                route.obstacle = route.obstacle.or(self.repeat_obstacle(code, &scope))
+            };
+            let kind = match context {
+                Context::Try(_) if route.is_tried || !route.steps.is_empty() => {
+                    return Err(Reason::StrayQuestionMark);
+                }
+                Context::Try(_) => {
+                    route.is_tried = true;
+                    continue;
+                }
+                Context::Named { name, between, block } => {
+                    scope.results.push(syntax::name(name));
+                    for stmt in between.iter().filter(|stmt| !matches!(stmt, Stmt::Item(_))) {
+                        route.obstacle = route.obstacle.or(self.repeat_obstacle(stmt, &scope));
+                        route.later.push(Later::Statement(stmt));
+                        if let Stmt::Local(local) = stmt {
+                            scope
+                                .declared
+                                .extend(syntax::words(&local.pat).iter().map(syntax::name));
+                        }
+                    }
+                    statement_start = route.later.len();
+                    route.blocks.push(*block);
+                    continue;
+                }
+                Context::Constructor { form, fields, base } => {
+                    obstacle(&"");
+                    let exprs = fields.iter().map(|(_, expr)| *expr).chain(*base).enumerate();
+                    let (mut earlier, mut later) = (Vec::new(), Vec::new());
+                    for (position, expr) in exprs {
+                        if position > frame.operand
+                            || position < frame.operand && frame.entry.is_none()
+                        {
+                            obstacle(expr);
+                            let field = Later::Field {
+                                step: id,
+                                position,
+                                expr,
+                                is_base: position == fields.len(),
+                            };
+                            if position < frame.operand { &mut earlier } else { &mut later }
+                                .push(field);
+                        }
+                    }
+                    route.later.splice(statement_start..statement_start, earlier);
+                    route.later.extend(later);
+                    StepKind::Constructor(Constructor {
+                        form: form.clone(),
+                        fields: fields.iter().map(|(member, _)| member.clone()).collect(),
+                        hole: frame.operand,
+                        base: base.map(|base| Base {
+                            node: Node::of(base),
+                            is_place: Place::of(base).is_simple(),
+                        }),
+                    })
+                }
+                Context::Pointer { functions, .. } => {
+                    obstacle(&"");
+                    StepKind::Pointer(functions.iter().copied().cloned().collect())
+                }
+                Context::Arena { arena, .. } if Place::of(arena).is_simple() => {
+                    obstacle(arena);
+                    StepKind::Arena(Some((*arena).clone()))
+                }
+                Context::Arena { .. } if frame.entry.is_none() => return Err(Reason::ResultIsUsed),
+                Context::Arena { .. } => StepKind::Arena(None),
+                Context::Closure { is_map: true, .. } => StepKind::Map,
+                Context::Closure { .. } => StepKind::AndThen,
+                Context::Update { variable, fields } => {
+                    obstacle(variable);
+                    let id = self
+                        .scope
+                        .resolve(variable)
+                        .filter(|_| !scope.declared.contains(&syntax::name(variable)));
+                    let is_moved_out = self.is_moved_out(id.ok_or(Reason::Shadowed)?, fields)?;
+                    StepKind::Update(Update {
+                        variable: (*variable).clone(),
+                        fields: fields.clone(),
+                        is_moved_out,
+                    })
+                }
+            };
+            if frame.entry.is_some() {
+                statement_start = route.later.len();
+            }
+            route.steps.push(Step {
+                id,
+                node: frame.node,
+                encloses_call: frame.entry.is_some(),
+                kind,
+            });
+        }
+        route.steps.reverse();
+        check_shape(&route.steps, route.is_tried)?;
+        Ok(route)
+    }
+
+    /// Why `code`, written in an outer frame, would mean something else at the call.
+    fn repeat_obstacle(&self, code: &dyn ToTokens, scope: &RepeatScope) -> Option<Reason> {
+        let entry = scope.entry?;
+        let words = syntax::words(&code);
+        if words.iter().any(|word| scope.results.contains(&syntax::name(word))) {
+            return Some(Reason::ResultIsUsed);
+        }
+        let is_shadowed = entry.item_scope != self.around.item_scope
+            || words.iter().any(|word| {
+                scope.shadowing.contains(&syntax::name(word))
+                    || self.scope.resolve(word).is_some_and(|id| id >= entry.first_variable)
+            });
+        is_shadowed.then_some(Reason::Shadowed)
+    }
+
+    fn is_moved_out(&self, variable: VariableId, fields: &[syn::Member]) -> Result<bool, Reason> {
+        let link: Vec<_> = fields.iter().map(Projection::field).collect();
+        let parts = &self.scope.state(variable).moved_parts;
+        if parts.contains(&(link.clone(), true)) {
+            Ok(true)
+        } else if parts.iter().any(|(part, _)| overlap(part, &link)) {
+            Err(Reason::UnclearLink)
+        } else {
+            Ok(false)
+        }
+    }
+
+    fn borrow_checks(&self, call: &Candidate) -> Result<Vec<Check>, Reason> {
+        let callee = &self.callees.all[call.callee];
+        let mut borrows = Vec::new();
+        if let Some(receiver) = call.receiver {
+            match Receiver::of(&callee.signature) {
+                Some(Receiver::Owned) if Place::of(receiver).has_index() => {
+                    return Err(Reason::BorrowsLocal);
+                }
+                Some(Receiver::Owned) => {}
+                _ => borrows = self.borrows_of_place(receiver),
+            }
+        }
+        for (position, argument) in call.arguments.iter().enumerate() {
+            let ty = callee.parameter_type(position + usize::from(call.receiver.is_some()));
+            let is_plain = matches!(ty, Some(Type::Path(ty)) if ty.path.get_ident().is_some_and(|name| {
+                callee.named_generics().all(|generic| generic != name)
+            }));
+            if !is_plain {
+                let own = self.borrows(argument);
+                if own.iter().any(|borrow| self.is_surely_local(borrow, argument)) {
+                    return Err(Reason::BorrowsLocal);
+                }
+                borrows.extend(own);
+            }
+        }
+        Ok(borrows.into_iter().map(Check::Outlives).collect())
+    }
+
+    fn is_surely_local(&self, borrow: &Borrow, argument: &Expr) -> bool {
+        let kind = match (borrow.root.variable(), bare(argument)) {
+            (Some(id), _) => self.scope.locals[id].kind,
+            (None, Expr::Reference(reference)) => self.describe(&reference.expr).kind,
+            _ => Kind::Unknown,
+        };
+        borrow.path.is_empty() && matches!(kind, Kind::Owned | Kind::Scalar)
+    }
+
+    fn is_quiet_later(&self, later: &Later) -> bool {
+        match later {
+            Later::Field { expr, is_base: true, .. } => Place::of(expr).is_simple(),
+            Later::Field { expr, .. } => self.quiet_place(expr).is_ok(),
+            Later::Statement(_) => false,
+        }
+    }
+
+    /// The place that `expr` reads, if any, provided that it does nothing else but wrap it.
+    fn quiet_place<'e>(&self, expr: &'e Expr) -> Result<Option<Place<'e>>, Reason> {
+        if let Some(operand) = context::quiet_operand(expr) {
+            return self.quiet_place(operand);
+        }
+        let place = Place::of(expr);
+        let is_local = self.variable_at(place.root).is_some();
+        // Behind `unsafe`, a place may be a `static mut` or lie behind a raw pointer.
+        let may_be_aliased = self.around.in_unsafe
+            && (place.path().contains(&Projection::Deref)
+                || syntax::as_path(place.root).is_some_and(syntax::is_constant));
+        match bare(expr) {
+            _ if syntax::is_literal(expr) => Ok(None),
+            Expr::Reference(constant)
+                if syntax::as_path(&constant.expr).is_some_and(syntax::is_constructor) =>
+            {
+                Ok(None)
+            }
+            _ if place.is_simple() && !may_be_aliased => Ok(is_local.then_some(place)),
+            _ => Err(Reason::LaterEffect),
+        }
+    }
+
+    fn later_places(&self, route: &Route<'a>) -> Vec<(VariableId, Vec<Projection>)> {
+        let places = route.later.iter().filter_map(|later| match later {
+            Later::Field { expr, is_base, .. } => {
+                let place = self.quiet_place(expr).ok()??;
+                // A base is never moved whole.
+                let path =
+                    [place.path(), if *is_base { vec![Projection::Deref] } else { Vec::new() }];
+                Some((self.variable_at(place.root)?, path.concat()))
+            }
+            Later::Statement(_) => None,
+        });
+        places.collect()
+    }
+
+    /// The checks for places that are read after the call, and that its arguments may lead to.
+    fn frozen_checks(&self, route: &Route<'a>, mentions: Range<usize>) -> Vec<Check> {
+        let fields = |path: &[Projection]| -> Vec<_> {
+            path.iter().filter(|step| **step != Projection::Deref).cloned().collect()
+        };
+        let mut places = self.later_places(route);
+        places.retain(|(variable, path)| {
+            let reaches = |mention: &super::reuse::Mention| {
+                let is_copy = mention.used == Use::Move && mention.path.len() >= path.len();
+                mention.variable == *variable
+                    && !is_copy
+                    && overlap(&fields(&mention.path), &fields(path))
+            };
+            !path.is_empty() && self.usage.mentions[mentions.clone()].iter().any(reaches)
+        });
+        places.into_iter().map(|(variable, _)| Check::Frozen(variable)).collect()
+    }
+
+    /// The checks for the values, made in this round, that would be alive during the call.
+    fn live_checks(&self, call: &Candidate, route: &Route<'a>) -> Result<Vec<Check>, Reason> {
+        if self.waiting.iter().any(|node| route.steps.iter().all(|step| step.node != *node)) {
+            return Err(Reason::HiddenTemporary);
+        }
+        let later = self.later_places(route).into_iter().filter(|(_, path)| path.is_empty());
+        let updated = route.steps.iter().filter_map(|step| match &step.kind {
+            StepKind::Update(update) => self.scope.resolve(&update.variable),
+            _ => None,
+        });
+        let is_moved =
+            Receiver::of(&self.callees.all[call.callee].signature) == Some(Receiver::Owned);
+        let receiver =
+            call.receiver.filter(|_| is_moved).and_then(|receiver| self.variable_at(receiver));
+        let mut gone: HashSet<_> =
+            later.map(|(variable, _)| variable).chain(updated).chain(receiver).collect();
+        gone.extend(
+            self.scope.alive.iter().filter(|&&id| self.scope.state(id).presence == Presence::Moved),
+        );
+
+        let mut checks = Vec::new();
+        let mut matched = HashSet::new();
+        for hazard in self.hazards.iter().rev() {
+            let mut check = match hazard {
+                Hazard::Check(check) => check.clone(),
+                Hazard::Unknown(reason) => return Err(*reason),
+            };
+            // The last pattern that a variable was matched with accounts for it.
+            match check.value().and_then(|value| value.variable()) {
+                Some(id) if gone.contains(&id) || self.scope.locals[id].variable.is_mutable => {
+                    continue;
+                }
+                Some(id) if !self.scope.alive.contains(&id) => continue,
+                Some(id) => drop(matched.insert(id)),
+                None => {}
+            }
+            checks.push(check);
+        }
+        for &id in self.scope.alive.iter().filter(|id| !gone.contains(id) && !matched.contains(id))
+        {
+            let variable = &self.scope.locals[id].variable;
+            if variable.is_made || variable.is_mutable {
+                let consumer = match &self.scope.state(id).presence {
+                    Presence::MovedBy(consumer) => Some(consumer.clone()),
+                    _ => None,
+                };
+                checks.push(Check::Harmless { value: Typed::Variable(id), consumer });
+            }
+        }
+        Ok(checks)
+    }
+
+    /// The arguments that only reborrow. Evaluated last, they do not conflict with the later code.
+    fn deferred(&self, call: &Candidate, route: &Route) -> Vec<usize> {
+        let callee = &self.callees.all[call.callee];
+        let is_declared_later = |root: &Expr| {
+            route.later.iter().any(|later| match (later, syntax::as_ident(root)) {
+                (Later::Statement(Stmt::Local(local)), Some(name)) => {
+                    syntax::words(&local.pat).contains(name)
+                }
+                _ => false,
+            })
+        };
+        let reborrows = |(position, argument): &(usize, &&Expr)| {
+            let position = position + usize::from(call.receiver.is_some());
+            let is_reference = match callee.parameter_type(position) {
+                Some(ty) => matches!(ty, Type::Reference(_)),
+                None => Receiver::of(&callee.signature) != Some(Receiver::Owned),
+            };
+            let place = match bare(argument) {
+                Expr::Reference(reference) => Place::of(&reference.expr),
+                name @ Expr::Path(_) => Place::of(name),
+                _ => return false,
+            };
+            let is_fixed = self
+                .variable_at(place.root)
+                .is_some_and(|id| !self.scope.locals[id].variable.is_mutable);
+            is_reference && is_fixed && place.is_simple() && !is_declared_later(place.root)
+        };
+        let deferred =
+            call.arguments.iter().enumerate().filter(reborrows).map(|(position, _)| position);
+        if route.later.is_empty() { Vec::new() } else { deferred.collect() }
+    }
+}
+
+impl Later<'_> {
+    fn to_plan(&self) -> After {
+        match *self {
+            Self::Field { step, position, expr, .. } => {
+                After::Field { step, position, node: Node::of(expr) }
+            }
+            Self::Statement(stmt) => After::Statement(Node::of(stmt)),
+        }
+    }
+}
+
+/// The names that differ between an outer frame and the call.
+#[derive(Default)]
+struct RepeatScope {
+    entry: Option<Entry>,
+    /// The names of the call's result, and of what is built from it.
+    results: Vec<String>,
+    /// Declared by repeated statements of the current block.
+    declared: Vec<String>,
+    /// Declared by repeated statements of inner blocks.
+    shadowing: Vec<String>,
+}
+
+impl RepeatScope {
+    fn pass(&mut self, entry: Option<Entry>) {
+        if entry.is_some() {
+            self.entry = entry;
+            self.shadowing.append(&mut self.declared);
+        }
+    }
+}
+
+fn overlap(first: &[Projection], second: &[Projection]) -> bool {
+    first.starts_with(second) || second.starts_with(first)
+}
+
+fn check_shape(steps: &[Step], is_tried: bool) -> Result<(), Reason> {
+    let mut kinds = steps
+        .iter()
+        .map(|step| &step.kind)
+        .filter(|kind| !matches!(kind, StepKind::AndThen))
+        .peekable();
+    if is_tried {
+        let succeeds = matches!(kinds.next(), Some(StepKind::Constructor(Constructor { form: Form::Call(path), fields, .. }))
+            if fields.len() == 1 && syntax::ends_in(path, &["Ok", "Some"]));
+        if !succeeds {
+            return Err(Reason::StrayQuestionMark);
+        }
+    }
+    let is_tail = kinds.peek().is_none();
+    let has_cell = kinds.any(|kind| {
+        matches!(kind, StepKind::Pointer(_) | StepKind::Arena(_) | StepKind::Update(_))
+    });
+    if is_tail || has_cell { Ok(()) } else { Err(Reason::NoPointer) }
+}

@@ -1,0 +1,198 @@
+//! Writes the code. Nothing here can fail: the plans hold every decision.
+//!
+//! A function that is alone in its loop becomes [`single`], and several become [`shared`]. Either
+//! way [`rewrite`] goes through the body once, and replaces each [`site`].
+
+mod check;
+mod level;
+mod names;
+mod parameters;
+mod reuse;
+mod rewrite;
+mod shared;
+mod single;
+mod site;
+mod step;
+
+use std::collections::HashMap;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{Expr, Item, ItemFn, Stmt, parse_quote};
+
+use super::loops::Loop;
+use super::members::{Container, Group};
+use super::plan::{Plan, Typed};
+use super::resolve::Callees;
+use super::syntax::Node;
+use crate::common::attributes::is_named;
+use crate::common::options::Runtime;
+use crate::common::show;
+
+/// What is known while one function's body is rewritten.
+struct Expander<'a> {
+    runtime: &'a Runtime,
+    /// The short name that [`Self::imports`] gives the runtime.
+    rt: &'a Ident,
+    callees: &'a Callees,
+    container: &'a Container,
+    caller: usize,
+    is_strict: bool,
+    plan: &'a Plan,
+    own_loop: &'a Loop,
+    /// The values whose types are noted when they are made, each with the number of its token.
+    noted: HashMap<Typed, usize>,
+    /// The rewritten code of the fields and statements that sites repeat.
+    repeated: HashMap<Node, TokenStream>,
+}
+
+impl Loop {
+    fn is_shared(&self) -> bool {
+        self.members.len() > 1
+    }
+
+    fn mode(&self, rt: &impl ToTokens) -> TokenStream {
+        if self.is_failing { quote!(#rt::Failing) } else { quote!(#rt::Plain) }
+    }
+
+    fn trail(&self, rt: &impl ToTokens) -> TokenStream {
+        match self.shape_count {
+            0 | 1 => quote!(#rt::OneShape),
+            count => quote!(#rt::ManyShapes<#count>),
+        }
+    }
+}
+
+pub fn group(
+    group: Group,
+    plans: &[Plan],
+    loops: &[Loop],
+    warnings: Vec<TokenStream>,
+    runtime: &Runtime,
+) -> syn::Result<TokenStream> {
+    let Group { container, mut members, callees } = group;
+    let rt = &Ident::new("__modcons", Span::call_site());
+    let mut expanders: Vec<_> = loops
+        .iter()
+        .flat_map(|own_loop| own_loop.members.iter().map(move |&caller| (caller, own_loop)))
+        .map(|(caller, own_loop)| {
+            let (callees, container, is_strict, plan) =
+                (&callees, &container, members[caller].is_strict, &plans[caller]);
+            Expander {
+                runtime,
+                rt,
+                callees,
+                container,
+                caller,
+                is_strict,
+                plan,
+                own_loop,
+                noted: HashMap::new(),
+                repeated: HashMap::new(),
+            }
+        })
+        .collect();
+    expanders.sort_by_key(|expander| expander.caller);
+    // The plans point into the bodies, so those are rewritten before anything moves them.
+    for (expander, member) in expanders.iter_mut().zip(&mut members) {
+        expander.rewrite(&mut member.function.block);
+    }
+    let mut functions: Vec<_> = members.into_iter().map(|member| member.function).collect();
+
+    let is_function = matches!(container, Container::Function);
+    let mut helpers = Vec::new();
+    let mut outer_items = Vec::new();
+    if is_function && expanders[0].own_loop.is_shared() {
+        outer_items = shared::take_items(&mut functions[0].block);
+    }
+    for own_loop in loops.iter().filter(|own_loop| own_loop.is_shared()) {
+        helpers.extend(shared::expand(own_loop, &expanders, &mut functions));
+    }
+    // An outer function is finished last, since the others go back into its body.
+    for (id, warnings) in warnings.into_iter().enumerate().rev() {
+        let mut nested = Vec::new();
+        if is_function && id == 0 {
+            nested = functions.drain(1..).chain(helpers.drain(..)).map(Item::Fn).collect();
+            nested.append(&mut outer_items);
+        }
+        let (expander, function) = (&expanders[id], &mut functions[id]);
+        expander.finish(function, nested, &warnings);
+        let needs_guard =
+            expander.own_loop.members.iter().any(|&member| plans[member].needs_guard());
+        if needs_guard && !function.attrs.iter().any(|attribute| is_named(attribute, "stack_safe"))
+        {
+            crate::stack_safe::guard_function(function, runtime);
+        }
+        show::if_wanted(&function.sig.ident, &quote!(#function #(#helpers)*))?;
+    }
+    drop(expanders);
+    Ok(reassemble(container, functions, helpers))
+}
+
+fn reassemble(container: Container, functions: Vec<ItemFn>, helpers: Vec<ItemFn>) -> TokenStream {
+    match container {
+        Container::Function => quote!(#(#functions)*),
+        Container::Module(mut module) => {
+            if let Some((_, items)) = &mut module.content {
+                items.extend(functions.into_iter().chain(helpers).map(Item::Fn));
+            }
+            module.into_token_stream()
+        }
+        Container::Impl(block) => shared::into_impl(block, functions, helpers),
+    }
+}
+
+impl Expander<'_> {
+    /// Gives the function its loop, if it has one to itself, and its nested items and warnings.
+    fn finish(&self, function: &mut ItemFn, nested: Vec<Item>, warnings: &TokenStream) {
+        let statements = &mut function.block.stmts;
+        let after_items = statements
+            .iter()
+            .rposition(|stmt| matches!(stmt, Stmt::Item(_)))
+            .map_or(0, |last| last + 1);
+        statements.splice(after_items..after_items, nested.into_iter().map(Stmt::Item));
+        if !self.own_loop.is_shared() && self.plan.sites().next().is_some() {
+            self.single(function);
+        }
+        let warnings: Vec<Stmt> = parse_quote!(#warnings);
+        let statements = &mut function.block.stmts;
+        let leading_items =
+            statements.iter().take_while(|stmt| matches!(stmt, Stmt::Item(_))).count();
+        statements.splice(leading_items..leading_items, warnings);
+    }
+
+    /// The runtime, and the traits whose methods generated code calls.
+    fn imports(&self) -> TokenStream {
+        let (runtime, rt) = (self.runtime, self.rt);
+        quote!(#[allow(unused_imports)] use #runtime::{self as #rt, Lend as _, LendMut as _, Verdict as _};)
+    }
+}
+
+/// `statements`, and then `tail` with its temporaries living as long as they did.
+fn block(statements: &TokenStream, tail: &impl ToTokens) -> Expr {
+    parse_quote!({ #statements #tail })
+}
+
+/// `body`, with `value` bound to `pattern`. Unlike `let`, this keeps the value's temporaries alive.
+fn binding(pattern: &impl ToTokens, value: &impl ToTokens, body: &impl ToTokens) -> TokenStream {
+    quote!(match #value { #pattern => #body })
+}
+
+/// Nests `parts` in pairs, to a depth that rustc's recursion limit never meets.
+fn balanced(
+    parts: &[TokenStream],
+    pair: &impl Fn(TokenStream, TokenStream) -> TokenStream,
+) -> TokenStream {
+    match parts {
+        [] => quote!(()),
+        [only] => only.clone(),
+        _ => {
+            let (left, right) = parts.split_at(parts.len() / 2);
+            pair(balanced(left, pair), balanced(right, pair))
+        }
+    }
+}
+
+fn pairs(parts: &[TokenStream]) -> TokenStream {
+    balanced(parts, &|left, right| quote!((#left, #right)))
+}

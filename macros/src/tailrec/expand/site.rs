@@ -1,0 +1,423 @@
+//! The code for a call that joins the loop.
+//!
+//! It evaluates the arguments once. If every verdict holds, it links a level and starts the next
+//! round. If not, it makes the call as written. That branch is always compiled, so rustc checks the
+//! call's lifetimes as it would have.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{Expr, ExprMethodCall};
+
+use super::step::Hoisted;
+use super::{Expander, binding, block, names};
+use crate::common::attributes;
+use crate::tailrec::members::Container;
+use crate::tailrec::plan::{After, Call, Constructor, Form, Site, StepKind, Update};
+use crate::tailrec::report::{self, Obstacle};
+use crate::tailrec::resolve::Receiver;
+
+/// Something that rustc has to confirm.
+pub struct Condition {
+    pub name: Ident,
+    /// `None` if the verdict is declared already.
+    pub question: Option<TokenStream>,
+    /// Whether code after it compiles only if it holds.
+    pub is_gate: bool,
+    pub obstacle: Obstacle,
+}
+
+impl Condition {
+    fn gate(name: &str, question: TokenStream, obstacle: Obstacle) -> Self {
+        Self { name: names::local(name), question: Some(question), is_gate: true, obstacle }
+    }
+}
+
+/// How the call is written.
+enum Callee {
+    Path(Expr),
+    Method { call: ExprMethodCall, receiver: Receiver },
+}
+
+impl Callee {
+    fn applied(&self, arguments: &[impl ToTokens]) -> TokenStream {
+        match self {
+            Self::Path(_) => {
+                let callee = names::local("callee");
+                quote!(#callee(#(#arguments),*))
+            }
+            Self::Method { call: ExprMethodCall { receiver, method, turbofish, .. }, .. } => {
+                quote!(#receiver.#method #turbofish(#(#arguments),*))
+            }
+        }
+    }
+}
+
+fn another_function() -> Obstacle {
+    Obstacle::new(
+        "it calls another function, or this one with other generic arguments",
+        "call this function",
+    )
+}
+
+impl Expander<'_> {
+    pub(super) fn site(&self, call: &Call, site: &Site, expr: Expr) -> Expr {
+        let (rt, attributes) = (self.rt, attributes::of_expr(&expr).to_vec());
+        let (mut callee, written): (_, Vec<_>) =
+            match (expr, Receiver::of(&self.callees.all[call.callee].signature)) {
+                (Expr::Call(call), _) => {
+                    (Callee::Path(*call.func), call.args.into_iter().collect())
+                }
+                (Expr::MethodCall(mut call), Some(receiver)) => {
+                    let arguments = std::mem::take(&mut call.args).into_iter().collect();
+                    (Callee::Method { call, receiver }, arguments)
+                }
+                (other, _) => return other,
+            };
+        let hoisted = match &mut callee {
+            Callee::Method { call, receiver } => {
+                let borrow = if *receiver == Receiver::Unique { quote!(&mut) } else { quote!(&) };
+                Some(Hoisted::new(&mut call.receiver, &borrow, &names::local("receiver")))
+            }
+            Callee::Path(_) => None,
+        };
+        let types: Vec<_> =
+            (0..written.len()).map(|at| names::numbered("argument_type", at)).collect();
+        let mut values: Vec<_> =
+            types.iter().zip(&written).map(|(ty, value)| quote!(#ty.of(#value))).collect();
+        let mut early = Vec::new();
+        for (at, value) in
+            values.iter_mut().enumerate().filter(|(at, _)| !site.deferred.contains(at))
+        {
+            let name = names::numbered("argument", at);
+            early.push((name.clone(), std::mem::replace(value, name.into_token_stream())));
+        }
+
+        let (result, output) = (names::local("result"), names::local("output"));
+        let conditions = self.conditions(call, site, &callee, &types);
+        let (verdicts, test) = self.test(call, site, &callee, &conditions);
+        let (jump, ordinary) = (self.jump(call, site, &callee, &values), callee.applied(&values));
+        let choice = quote!({
+            #verdicts
+            #[allow(unreachable_code, unreachable_patterns, unused_unsafe, unused_mut)]
+            if #test { #jump } else { #result.of(#rt::guarded(|| #ordinary)) }
+        });
+        let evaluation =
+            early.iter().rfold(choice, |body, (name, value)| binding(name, value, &body));
+
+        let path = match &callee {
+            Callee::Path(path) => {
+                Some(names::local("callee")).map(|name| quote!(let #name = #path;))
+            }
+            Callee::Method { .. } => None,
+        };
+        let sample = callee.applied(&types.iter().map(|ty| quote!(#ty.any())).collect::<Vec<_>>());
+        let tried = site.is_tried.then(|| quote!(.success()));
+        let steps = self.declare(&site.steps, &site.steps, Some(&output));
+        let body = quote!({
+            #path
+            let (#result, #output) = (#rt::Ty::NEW, #rt::Ty::NEW);
+            #(let #types = #rt::Ty::NEW;)*
+            #rt::never!({ #result.accept(#sample); #output.accept(#result #tried.any()); });
+            #steps
+            #evaluation
+        });
+        let mut expr =
+            block(&quote!(), &hoisted.map_or(body.clone(), |hoisted| hoisted.around(body)));
+        if let Expr::Block(own) = &mut expr {
+            own.attrs = attributes;
+        }
+        expr
+    }
+
+    /// The first says whether the call is recursive at all.
+    fn conditions(
+        &self,
+        call: &Call,
+        site: &Site,
+        callee: &Callee,
+        types: &[Ident],
+    ) -> Vec<Condition> {
+        let (rt, returns, parameters) =
+            (self.rt, names::returns(call.callee), names::parameters(call.callee));
+        let (result, hole) = (names::local("result"), self.outer(&site.steps, site.steps.len()));
+        let tried = site.is_tried.then(|| quote!(.success()));
+        let mut conditions = Vec::new();
+        let mut receiver = None;
+        if let Callee::Method { call: written, receiver: kind } = callee {
+            conditions.extend(self.receiver_conditions(written, *kind, call.callee, types));
+            receiver = Some(quote!(#parameters.any().0,));
+        }
+        let identity = self.identity_question(call, callee).map(|question| quote!(.and(#question)));
+        let same = quote! {
+            #rt::type_of(&((#receiver #(#types.any(),)*), #result.any(), #hole.any()))
+                .and(#rt::type_of(&(#parameters.any(), #returns.any(), #returns #tried.any())))
+                .same() #identity
+        };
+        conditions.push(Condition::gate("same", same, another_function()));
+
+        let gates =
+            site.steps.iter().filter_map(|step| Some((names::gate(step.id), step.obstacle()?)));
+        conditions.extend(gates.map(|(name, obstacle)| Condition {
+            name,
+            question: None,
+            is_gate: true,
+            obstacle,
+        }));
+        conditions.extend(self.hole_conditions(call, site, &hole));
+        for check in &site.checks {
+            if let Some((question, is_gate)) = self.question(check) {
+                let (name, obstacle) =
+                    (names::numbered("check", conditions.len()), report::failed(check, self.plan));
+                conditions.push(Condition { name, question: Some(question), is_gate, obstacle });
+            }
+        }
+        conditions
+    }
+
+    fn hole_conditions(&self, call: &Call, site: &Site, hole: &Ident) -> Vec<Condition> {
+        let (rt, linked) = (self.rt, site.linked());
+        let mut conditions = Vec::new();
+        let first = site.steps.iter().position(|step| !matches!(step.kind, StepKind::AndThen));
+        let level =
+            self.outer(&site.steps, first.map_or(0, |first| first + usize::from(site.is_tried)));
+        if let Some(StepKind::Constructor(Constructor { form: Form::Call(path), .. })) =
+            first.filter(|_| site.is_tried).map(|first| &site.steps[first].kind)
+        {
+            let (function, returns) = (names::local("success"), names::returns(self.caller));
+            let own = if crate::tailrec::syntax::ends_in(path, &["Ok"]) {
+                quote!(Ok)
+            } else {
+                quote!(Some)
+            };
+            let question = quote! {
+                let #function = (#path, #rt::#own);
+                #returns.accept(#function.0(#level.any()));
+                #returns.accept(#function.1(#level.any()));
+                #rt::type_of(&#function.0).and(#rt::type_of(&#function.1)).same()
+            };
+            conditions.push(Condition::gate(
+                "succeeds",
+                question,
+                Obstacle::new("`Ok` or `Some` is not std's", "use std's"),
+            ));
+        }
+        if call.callee != self.caller && !linked.is_empty() {
+            let obstacle =
+                Obstacle::new("its result has no size", "make the call before the constructor");
+            conditions.push(Condition {
+                is_gate: false,
+                ..Condition::gate("has_size", quote!(#hole.has_size()), obstacle)
+            });
+            if linked
+                .last()
+                .is_some_and(|step| matches!(step.kind, StepKind::Constructor(_) | StepKind::Map))
+            {
+                let obstacle = Obstacle::new(
+                    "its result is of another type and lies in the node itself",
+                    "put a pointer directly around the call",
+                );
+                conditions.push(Condition::gate(
+                    "stands_in",
+                    quote!(#level.and(#hole).same()),
+                    obstacle,
+                ));
+            }
+        }
+        conditions
+    }
+
+    /// The verdict that the callee is the function of the loop, where the types can tell.
+    fn identity_question(&self, call: &Call, callee: &Callee) -> Option<TokenStream> {
+        let (rt, own) = (self.rt, &self.callees.all[call.callee]);
+        let written = match (callee, self.container) {
+            (Callee::Path(_), _)
+                if self.own_loop.is_shared() || own.signature.receiver().is_some() =>
+            {
+                names::local("callee").into_token_stream()
+            }
+            // An inherent method would hide the trait's.
+            (Callee::Method { .. }, Container::Impl(block))
+                if self.own_loop.is_shared() && block.trait_.is_some() =>
+            {
+                let (name, generics) = (&own.signature.ident, own.named_generics());
+                quote!(Self::#name::<#(#generics),*>)
+            }
+            _ => return None,
+        };
+        let function = names::function(call.callee);
+        Some(quote!(#rt::type_of(&#written).and(#rt::type_of(&#function)).same()))
+    }
+
+    fn receiver_conditions(
+        &self,
+        call: &ExprMethodCall,
+        kind: Receiver,
+        callee: usize,
+        types: &[Ident],
+    ) -> [Condition; 2] {
+        let (rt, method, reaches) = (self.rt, &call.method, names::local("reaches"));
+        let (passed, own) = (passed_receiver(call, kind), self.own_receiver(callee));
+        let passed = quote!(#rt::type_of(&#passed));
+        let (question, route) = match kind {
+            Receiver::Owned => (quote!(gives), quote!(moved_route)),
+            _ => (quote!(lends), quote!(lent_route)),
+        };
+        let anything = types.iter().map(|_| quote!(_: impl ::core::marker::Sized));
+        // If the pointer has a `&mut self` method of this name, rustc shows the trait's name.
+        let unobstructed = quote! {
+            #[allow(dead_code, non_snake_case)]
+            trait WriteTailcallFalseBeforeThisCall {
+                fn #method(&mut self, #(#anything),*) -> #rt::Yes { #rt::Yes }
+            }
+            impl<T: #rt::Detour + ?::core::marker::Sized> WriteTailcallFalseBeforeThisCall for T {}
+            #rt::type_of(&#reaches.#route(#passed, #own).any().#method(#(#types.any()),*)).is_yes()
+        };
+        [
+            Condition::gate("reaches", quote!(#passed.and(#own).#question()), another_function()),
+            Condition::gate(
+                "unobstructed",
+                unobstructed,
+                Obstacle::new(
+                    "it calls the method of the pointer, not of its target",
+                    "dereference the pointer first",
+                ),
+            ),
+        ]
+    }
+
+    fn own_receiver(&self, callee: usize) -> TokenStream {
+        let (rt, parameters) = (self.rt, names::parameters(callee));
+        quote!(#rt::decide!(#rt::type_of(&#parameters.any().0)))
+    }
+
+    /// The statements that get the verdicts, and the test for taking the loop.
+    fn test(
+        &self,
+        call: &Call,
+        site: &Site,
+        callee: &Callee,
+        conditions: &[Condition],
+    ) -> (TokenStream, TokenStream) {
+        let rt = self.rt;
+        let mut verdicts = TokenStream::new();
+        for Condition { name, question, .. } in conditions {
+            verdicts.extend(
+                question.as_ref().map(|question| quote!(let #name = #rt::decide!({ #question });)),
+            );
+        }
+        if call.has_consent() || self.is_strict {
+            // `strict` has nothing to say about a call that only looks recursive.
+            let excuse = &conditions[0].name;
+            let excuse =
+                (!call.has_consent() && !call.is_certain).then(|| quote!(#excuse.negated()));
+            for Condition { name, obstacle, .. } in conditions {
+                let verdict = excuse.as_ref().map_or_else(
+                    || quote!(#name),
+                    |excuse| quote!(#rt::decide!(#excuse.or(#name))),
+                );
+                verdicts.extend(self.require(call, &verdict, &obstacle.error(call)));
+            }
+        }
+        if site.is_tried && call.callee != self.caller {
+            let [own, other] =
+                [self.caller, call.callee].map(|function| located(names::returns(function), call));
+            verdicts.extend(quote!(#rt::never!({ #rt::same_failure(#own, #other); });));
+        }
+
+        let holding = conditions.iter().map(|Condition { name, .. }| quote!(#name.holds()));
+        let passing = conditions
+            .iter()
+            .filter(|condition| condition.is_gate)
+            .map(|Condition { name, .. }| quote!(#name.pass();));
+        let is_self = match callee {
+            _ if self.own_loop.is_shared() => None,
+            _ if self.callees.all[call.callee].signature.receiver().is_some() => {
+                Some(names::local("is_self").into_token_stream())
+            }
+            _ => Some([names::local("here"), names::local("callee")])
+                .map(|[here, callee]| quote!(#rt::is_written_in(#here, #callee))),
+        };
+        // The old value of a link would be dropped after the call, unless there is none.
+        let vacant =
+            site.steps.iter().filter(|_| !call.has_consent()).filter_map(|step| match &step.kind {
+                StepKind::Update(Update { variable, fields, is_moved_out: false }) => {
+                    Some(names::gate(step.id))
+                        .map(|gate| quote!(!#gate.is_some(&#variable #(.#fields)*) &&))
+                }
+                _ => None,
+            });
+        let holding = holding.chain(is_self);
+        (verdicts, quote!(#(#holding &&)* { #(#passing)* #(#vacant)* true }))
+    }
+
+    /// Links the level, if there is one, and starts the next round.
+    fn jump(
+        &self,
+        call: &Call,
+        site: &Site,
+        callee: &Callee,
+        arguments: &[TokenStream],
+    ) -> TokenStream {
+        let (next, same, round) = (names::local("next"), names::local("same"), names::round());
+        let (receiver, receiving) = match callee {
+            Callee::Method { call: written, receiver: kind } => {
+                let (name, reaches, spare) =
+                    (names::local("self"), names::local("reaches"), names::local("receiver_cell"));
+                let (passed, own) =
+                    (passed_receiver(written, *kind), self.own_receiver(call.callee));
+                let receiving = match kind {
+                    Receiver::Owned => {
+                        quote!(let (#name, mut #spare) = #reaches.moved(#passed, #own);)
+                    }
+                    _ => quote!(let #name = #reaches.lent(#passed, #own);),
+                };
+                (Some(quote!(#name,)), Some(receiving))
+            }
+            Callee::Path(_) => (None, None),
+        };
+        let has_receiver_cell = matches!(callee, Callee::Method { receiver: Receiver::Owned, .. });
+        let collect = quote!(#receiving let #next = #same.convert((#receiver #(#arguments,)*)););
+        // With the arguments collected first, rustc checks that the call cannot change the later
+        // fields. With consent they come last, so that they do not conflict with those.
+        let (first, last) =
+            if call.has_consent() { (None, Some(collect)) } else { (Some(collect), None) };
+        let stands_in = if call.callee == self.caller { &same } else { &names::local("stands_in") };
+        let shape = call.node.and_then(|node| self.own_loop.shapes.get(&node));
+        let link = shape.map(|&shape| self.link(site, shape, stands_in, has_receiver_cell));
+        let leave = if self.own_loop.is_shared() {
+            let (rt, jump) = (self.rt, names::numbered("jump", call.callee));
+            quote!(*#jump = #rt::Some(#next); break #round;)
+        } else {
+            let arguments = names::local("arguments");
+            quote!(#arguments = #next; continue #round;)
+        };
+        let after = site.after.iter().rfold(quote!({ #last #link #leave }), |body, after| {
+            let code = &self.repeated[&after.node()];
+            match *after {
+                After::Statement(_) => quote!({ #code #body }),
+                After::Field { step, position, .. } if site.is_place_base(step, position) => body,
+                After::Field { step, position, .. } => {
+                    let ty = names::field_type(step, position);
+                    binding(&names::field_value(step, position), &quote!(#ty.of(#code)), &body)
+                }
+            }
+        });
+        quote!(#first #after)
+    }
+}
+
+/// The receiver as a method of this kind would take it, before any pointer is followed.
+fn passed_receiver(call: &ExprMethodCall, kind: Receiver) -> TokenStream {
+    let receiver = &call.receiver;
+    match kind {
+        Receiver::Shared => quote!(#receiver.modcons_lend()),
+        Receiver::Unique => quote!(#receiver.modcons_lend_mut()),
+        Receiver::Owned => quote!(#receiver),
+    }
+}
+
+/// The same name, with errors about it shown at the call.
+fn located(mut name: Ident, call: &Call) -> Ident {
+    name.set_span(name.span().located_at(call.span));
+    name
+}

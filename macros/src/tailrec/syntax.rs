@@ -1,0 +1,276 @@
+//! What can be told about a piece of code from its spelling alone.
+
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::{Block, Expr, Macro, Member, Path, Stmt, UnOp};
+
+/// The identity of a node in a syntax tree, until the tree is changed.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Node {
+    address: usize,
+    /// Tells a statement from the expression that it starts with.
+    size: usize,
+}
+
+impl Node {
+    pub fn of<T>(node: &T) -> Self {
+        Self { address: std::ptr::from_ref(node).addr(), size: size_of::<T>() }
+    }
+}
+
+/// `expr` without parentheses, visible or made by `macro_rules!`.
+pub fn bare(mut expr: &Expr) -> &Expr {
+    loop {
+        expr = match expr {
+            Expr::Paren(inner) => &inner.expr,
+            Expr::Group(inner) => &inner.expr,
+            _ => return expr,
+        }
+    }
+}
+
+pub fn bare_mut(expr: &mut Expr) -> &mut Expr {
+    match expr {
+        Expr::Paren(inner) => bare_mut(&mut inner.expr),
+        Expr::Group(inner) => bare_mut(&mut inner.expr),
+        _ => expr,
+    }
+}
+
+pub fn name(ident: &Ident) -> String {
+    ident.unraw().to_string()
+}
+
+pub fn as_path(expr: &Expr) -> Option<&Path> {
+    match bare(expr) {
+        Expr::Path(path) if path.qself.is_none() => Some(&path.path),
+        _ => None,
+    }
+}
+
+pub fn as_ident(expr: &Expr) -> Option<&Ident> {
+    as_path(expr)?.get_ident()
+}
+
+/// The segment that is `back` before the last.
+pub fn segment(path: &Path, back: usize) -> Option<&Ident> {
+    path.segments.iter().nth_back(back).map(|segment| &segment.ident)
+}
+
+pub fn ends_in(path: &Path, names: &[&str]) -> bool {
+    segment(path, 0).is_some_and(|last| names.iter().any(|name| last == name))
+}
+
+/// Whether this is `Owner::function`, for one of `owners`.
+pub fn is_associated(path: &Path, owners: &[&str], function: &str) -> bool {
+    ends_in(path, &[function])
+        && segment(path, 1).is_some_and(|owner| owners.iter().any(|name| owner == name))
+}
+
+pub fn is_capitalised(ident: &Ident) -> bool {
+    name(ident).trim_start_matches('_').starts_with(char::is_uppercase)
+}
+
+pub fn is_constructor(path: &Path) -> bool {
+    segment(path, 0).is_some_and(is_capitalised)
+}
+
+/// Whether the path is in `UPPER_CASE`, as constants and statics are.
+pub fn is_constant(path: &Path) -> bool {
+    segment(path, 0).is_some_and(|last| {
+        let name = name(last);
+        name.len() > 1 && !name.contains(char::is_lowercase)
+    })
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Projection {
+    Field(String),
+    Deref,
+    Index,
+}
+
+impl Projection {
+    pub fn field(member: &Member) -> Self {
+        Self::Field(member.to_token_stream().to_string())
+    }
+}
+
+/// An expression seen as a root and the fields, dereferences and indices that follow it.
+pub struct Place<'a> {
+    pub root: &'a Expr,
+    /// From the root outwards, each with the expression that ends in it.
+    pub projections: Vec<(Projection, &'a Expr)>,
+}
+
+impl<'a> Place<'a> {
+    pub fn of(expr: &'a Expr) -> Self {
+        let (mut root, mut projections) = (bare(expr), Vec::new());
+        loop {
+            let (projection, inner) = match root {
+                Expr::Field(field) => (Projection::field(&field.member), &field.base),
+                Expr::Index(index) => (Projection::Index, &index.expr),
+                Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
+                    (Projection::Deref, &unary.expr)
+                }
+                _ => break,
+            };
+            projections.push((projection, root));
+            root = bare(inner);
+        }
+        projections.reverse();
+        Self { root, projections }
+    }
+
+    pub fn path(&self) -> Vec<Projection> {
+        self.projections.iter().map(|(projection, _)| projection.clone()).collect()
+    }
+
+    pub fn has_index(&self) -> bool {
+        self.projections.iter().any(|(projection, _)| *projection == Projection::Index)
+    }
+
+    /// Whether it is a name with fields and dereferences, which can be evaluated twice.
+    pub fn is_simple(&self) -> bool {
+        matches!(self.root, Expr::Path(_)) && !self.has_index()
+    }
+}
+
+/// The expression at the root of a place.
+pub fn root_mut(expr: &mut Expr) -> &mut Expr {
+    let is_root = Place::of(expr).projections.is_empty();
+    match bare_mut(expr) {
+        root if is_root => root,
+        Expr::Field(field) => root_mut(&mut field.base),
+        Expr::Index(index) => root_mut(&mut index.expr),
+        Expr::Unary(unary) => root_mut(&mut unary.expr),
+        root => root,
+    }
+}
+
+/// Whether this is a literal, perhaps negated, or `()`.
+pub fn is_literal(expr: &Expr) -> bool {
+    match bare(expr) {
+        Expr::Lit(_) => true,
+        Expr::Unary(unary) => {
+            matches!((&unary.op, bare(&unary.expr)), (UnOp::Neg(_), Expr::Lit(_)))
+        }
+        Expr::Tuple(tuple) => tuple.elems.is_empty(),
+        _ => false,
+    }
+}
+
+/// The last statement that is not an item, and its position.
+pub fn last_statement(block: &Block) -> Option<(usize, &Stmt)> {
+    block.stmts.iter().enumerate().rfind(|(_, stmt)| !matches!(stmt, Stmt::Item(_)))
+}
+
+/// Whether control plainly never reaches the end of `expr`.
+pub fn diverges(expr: &Expr) -> bool {
+    match bare(expr) {
+        Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => true,
+        Expr::Macro(call) => is_diverging(&call.mac),
+        Expr::Block(inner) => inner.label.is_none() && block_diverges(&inner.block),
+        _ => false,
+    }
+}
+
+pub fn block_diverges(block: &Block) -> bool {
+    match last_statement(block) {
+        Some((_, Stmt::Expr(expr, _))) => diverges(expr),
+        Some((_, Stmt::Macro(call))) => is_diverging(&call.mac),
+        _ => false,
+    }
+}
+
+const PANICKING: &[&str] = &["panic", "todo", "unimplemented", "unreachable"];
+const RETURNING: &[&str] = &["bail", "ensure"];
+#[rustfmt::skip]
+const ORDINARY: &[&str] = &[
+    "assert", "assert_eq", "assert_ne", "debug_assert", "debug_assert_eq", "debug_assert_ne",
+    "dbg", "eprint", "eprintln", "print", "println", "write", "writeln",
+    "debug", "error", "info", "log", "trace", "warn",
+    "anyhow", "cfg", "concat", "format", "line", "matches", "stringify", "vec",
+];
+
+fn is_diverging(call: &Macro) -> bool {
+    ends_in(&call.path, PANICKING) || ends_in(&call.path, &["bail"])
+}
+
+/// Whether a macro of this name is known to declare nothing, and to call only what it is given.
+pub fn is_known_macro(name: &Ident) -> bool {
+    [PANICKING, RETURNING, ORDINARY].into_iter().flatten().any(|known| name == known)
+}
+
+/// Calls `visit` on each token with those that follow it in its group, until it returns true.
+pub fn any_token(
+    tokens: TokenStream,
+    visit: &mut impl FnMut(&TokenTree, &[TokenTree]) -> bool,
+) -> bool {
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    tokens.iter().enumerate().any(|(at, token)| {
+        visit(token, &tokens[at + 1..])
+            || matches!(token, TokenTree::Group(group) if any_token(group.stream(), visit))
+    })
+}
+
+pub fn is_punct(token: Option<&TokenTree>, mark: char) -> bool {
+    matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == mark)
+}
+
+/// The name of the macro that `token` starts a call of.
+pub fn macro_name<'a>(token: &'a TokenTree, after: &[TokenTree]) -> Option<&'a Ident> {
+    let is_call = is_punct(after.first(), '!') && matches!(after.get(1), Some(TokenTree::Group(_)));
+    match token {
+        TokenTree::Ident(name) if is_call && name != "if" && name != "while" => Some(name),
+        _ => None,
+    }
+}
+
+/// Whether `code` may leave the function or closure that it is in.
+pub fn may_return(code: &impl ToTokens) -> bool {
+    any_token(code.to_token_stream(), &mut |token, after| {
+        is_punct(Some(token), '?')
+            || matches!(token, TokenTree::Ident(word) if word == "return")
+            || macro_name(token, after).is_some_and(|name| {
+                !is_known_macro(name) || RETURNING.iter().any(|returning| name == returning)
+            })
+    })
+}
+
+/// Every word in `code` that may be a variable, those captured by format strings included.
+pub fn words(code: &impl ToTokens) -> Vec<Ident> {
+    let (mut words, mut is_member) = (Vec::new(), false);
+    let mut after_dot = false;
+    any_token(code.to_token_stream(), &mut |token, _| {
+        match token {
+            TokenTree::Ident(word) if !is_member => words.push(word.clone()),
+            TokenTree::Literal(literal) => words.extend(captures(literal)),
+            _ => {}
+        }
+        let is_dot = is_punct(Some(token), '.');
+        let is_joined =
+            matches!(token, TokenTree::Punct(p) if p.spacing() == proc_macro2::Spacing::Joint);
+        is_member = is_dot && !after_dot;
+        after_dot = is_dot && is_joined;
+        false
+    });
+    words
+}
+
+fn captures(literal: &proc_macro2::Literal) -> Vec<Ident> {
+    let text = literal.to_string();
+    let placeholders = text.split('{').skip(1).filter_map(|rest| rest.split_once('}'));
+    let names = placeholders
+        .flat_map(|(inside, _)| inside.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
+    let names = names.filter(|name| name.starts_with(|c: char| !c.is_ascii_digit()));
+    names.map(|name| Ident::new(name, literal.span())).collect()
+}
+
+pub fn mentions(code: &impl ToTokens, word: &str) -> bool {
+    any_token(
+        code.to_token_stream(),
+        &mut |token, _| matches!(token, TokenTree::Ident(ident) if ident == word),
+    )
+}

@@ -1,0 +1,53 @@
+//! Compiles test code with and without the attributes of modcons. It shares no code with them.
+
+use proc_macro::{Delimiter, Group, TokenStream, TokenTree};
+
+/// Stands in for an attribute, and leaves the item as plain Rust.
+#[proc_macro_attribute]
+pub fn unchanged(_: TokenStream, item: TokenStream) -> TokenStream {
+    strip(item)
+}
+
+/// Turns `mod name { items }` into `name::marked`, with the items as written, and `name::plain`.
+///
+/// Both see what the parent of `name` does.
+#[proc_macro_attribute]
+pub fn twice(_: TokenStream, module: TokenStream) -> TokenStream {
+    let mut tokens: Vec<_> = module.into_iter().collect();
+    let Some(TokenTree::Group(items)) = tokens.pop() else { panic!("expected an inline module") };
+    let copy = |header: &str, items: TokenStream| {
+        let imports = code("#[allow(unused_imports)] use super::super::*;");
+        code(header).into_iter().chain([braced(imports.into_iter().chain(items))])
+    };
+    let plain = copy("#[allow(clippy::all)] pub mod plain", strip(items.stream()));
+    tokens.push(braced(plain.chain(copy("pub mod marked", items.stream()))));
+    tokens.into_iter().collect()
+}
+
+fn code(source: &str) -> TokenStream {
+    source.parse().unwrap()
+}
+
+fn braced(tokens: impl Iterator<Item = TokenTree>) -> TokenTree {
+    Group::new(Delimiter::Brace, tokens.collect()).into()
+}
+
+fn strip(tokens: TokenStream) -> TokenStream {
+    let mut kept: Vec<TokenTree> = Vec::new();
+    for token in tokens {
+        let TokenTree::Group(group) = token else {
+            kept.push(token);
+            continue;
+        };
+        let is_attribute = kept.last().is_some_and(|last| last.to_string() == "#");
+        let is_ours = |name| group.to_string().contains(name);
+        if is_attribute && ["tailrec_mod_constr", "tailcall"].into_iter().any(is_ours) {
+            kept.pop();
+        } else {
+            let mut stripped = Group::new(group.delimiter(), strip(group.stream()));
+            stripped.set_span(group.span());
+            kept.push(stripped.into());
+        }
+    }
+    kept.into_iter().collect()
+}

@@ -1,0 +1,41 @@
+//! `#[tailrec_mod_constr]` against the same source without it.
+
+// Test functions are written to have a shape, not to be good style.
+#![allow(clippy::boxed_local, clippy::only_used_in_recursion, clippy::needless_return)]
+#![allow(clippy::let_and_return, clippy::manual_map, clippy::borrowed_box)]
+#![allow(dead_code, reason = "many fields are only printed")]
+
+#[macro_use]
+#[path = "../support/mod.rs"]
+mod support;
+#[macro_use]
+mod compare;
+mod data;
+
+mod arenas;
+mod constructors;
+mod early_exit;
+mod failure;
+mod groups;
+mod lists;
+mod look_alikes;
+mod meaning;
+mod methods;
+mod named;
+mod reuse;
+mod signatures;
+mod tail;
+
+/// What every module of cases uses.
+mod prelude {
+    pub use std::cell::{Cell, RefCell};
+    pub use std::rc::Rc;
+    pub use std::sync::Arc;
+
+    pub use modcons::tailrec_mod_constr;
+    pub use oracle::twice;
+
+    pub use crate::data::List::{Cons, Nil};
+    pub use crate::data::*;
+    pub use crate::support::*;
+}
