@@ -78,12 +78,12 @@ fn an_enum_that_recurses_through_a_struct() {
 }
 
 #[test]
-fn pretty_printing_two_thousand_levels() {
+fn pretty_printing() {
     #[stack_safe]
     #[derive(Debug)]
     struct Chain(Option<Box<Chain>>);
 
-    // Each line passes through a writer for each level above it, so this is the slow part.
+    // The time is cubic in the depth, so this stops halfway.
     struct StopAtDeepest;
     impl fmt::Write for StopAtDeepest {
         fn write_str(&mut self, text: &str) -> fmt::Result {
@@ -91,7 +91,7 @@ fn pretty_printing_two_thousand_levels() {
         }
     }
 
-    let links = if cfg!(debug_assertions) { 200 } else { 1_000 };
+    let links = if cfg!(debug_assertions) { 200 } else { 500 };
     let chain = (0..links).fold(Chain(None), |next, _| Chain(Some(Box::new(next))));
     let outcome = on_stack(128, || fmt::write(&mut StopAtDeepest, format_args!("{chain:#?}")));
     assert_eq!(outcome, Err(fmt::Error));

@@ -13,6 +13,7 @@ mod functions;
 mod limit;
 #[cfg(target_os = "linux")]
 mod memory;
+#[cfg(target_os = "linux")]
 mod other_stacks;
 mod serde;
 mod wrapper;

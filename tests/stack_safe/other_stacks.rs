@@ -49,7 +49,6 @@ fn stacker_sees_no_room_on_a_segment_when_there_is_space_above_the_thread() {
 }
 
 #[test]
-#[cfg(not(target_os = "macos"))]
 fn recursion_that_alternates_with_stacker() {
     fn alternate(n: u32) -> u32 {
         if n == 0 { 0 } else { guarded(0, &|| stacked(0, &|| black_box(alternate(n - 1)) + 1)) }

@@ -9,6 +9,11 @@ pub fn has_room(_frame: usize) -> bool {
     true
 }
 
+#[inline(always)]
+pub fn opaque_false() -> bool {
+    false
+}
+
 pub fn has_room_after_all(_frame: usize) -> bool {
     true
 }

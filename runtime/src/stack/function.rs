@@ -48,7 +48,7 @@ pub use __enter as enter;
 #[inline(always)]
 #[must_use]
 pub fn untaken() -> Option<impl Drop> {
-    core::hint::black_box(false).then(|| NotATailCall)
+    super::target::opaque_false().then(|| NotATailCall)
 }
 
 /// Keeps the call before its destructor from becoming a jump.

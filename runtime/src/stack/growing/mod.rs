@@ -26,6 +26,12 @@ const RESERVE: usize = 64 << 10;
 const FIRST_SEGMENT: usize = HUGE_PAGE / 2;
 const LATER_SEGMENT: usize = HUGE_PAGE * 2;
 
+/// Unlike `black_box(false)`, this takes no slot in the frame.
+#[inline(always)]
+pub fn opaque_false() -> bool {
+    stack_pointer() == 0
+}
+
 /// `has_room`, once the thread's own stack has been looked up.
 pub fn has_room_after_all(frame: usize) -> bool {
     current::locate(stack_pointer());
