@@ -12,10 +12,8 @@ pub struct Runtime(Option<Path>);
 
 impl ToTokens for Runtime {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(match &self.0 {
-            Some(path) => quote!(#path::__private),
-            None => quote!(::modcons::__private),
-        });
+        let root = self.0.as_ref().map_or_else(|| quote!(::modcons), Path::to_token_stream);
+        tokens.extend(quote!(#root::__private));
     }
 }
 
