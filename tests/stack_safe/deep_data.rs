@@ -264,6 +264,20 @@ fn an_array_of_children() {
 }
 
 #[test]
+fn nodes_that_are_larger_than_the_reserve() {
+    #[stack_safe]
+    #[derive(Clone, PartialEq)]
+    struct Page([u8; 100 << 10], Option<Box<Page>>);
+
+    on_stack(2048, || {
+        crate::support::assert_no_leak(|| {
+            let pages = (0..200).fold(None, |next, n| Some(Box::new(Page([n; 100 << 10], next))));
+            assert!(pages.clone() == pages);
+        });
+    });
+}
+
+#[test]
 fn references_into_an_arena() {
     #[stack_safe]
     #[derive(Clone, Copy, PartialEq)]

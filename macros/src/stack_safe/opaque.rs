@@ -49,7 +49,7 @@ impl ReturnedClosures<'_> {
             Expr::Group(inner) => self.returned(&mut inner.expr),
             Expr::Paren(inner) => self.returned(&mut inner.expr),
             Expr::Match(inner) => {
-                inner.arms.iter_mut().for_each(|arm| self.returned(&mut arm.body))
+                inner.arms.iter_mut().for_each(|arm| self.returned(&mut arm.body));
             }
             Expr::If(inner) => {
                 self.tail_of(&mut inner.then_branch);
