@@ -78,12 +78,12 @@ fn an_enum_that_recurses_through_a_struct() {
 }
 
 #[test]
-fn pretty_printing_two_thousand_levels() {
+fn pretty_printing() {
     #[stack_safe]
     #[derive(Debug)]
     struct Chain(Option<Box<Chain>>);
 
-    // Each line passes through a writer for each level above it, so this is the slow part.
+    // The time is cubic in the depth, so this stops halfway.
     struct StopAtDeepest;
     impl fmt::Write for StopAtDeepest {
         fn write_str(&mut self, text: &str) -> fmt::Result {
@@ -91,7 +91,7 @@ fn pretty_printing_two_thousand_levels() {
         }
     }
 
-    let links = if cfg!(debug_assertions) { 200 } else { 1_000 };
+    let links = if cfg!(debug_assertions) { 200 } else { 500 };
     let chain = (0..links).fold(Chain(None), |next, _| Chain(Some(Box::new(next))));
     let outcome = on_stack(128, || fmt::write(&mut StopAtDeepest, format_args!("{chain:#?}")));
     assert_eq!(outcome, Err(fmt::Error));
@@ -260,6 +260,20 @@ fn an_array_of_children() {
     static DROPPED: AtomicU32 = AtomicU32::new(0);
     drops_all(&DROPPED, |counted| {
         nest(None, |child| Some(Box::new(Trie(counted(), [None, child, None]))))
+    });
+}
+
+#[test]
+fn nodes_that_are_larger_than_the_reserve() {
+    #[stack_safe]
+    #[derive(Clone, PartialEq)]
+    struct Page([u8; 100 << 10], Option<Box<Page>>);
+
+    on_stack(2048, || {
+        crate::support::assert_no_leak(|| {
+            let pages = (0..200).fold(None, |next, n| Some(Box::new(Page([n; 100 << 10], next))));
+            assert!(pages.clone() == pages);
+        });
     });
 }
 
