@@ -1,11 +1,11 @@
 //! `#[stack_safe]` on functions, beside no attribute and beside its peers.
 
 use std::hint::black_box;
-use std::thread;
 use std::time::{Duration, Instant};
 
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, BenchmarkId, Criterion, criterion_group, criterion_main};
+use modcons_benches::{LARGE_STACK, USUAL_STACK, on_thread};
 
 /// Links are `&'static`, the cheapest kind that `decurse` accepts.
 pub enum Tree {
@@ -130,21 +130,13 @@ fn shallow(criterion: &mut Criterion) {
     }
 }
 
-/// `Criterion` is not `Send`, so the thread makes its own.
-fn on_thread(bytes: usize, body: impl FnOnce(&mut Criterion) + Send) {
-    let body = || body(&mut Criterion::default().configure_from_args());
-    thread::scope(|scope| {
-        thread::Builder::new().stack_size(bytes).spawn_scoped(scope, body).unwrap();
-    });
-}
-
 fn deep(_: &mut Criterion) {
     for size in [50_000, 1_000_000, 10_000_000] {
         let list = (0..size).fold(None, |next, value| Some(leak(Link(value, next))));
-        on_thread(1 << 30, |criterion| {
+        on_thread(LARGE_STACK, |criterion| {
             compare!(criterion.benchmark_group("deep"), size, FOLD(black_box(list)), "original" original);
         });
-        on_thread(2 << 20, |criterion| {
+        on_thread(USUAL_STACK, |criterion| {
             compare!(criterion.benchmark_group("deep"), size, FOLD(black_box(list)), "modcons" stack_safe,
                 "recursive" with_recursive, "stacksafe" with_stacksafe, "decurse" with_decurse);
         });
@@ -213,7 +205,7 @@ fn at_edge(
 
 fn edge(_: &mut Criterion) {
     let tree = tree(1_001);
-    on_thread(2 << 20, |criterion| {
+    on_thread(USUAL_STACK, |criterion| {
         let mut group = criterion.benchmark_group("edge");
         at_edge(&mut group, "modcons", descend_modcons, 200, &|| {
             black_box(stack_safe::HEIGHT(black_box(tree)));

@@ -272,6 +272,16 @@ fn large_frames() {
 }
 
 #[test]
+fn a_large_frame_that_does_not_recurse_stays_behind_the_check() {
+    #[stack_safe]
+    fn once() -> u8 {
+        black_box(&mut [7_u8; 200 << 10])[0]
+    }
+
+    assert_eq!(on_stack(128, once), 7);
+}
+
+#[test]
 fn large_arguments_and_results() {
     #[stack_safe]
     fn pass(n: u32, mut block: [u8; 40 << 10]) -> [u8; 40 << 10] {

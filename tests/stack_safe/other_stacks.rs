@@ -37,13 +37,21 @@ fn stacker_above_and_beneath_the_guard() {
 
 #[test]
 fn stacker_sees_no_room_on_a_segment_when_there_is_space_above_the_thread() {
+    #[stack_safe]
+    fn beneath(frames: u32, next: Next) -> u32 {
+        let padding = [std::mem::MaybeUninit::<u8>::uninit(); 128 << 10];
+        let below = if frames == 0 { next() } else { beneath(frames - 1, next) };
+        black_box(&padding);
+        below
+    }
+
     // Mapped before the thread's stack and then freed, it leaves a gap that the system would reuse.
     let gap = black_box(Vec::<u8>::with_capacity(256 << 20));
-    // A size that no other test uses, so that the C library has no old stack to hand out.
-    on_stack(3000, || {
+    // Too large for the small gaps that lie higher still.
+    on_stack(70 << 10, || {
         drop(gap);
         let seen = || stacker::remaining_stack().unwrap().try_into().unwrap();
-        assert_eq!(guarded(DEPTH, &seen), DEPTH);
+        assert_eq!(beneath(80 * 8, &seen), 0);
         assert_eq!(stacker::grow(64 << 10, || guarded(0, &seen)), 0);
     });
 }

@@ -3,6 +3,8 @@
 // Test functions are written to have a shape, not to be good style.
 #![allow(clippy::boxed_local, clippy::only_used_in_recursion, clippy::needless_return)]
 #![allow(clippy::let_and_return, clippy::manual_map, clippy::borrowed_box)]
+#![allow(clippy::manual_is_multiple_of, clippy::new_ret_no_self, clippy::needless_late_init)]
+#![allow(clippy::non_minimal_cfg, clippy::redundant_pattern_matching, clippy::question_mark)]
 #![allow(dead_code, reason = "many fields are only printed")]
 
 #[macro_use]

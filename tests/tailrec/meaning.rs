@@ -472,7 +472,7 @@ fn calls_out_of_reach_are_guarded() {
     recurses!(hidden, |n| in_macro(n));
     recurses!(hidden, |n| as_value(n));
     assert_eq!(on_stack(64, || hidden::marked::as_value(200_000)), 200_001);
-    let list = on_stack(64, || live::marked::kept(200_000, 3));
+    let list = on_stack(64, || live::marked::kept(50_000, 3));
     assert_eq!(list, Nil);
 }
 

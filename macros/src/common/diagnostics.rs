@@ -23,7 +23,6 @@ impl Errors {
 /// A statement that makes rustc print `message` at `span`.
 ///
 /// Stable Rust has no warning API, so this uses a deprecated constant called `name`.
-#[allow(dead_code, reason = "no attribute warns yet")]
 pub fn warning(span: Span, name: &str, message: &str) -> TokenStream {
     let definition = Ident::new(name, Span::call_site());
     let usage = Ident::new(name, span);

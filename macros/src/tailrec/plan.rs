@@ -39,7 +39,7 @@ pub struct Call {
     pub callee: usize,
     /// See [`Candidate::is_certain`](super::resolve::Candidate::is_certain).
     pub is_certain: bool,
-    pub is_method_call: bool,
+    pub has_receiver: bool,
     pub marker: Option<Marker>,
     pub outcome: Result<Site, Reason>,
 }
@@ -238,7 +238,7 @@ pub enum Check {
     /// The value has no destructor, or `consumer` moved it.
     Harmless { value: Typed, consumer: Option<Consumer> },
     /// The pattern leaves nothing of the value that has a destructor.
-    NoLeftover { value: Typed, pattern: Pat },
+    NoLeftover { value: Typed, pattern: Box<Pat> },
     /// Failing to match this variant leaves nothing of the value that has a destructor.
     NoOtherVariant { value: Typed, variant: Variant },
     /// The borrow is through a reference, and so outlives the round.
@@ -246,7 +246,7 @@ pub enum Check {
     /// The variable is not a `&mut`, through which the call could change what is read after it.
     Frozen(VariableId),
     /// Evaluating a field after the call runs none of the user's code.
-    Quiet { step: usize, position: usize, expr: Expr },
+    Quiet { step: usize, position: usize, expr: Box<Expr> },
 }
 
 impl Check {

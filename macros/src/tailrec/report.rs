@@ -133,7 +133,7 @@ pub fn report(group: &mut Group, plans: &[Plan], errors: &mut Errors) -> Vec<Tok
         for call in &plan.calls {
             let Err(reason) = call.outcome else { continue };
             // Whether a method call is recursive at all, only rustc can tell.
-            let is_demanded = member.is_strict && (call.is_certain || !call.is_method_call);
+            let is_demanded = member.is_strict && (call.is_certain || !call.has_receiver);
             if call.has_consent() || is_demanded {
                 errors.push(Error::new(call.span, Obstacle::from(reason).error(call)));
             } else if reason == Reason::Unmarked(true) {

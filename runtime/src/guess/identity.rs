@@ -57,6 +57,7 @@ mod tests {
     }
 
     impl<T> Shadowed<T> {
+        #[expect(clippy::unused_self)]
         fn ask(&self) -> bool {
             is_written_in(|| (), Self::ask)
         }

@@ -99,9 +99,9 @@ impl<'a> Walker<'a> {
             |around| around.in_binding = true,
             |this| {
                 if is_place {
-                    this.place(expr, Use::Matched)
+                    this.place(expr, Use::Matched);
                 } else {
-                    this.value(expr, Destination::Elsewhere)
+                    this.value(expr, Destination::Elsewhere);
                 }
             },
         );
@@ -207,7 +207,10 @@ impl<'a> Walker<'a> {
         let is_whole =
             context::as_binding(pattern).is_some_and(|name| !is_unit_variant(name, declared));
         if let Some(value) = source.owner {
-            self.hazards.push(Hazard::Check(Check::NoLeftover { value, pattern: pattern.clone() }));
+            self.hazards.push(Hazard::Check(Check::NoLeftover {
+                value,
+                pattern: Box::new(pattern.clone()),
+            }));
         } else if !is_whole {
             self.hazards.extend(source.whole().into_iter().map(Hazard::Check));
         }

@@ -2,13 +2,14 @@
 //!
 //! One walk goes through the body in the order of evaluation. On the way down it knows where each
 //! value goes ([`context`]), and what is alive ([`scope`], [`binding`], [`place`]). At a call,
-//! [`site`] judges from those. [`reuse`] reads the walk's notes afterwards.
+//! [`site`] judges from those, along a [`route`]. [`reuse`] reads the walk's notes afterwards.
 
 mod binding;
 mod context;
 mod macros;
 mod place;
 mod reuse;
+mod route;
 mod scope;
 mod site;
 mod walk;

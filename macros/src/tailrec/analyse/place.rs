@@ -58,11 +58,11 @@ impl<'a> Walker<'a> {
             let is_unit_value =
                 syntax::is_constructor(&global.path) && !syntax::is_constant(&global.path);
             if is_unit_value && matches!(used, Use::Receiver(_)) {
-                self.temporary(&place, used);
+                self.temporary(&place, &used);
             }
         } else {
             self.value(if path.is_empty() { expr } else { place.root }, Destination::Elsewhere);
-            self.temporary(&place, used);
+            self.temporary(&place, &used);
         }
         for (_, projected) in place.projections {
             if let Expr::Index(index) = projected {
@@ -76,9 +76,9 @@ impl<'a> Walker<'a> {
     }
 
     /// Notes that the root of `place`, which is a value, is alive to the end of the statement.
-    fn temporary(&mut self, place: &Place, used: Use) {
+    fn temporary(&mut self, place: &Place, used: &Use) {
         let root = place.root;
-        let is_borrowed = used == Use::Borrow && place.projections.is_empty();
+        let is_borrowed = *used == Use::Borrow && place.projections.is_empty();
         if self.is_input(root) || matches!(root, Expr::Reference(_) | Expr::Closure(_)) {
             return;
         }
@@ -91,7 +91,7 @@ impl<'a> Walker<'a> {
         } else if is_borrowed && extends_temporary(root) {
             self.hazards.push(Hazard::Unknown(Reason::HiddenTemporary));
         } else {
-            let consumer = consumer(&place.path(), &used);
+            let consumer = consumer(&place.path(), used);
             let value = Typed::Temporary(Node::of(root));
             self.hazards.push(Hazard::Check(Check::Harmless { value, consumer }));
         }

@@ -4,38 +4,17 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use proc_macro2::Span;
-use quote::ToTokens;
 use syn::{Expr, ExprPath, Stmt, Type};
 
-use super::context::{self, Context, Destination, Entry, FrameId};
+use super::context::{self, Destination};
 use super::place::Use;
+use super::route::{Later, Route, overlap};
 use super::scope::{Kind, Presence};
 use super::{Hazard, Walker};
 use crate::tailrec::markers::Marker;
-use crate::tailrec::plan::{
-    After, Base, Borrow, Call, Check, Constructor, Form, MAX_STEPS, Reason, Site, Step, StepKind,
-    Typed, Update, VariableId,
-};
+use crate::tailrec::plan::{After, Borrow, Call, Check, Reason, Site, StepKind, Typed, VariableId};
 use crate::tailrec::resolve::{Candidate, Receiver};
 use crate::tailrec::syntax::{self, Node, Place, Projection, bare};
-
-/// What the original evaluates after a call.
-enum Later<'a> {
-    Field { step: usize, position: usize, expr: &'a Expr, is_base: bool },
-    Statement(&'a Stmt),
-}
-
-/// The contexts around a call.
-#[derive(Default)]
-struct Route<'a> {
-    steps: Vec<Step>,
-    is_tried: bool,
-    later: Vec<Later<'a>>,
-    /// The blocks whose remaining statements lead to the result.
-    blocks: Vec<Node>,
-    /// Found on the way, but reported only if the contexts are otherwise right.
-    obstacle: Option<Reason>,
-}
 
 impl<'a> Walker<'a> {
     fn is_hidden(&self, callee: usize, path: &Expr) -> bool {
@@ -66,7 +45,7 @@ impl<'a> Walker<'a> {
             span,
             callee,
             is_certain: true,
-            is_method_call: false,
+            has_receiver: false,
             marker: None,
             outcome,
         });
@@ -108,7 +87,7 @@ impl<'a> Walker<'a> {
             span: call.span,
             callee: call.callee,
             is_certain: call.is_certain,
-            is_method_call: call.receiver.is_some(),
+            has_receiver: call.receiver.is_some(),
             marker,
             outcome,
         });
@@ -155,7 +134,7 @@ impl<'a> Walker<'a> {
             if let Later::Field { step, position, expr, is_base } = *later {
                 // A base that is a place is read while the node is built, when nothing may panic.
                 if !has_consent || is_base && Place::of(expr).is_simple() {
-                    checks.push(Check::Quiet { step, position, expr: expr.clone() });
+                    checks.push(Check::Quiet { step, position, expr: Box::new(expr.clone()) });
                 }
             }
         }
@@ -182,143 +161,6 @@ impl<'a> Walker<'a> {
             item_scope: self.around.item_scope,
             anchor,
         })
-    }
-
-    /// Reads the frames from the call outwards.
-    fn route(&self, innermost: Option<FrameId>) -> Result<Route<'a>, Reason> {
-        if innermost.is_some_and(|frame| self.frames.get(frame).0.depth > MAX_STEPS) {
-            return Err(Reason::TooDeep);
-        }
-        let mut route = Route::default();
-        let mut scope = RepeatScope::default();
-        // Where the fields of the current statement start. Those before its hole go there.
-        let mut statement_start = 0;
-        for id in self.frames.ancestry(innermost) {
-            let (frame, context) = self.frames.get(id);
-            scope.pass(frame.entry);
-            let mut obstacle = |code: &dyn ToTokens| {
-                route.obstacle = route.obstacle.or(self.repeat_obstacle(code, &scope))
-            };
-            let kind = match context {
-                Context::Try(_) if route.is_tried || !route.steps.is_empty() => {
-                    return Err(Reason::StrayQuestionMark);
-                }
-                Context::Try(_) => {
-                    route.is_tried = true;
-                    continue;
-                }
-                Context::Named { name, between, block } => {
-                    scope.results.push(syntax::name(name));
-                    for stmt in between.iter().filter(|stmt| !matches!(stmt, Stmt::Item(_))) {
-                        route.obstacle = route.obstacle.or(self.repeat_obstacle(stmt, &scope));
-                        route.later.push(Later::Statement(stmt));
-                        if let Stmt::Local(local) = stmt {
-                            scope
-                                .declared
-                                .extend(syntax::words(&local.pat).iter().map(syntax::name));
-                        }
-                    }
-                    statement_start = route.later.len();
-                    route.blocks.push(*block);
-                    continue;
-                }
-                Context::Constructor { form, fields, base } => {
-                    obstacle(&"");
-                    let exprs = fields.iter().map(|(_, expr)| *expr).chain(*base).enumerate();
-                    let (mut earlier, mut later) = (Vec::new(), Vec::new());
-                    for (position, expr) in exprs {
-                        if position > frame.operand
-                            || position < frame.operand && frame.entry.is_none()
-                        {
-                            obstacle(expr);
-                            let field = Later::Field {
-                                step: id,
-                                position,
-                                expr,
-                                is_base: position == fields.len(),
-                            };
-                            if position < frame.operand { &mut earlier } else { &mut later }
-                                .push(field);
-                        }
-                    }
-                    route.later.splice(statement_start..statement_start, earlier);
-                    route.later.extend(later);
-                    StepKind::Constructor(Constructor {
-                        form: form.clone(),
-                        fields: fields.iter().map(|(member, _)| member.clone()).collect(),
-                        hole: frame.operand,
-                        base: base.map(|base| Base {
-                            node: Node::of(base),
-                            is_place: Place::of(base).is_simple(),
-                        }),
-                    })
-                }
-                Context::Pointer { functions, .. } => {
-                    obstacle(&"");
-                    StepKind::Pointer(functions.iter().copied().cloned().collect())
-                }
-                Context::Arena { arena, .. } if Place::of(arena).is_simple() => {
-                    obstacle(arena);
-                    StepKind::Arena(Some((*arena).clone()))
-                }
-                Context::Arena { .. } if frame.entry.is_none() => return Err(Reason::ResultIsUsed),
-                Context::Arena { .. } => StepKind::Arena(None),
-                Context::Closure { is_map: true, .. } => StepKind::Map,
-                Context::Closure { .. } => StepKind::AndThen,
-                Context::Update { variable, fields } => {
-                    obstacle(variable);
-                    let id = self
-                        .scope
-                        .resolve(variable)
-                        .filter(|_| !scope.declared.contains(&syntax::name(variable)));
-                    let is_moved_out = self.is_moved_out(id.ok_or(Reason::Shadowed)?, fields)?;
-                    StepKind::Update(Update {
-                        variable: (*variable).clone(),
-                        fields: fields.clone(),
-                        is_moved_out,
-                    })
-                }
-            };
-            if frame.entry.is_some() {
-                statement_start = route.later.len();
-            }
-            route.steps.push(Step {
-                id,
-                node: frame.node,
-                encloses_call: frame.entry.is_some(),
-                kind,
-            });
-        }
-        route.steps.reverse();
-        check_shape(&route.steps, route.is_tried)?;
-        Ok(route)
-    }
-
-    /// Why `code`, written in an outer frame, would mean something else at the call.
-    fn repeat_obstacle(&self, code: &dyn ToTokens, scope: &RepeatScope) -> Option<Reason> {
-        let entry = scope.entry?;
-        let words = syntax::words(&code);
-        if words.iter().any(|word| scope.results.contains(&syntax::name(word))) {
-            return Some(Reason::ResultIsUsed);
-        }
-        let is_shadowed = entry.item_scope != self.around.item_scope
-            || words.iter().any(|word| {
-                scope.shadowing.contains(&syntax::name(word))
-                    || self.scope.resolve(word).is_some_and(|id| id >= entry.first_variable)
-            });
-        is_shadowed.then_some(Reason::Shadowed)
-    }
-
-    fn is_moved_out(&self, variable: VariableId, fields: &[syn::Member]) -> Result<bool, Reason> {
-        let link: Vec<_> = fields.iter().map(Projection::field).collect();
-        let parts = &self.scope.state(variable).moved_parts;
-        if parts.contains(&(link.clone(), true)) {
-            Ok(true)
-        } else if parts.iter().any(|(part, _)| overlap(part, &link)) {
-            Err(Reason::UnclearLink)
-        } else {
-            Ok(false)
-        }
     }
 
     fn borrow_checks(&self, call: &Candidate) -> Result<Vec<Check>, Reason> {
@@ -504,60 +346,4 @@ impl<'a> Walker<'a> {
             call.arguments.iter().enumerate().filter(reborrows).map(|(position, _)| position);
         if route.later.is_empty() { Vec::new() } else { deferred.collect() }
     }
-}
-
-impl Later<'_> {
-    fn to_plan(&self) -> After {
-        match *self {
-            Self::Field { step, position, expr, .. } => {
-                After::Field { step, position, node: Node::of(expr) }
-            }
-            Self::Statement(stmt) => After::Statement(Node::of(stmt)),
-        }
-    }
-}
-
-/// The names that differ between an outer frame and the call.
-#[derive(Default)]
-struct RepeatScope {
-    entry: Option<Entry>,
-    /// The names of the call's result, and of what is built from it.
-    results: Vec<String>,
-    /// Declared by repeated statements of the current block.
-    declared: Vec<String>,
-    /// Declared by repeated statements of inner blocks.
-    shadowing: Vec<String>,
-}
-
-impl RepeatScope {
-    fn pass(&mut self, entry: Option<Entry>) {
-        if entry.is_some() {
-            self.entry = entry;
-            self.shadowing.append(&mut self.declared);
-        }
-    }
-}
-
-fn overlap(first: &[Projection], second: &[Projection]) -> bool {
-    first.starts_with(second) || second.starts_with(first)
-}
-
-fn check_shape(steps: &[Step], is_tried: bool) -> Result<(), Reason> {
-    let mut kinds = steps
-        .iter()
-        .map(|step| &step.kind)
-        .filter(|kind| !matches!(kind, StepKind::AndThen))
-        .peekable();
-    if is_tried {
-        let succeeds = matches!(kinds.next(), Some(StepKind::Constructor(Constructor { form: Form::Call(path), fields, .. }))
-            if fields.len() == 1 && syntax::ends_in(path, &["Ok", "Some"]));
-        if !succeeds {
-            return Err(Reason::StrayQuestionMark);
-        }
-    }
-    let is_tail = kinds.peek().is_none();
-    let has_cell = kinds.any(|kind| {
-        matches!(kind, StepKind::Pointer(_) | StepKind::Arena(_) | StepKind::Update(_))
-    });
-    if is_tail || has_cell { Ok(()) } else { Err(Reason::NoPointer) }
 }

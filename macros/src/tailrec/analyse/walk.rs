@@ -45,7 +45,7 @@ impl<'a> Walker<'a> {
         if let Destination::Result(frame) = destination {
             let context = context::recognise(expr);
             if let Some(context) = context.filter(|context| self.can_enter(context, frame)) {
-                return self.context(expr, context, frame);
+                return self.context(expr, &context, frame);
             }
         }
         if let Some(candidate) = self.candidate(expr) {
@@ -82,7 +82,7 @@ impl<'a> Walker<'a> {
             Expr::Loop(repeat) => {
                 self.breakable(repeat.label.as_ref(), true, destination, |this| {
                     this.block(&repeat.body, Elsewhere);
-                })
+                });
             }
             Expr::While(repeat) => self.breakable(repeat.label.as_ref(), true, Elsewhere, |this| {
                 this.condition(&repeat.cond, Node::of(&repeat.body));
@@ -156,7 +156,7 @@ impl<'a> Walker<'a> {
                 self.base(literal.rest.as_deref());
             }
             Expr::Range(range) => {
-                self.operands(expr, range.start.iter().chain(&range.end).map(|e| &**e))
+                self.operands(expr, range.start.iter().chain(&range.end).map(|e| &**e));
             }
             Expr::Repeat(repeat) => self.value(&repeat.expr, Elsewhere),
             Expr::Cast(cast) => self.value(&cast.expr, Elsewhere),
@@ -211,10 +211,10 @@ impl<'a> Walker<'a> {
             && (returns_for_function || !syntax::may_return(&closure.body))
     }
 
-    fn context(&mut self, expr: &'a Expr, context: Context<'a>, parent: Option<FrameId>) {
+    fn context(&mut self, expr: &'a Expr, context: &Context<'a>, parent: Option<FrameId>) {
         let node = Node::of(expr);
         let id = self.frames.add_context(context.clone());
-        match context {
+        match *context {
             Context::Closure { option, closure, is_map } => {
                 let frame = self.frames.add(parent, id, node, 0);
                 return self.option_closure(option, closure, is_map, frame);
@@ -230,7 +230,7 @@ impl<'a> Walker<'a> {
             self.operand(expr, operand, destination);
             calls_by_operand.push((frame, first_call..self.calls.len()));
         }
-        if let Context::Constructor { base, .. } = context {
+        if let Context::Constructor { base, .. } = *context {
             self.base(base);
             self.check_one_operand_loops(calls_by_operand);
         }
@@ -299,7 +299,7 @@ impl<'a> Walker<'a> {
         self.within(
             |around| {
                 (around.first_uncaptured, around.returns, around.in_closure) =
-                    (first, Elsewhere, true)
+                    (first, Elsewhere, true);
             },
             |this| this.maybe(walk),
         );
@@ -471,7 +471,7 @@ impl<'a> Walker<'a> {
                 Stmt::Expr(Expr::Assign(assign), _) if named.contains_key(&position) => {
                     self.statement_like(|this| {
                         this.marked(attributes::of_stmt(stmt), |this| {
-                            this.assignment(&assign.left, &assign.right, own)
+                            this.assignment(&assign.left, &assign.right, own);
                         });
                     });
                 }

@@ -217,9 +217,10 @@ impl Expander<'_> {
             .zip(&place.projections)
             .map(|(prefix, (projection, _))| {
                 let ty = self.type_of(prefix);
-                match projection {
-                    Projection::Deref => quote!(#ty.and(#ty.pointee()).same().negated()),
-                    _ => quote!(#ty.pointee().pointee().pointee().has_deref_impl().negated()),
+                if projection == &Projection::Deref {
+                    quote!(#ty.and(#ty.pointee()).same().negated())
+                } else {
+                    quote!(#ty.pointee().pointee().pointee().has_deref_impl().negated())
                 }
             })
             .collect();

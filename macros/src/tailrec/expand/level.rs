@@ -57,7 +57,7 @@ impl Expander<'_> {
                     level.path = quote!(#gate.inside_some(#outer, #rest));
                 }
                 StepKind::Pointer(_) | StepKind::Arena(_) => {
-                    self.add_cell(&mut level, step, &outer, &spares)
+                    self.add_cell(&mut level, step, &outer, &spares);
                 }
                 StepKind::Update(update) => self.add_update(&mut level, step, update, &outer),
             }
@@ -126,7 +126,7 @@ impl Expander<'_> {
             }
         });
         values[constructor.hole] = hole;
-        constructor.written(&values, base.map(|base| quote!(..#base)))
+        constructor.written(&values, base.map(|base| quote!(..#base)).as_ref())
     }
 
     /// Matching the constructor as a pattern also proves that it is one, and not a function.
@@ -144,7 +144,7 @@ impl Expander<'_> {
                 fields: vec![constructor.fields[constructor.hole].clone()],
                 ..constructor.clone()
             };
-            let pattern = only_hole.written(&[&hole], Some(quote!(..)));
+            let pattern = only_hole.written(&[&hole], Some(&quote!(..)));
             let (gate, then, select) =
                 (names::gate(step.id), names::local("then"), select(&pattern, quote!(())));
             let take =

@@ -103,7 +103,7 @@ impl<'a> Rewriter<'a, '_> {
             self.spares.entry(spare.anchor).or_default().push(number);
             match &spare.source {
                 Source::Take(node, take) => {
-                    drop(self.reuse.insert(*node, ReuseEdit::Take(number, *take)))
+                    self.reuse.insert(*node, ReuseEdit::Take(number, *take));
                 }
                 Source::Open { variable, uses, .. } => {
                     self.index_declaration(*variable);
@@ -132,10 +132,10 @@ impl<'a> Rewriter<'a, '_> {
                 self.visit_expr_mut(&mut call.func);
             }
             Expr::Tuple(tuple) => {
-                tuple.elems.iter_mut().rev().for_each(|element| self.visit_expr_mut(element))
+                tuple.elems.iter_mut().rev().for_each(|element| self.visit_expr_mut(element));
             }
             Expr::Array(array) => {
-                array.elems.iter_mut().rev().for_each(|element| self.visit_expr_mut(element))
+                array.elems.iter_mut().rev().for_each(|element| self.visit_expr_mut(element));
             }
             Expr::Struct(literal) => {
                 literal.rest.iter_mut().for_each(|base| self.visit_expr_mut(base));
@@ -200,7 +200,11 @@ impl VisitMut for Rewriter<'_, '_> {
         self.visit_children(expr, node);
 
         if let Some(&steps) = self.preparing.get(&node) {
-            *expr = self.expander.prepare(steps, mem::replace(expr, Expr::PLACEHOLDER), as_written);
+            *expr = self.expander.prepare(
+                steps,
+                mem::replace(expr, Expr::PLACEHOLDER),
+                as_written.as_ref(),
+            );
         } else if let Some((call, site)) = self.sites.get(&node) {
             *expr = self.expander.site(call, site, mem::replace(expr, Expr::PLACEHOLDER));
         } else if let Some(&edit) =

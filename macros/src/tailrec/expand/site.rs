@@ -365,11 +365,10 @@ impl Expander<'_> {
                     (names::local("self"), names::local("reaches"), names::local("receiver_cell"));
                 let (passed, own) =
                     (passed_receiver(written, *kind), self.own_receiver(call.callee));
-                let receiving = match kind {
-                    Receiver::Owned => {
-                        quote!(let (#name, mut #spare) = #reaches.moved(#passed, #own);)
-                    }
-                    _ => quote!(let #name = #reaches.lent(#passed, #own);),
+                let receiving = if kind == &Receiver::Owned {
+                    quote!(let (#name, mut #spare) = #reaches.moved(#passed, #own);)
+                } else {
+                    quote!(let #name = #reaches.lent(#passed, #own);)
                 };
                 (Some(quote!(#name,)), Some(receiving))
             }

@@ -52,7 +52,7 @@ impl Constructor {
     pub(super) fn written(
         &self,
         values: &[impl ToTokens],
-        rest: Option<TokenStream>,
+        rest: Option<&TokenStream>,
     ) -> TokenStream {
         let fields = &self.fields;
         match &self.form {
@@ -96,8 +96,8 @@ impl Expander<'_> {
                     .map(|at| names::field_type(step.id, at))
                     .collect();
                 let values: Vec<_> = types.iter().map(|ty| quote!(#ty.any())).collect();
-                let node =
-                    constructor.written(&values, constructor.base.map(|_| quote!(..#outer.any())));
+                let node = constructor
+                    .written(&values, constructor.base.map(|_| quote!(..#outer.any())).as_ref());
                 let base_type = names::field_type(step.id, types.len());
                 let base = constructor.base.map(|_| quote! {
                     let (#base_type, #gate) = (#outer, #rt::decide!(#outer.has_drop_impl().negated()));
@@ -186,7 +186,7 @@ impl Expander<'_> {
     }
 
     /// Rewrites `expr`, the last of `steps`, so that a site inside it can reach what it evaluates.
-    pub(super) fn prepare(&self, steps: &[Step], mut expr: Expr, closure: Option<Expr>) -> Expr {
+    pub(super) fn prepare(&self, steps: &[Step], mut expr: Expr, closure: Option<&Expr>) -> Expr {
         let Some((step, above)) = steps.split_last() else { return expr };
         let declarations = self.declare(steps, above, None);
         match (&step.kind, &mut expr) {
@@ -231,7 +231,7 @@ impl Expander<'_> {
         steps: &[Step],
         declarations: &TokenStream,
         call: &mut ExprMethodCall,
-        as_written: Option<Expr>,
+        as_written: Option<&Expr>,
     ) -> Expr {
         let (rt, step) = (self.rt, &steps[steps.len() - 1]);
         let (gate, outer, inner) =
