@@ -2,9 +2,9 @@
 //!
 //! Each function's body becomes a *step*: a function with the same signature that runs one round.
 //! rustc checks it against that signature. A step that ends in a call leaves the arguments in the
-//! callee's [`Slot`] and names the callee, and [`drive`] runs that step next.
+//! [`Slot`] and names the callee, and [`drive`] runs that step next.
 //!
-//! The slots and the chain are untyped between steps, since one signature cannot name the lifetimes
+//! The slot and the chain are untyped between steps, since one signature cannot name the lifetimes
 //! of another. Each site has rustc prove the types equal, and also holds the ordinary call, which
 //! proves the lifetimes.
 
@@ -49,7 +49,7 @@ pub struct Call<G> {
 ///
 /// # Safety
 ///
-/// `driver` moves the arguments to that function's slot, and [`drive`]s its step. The step takes
+/// `driver` moves the arguments to a slot, and [`drive`]s that function's step. The step takes
 /// `Args` and returns `R`.
 #[inline]
 pub unsafe fn enter_loop<Mode: Outcome<R>, G, Args, R>(
@@ -73,19 +73,20 @@ pub unsafe fn enter_loop<Mode: Outcome<R>, G, Args, R>(
     })
 }
 
-/// Holds the arguments of one function of a group, from a call until its round starts.
-pub struct Slot<Args>(UnsafeCell<MaybeUninit<Args>>);
+/// Holds the arguments of the next step, from a call until its round starts.
+///
+/// All steps share one. With one each, LLVM picks among their addresses and keeps them in memory.
+pub struct Slot<Room>(UnsafeCell<MaybeUninit<Room>>);
 
-impl<Args> Slot<Args> {
+impl<Room> Slot<Room> {
     /// An empty slot.
     #[inline]
-    pub fn empty() -> Self {
+    pub fn empty(_room: Ty<Room>) -> Self {
         Self(UnsafeCell::new(MaybeUninit::uninit()))
     }
 
-    /// Where [`Turn::jump`] writes.
     #[inline]
-    pub fn address(&self) -> NonNull<u8> {
+    fn address(&self) -> NonNull<u8> {
         NonNull::from(&self.0).cast()
     }
 
@@ -93,18 +94,18 @@ impl<Args> Slot<Args> {
     ///
     /// # Safety
     ///
-    /// They are `Args`, and this is done once.
+    /// They are `Args`, which fit in `Room`, and this is done once.
     #[inline]
-    pub unsafe fn receive<G>(&self, call: &Call<G>) {
+    pub unsafe fn receive<Args, G>(&self, _arguments: Ty<Args>, call: &Call<G>) {
         // SAFETY: `enter_loop` never drops or reads them, and the slot has room for them.
         unsafe { self.address().cast::<Args>().write(call.arguments.cast().read()) }
     }
 
     /// # Safety
     ///
-    /// The slot was filled since it was last taken from.
+    /// The slot was filled with `Args` since it was last taken from.
     #[inline]
-    pub unsafe fn take(&self) -> Args {
+    pub unsafe fn take<Args>(&self, _arguments: Ty<Args>) -> Args {
         // SAFETY: the slot holds arguments that nothing else owns.
         unsafe { self.address().cast().read() }
     }
@@ -113,7 +114,7 @@ impl<Args> Slot<Args> {
 /// What a step is given, besides its arguments. Only [`drive`] makes one.
 pub struct Turn<Tr, G> {
     levels: NonNull<Levels<Tr>>,
-    slots: NonNull<NonNull<u8>>,
+    slot: NonNull<u8>,
     failure: NonNull<u8>,
     _generics: Ty<G>,
 }
@@ -159,8 +160,8 @@ impl<Tr, G> Turn<Tr, G> {
     /// from the step that ends.
     #[inline]
     pub unsafe fn jump<Args, R>(self, callee: usize, arguments: Args) -> Stepped<R> {
-        // SAFETY: each step has a slot of its argument type, which is empty between its rounds.
-        unsafe { self.slots.add(callee).read().cast().write(arguments) };
+        // SAFETY: the slot has room for any step's arguments, and this step's were taken from it.
+        unsafe { self.slot.cast().write(arguments) };
         Stepped(callee, Ty::NEW)
     }
 
@@ -201,21 +202,21 @@ impl<A, B> Ty<Pair<A, B>> {
 ///
 /// # Safety
 ///
-/// `slots` are the addresses of the steps' slots, and that of `first` is filled. `step` runs the
-/// step of the given number on the contents of its slot. `Scratch` has room for the hole of each.
+/// `slot` holds the arguments of `first`. `step` runs the step of the given number on the contents
+/// of the slot. `Room` has room for the arguments of each step, and `Scratch` for the hole of each.
 #[inline]
-pub unsafe fn drive<Tr: Trail, G, Scratch>(
+pub unsafe fn drive<Tr: Trail, G, Room, Scratch>(
     call: &Call<G>,
     first: usize,
-    slots: &[NonNull<u8>],
+    slot: &Slot<Room>,
     _scratch: Ty<Scratch>,
     mut step: impl FnMut(usize, Turn<Tr, G>) -> usize,
 ) {
     // SAFETY: `enter_loop` keeps the root for as long as this runs.
     let mut chain = unsafe { Chain::<Scratch, Tr>::new(call.root) };
-    let (levels, slots) = (NonNull::from(&mut chain.levels), NonNull::from(slots).cast());
+    let (levels, slot) = (NonNull::from(&mut chain.levels), slot.address());
     let mut next = first;
     while next != FINISHED {
-        next = step(next, Turn { levels, slots, failure: call.failure, _generics: Ty::NEW });
+        next = step(next, Turn { levels, slot, failure: call.failure, _generics: Ty::NEW });
     }
 }

@@ -79,34 +79,36 @@ impl Shared<'_> {
         let (mode, trail, where_clause) =
             (own_loop.mode(rt), own_loop.trail(rt), &generics.where_clause);
         let numbers: Vec<_> = (0..own_loop.members.len()).collect();
-        let slots: Vec<_> = numbers.iter().map(|&number| names::numbered("slot", number)).collect();
-        let holes: Vec<_> = numbers
-            .iter()
-            .map(|&number| names::numbered("hole", number).into_token_stream())
-            .collect();
-        let scratch = balanced(&holes, &|left, right| quote!(#left.and(#right).either()));
-        let [start, call, next, turn] = ["start", "call", "next", "turn"].map(names::local);
+        let types = |name| -> Vec<_> {
+            numbers.iter().map(|&at| names::numbered(name, at).into_token_stream()).collect()
+        };
+        let (inputs, holes) = (types("inputs"), types("hole"));
+        let [room, scratch] = [&inputs, &holes]
+            .map(|types| balanced(types, &|left, right| quote!(#left.and(#right).either())));
+        let [start, call, next, turn, slot] =
+            ["start", "call", "next", "turn", "slot"].map(names::local);
         let steps =
-            own_loop.members.iter().zip(&slots).zip(&holes).map(|((&member, slot), hole)| {
+            own_loop.members.iter().zip(&inputs).zip(&holes).map(|((&member, inputs), hole)| {
                 let arguments: Vec<_> = (0..self.signature(member).inputs.len())
                     .map(|at| names::numbered("argument", at))
                     .collect();
                 let step = self.step_path(member, true);
                 quote!({
-                    let (#(#arguments,)*) = #slot.take();
+                    let (#(#arguments,)*) = #slot.take(#inputs);
                     #step(#(#arguments,)* #turn).next::<#mode>(#hole)
                 })
             });
         parse_quote! {
             #[inline]
             unsafe fn #name #generics(#start: ::core::primitive::usize, #call: #rt::Call<#unnamed>) #where_clause {
-                #(let (#slots, #holes) = (#rt::Slot::empty(), #rt::Ty::NEW);)*
+                #(let (#inputs, #holes) = (#rt::Ty::NEW, #rt::Ty::NEW);)*
+                let #slot = #rt::Slot::empty(#room);
                 unsafe {
                     match #start {
-                        #(#numbers => #slots.receive(&#call),)*
+                        #(#numbers => #slot.receive(#inputs, &#call),)*
                         _ => ::core::unreachable!(),
                     }
-                    #rt::drive::<#trail, _, _>(&#call, #start, &[#(#slots.address()),*], #scratch, #[inline(always)] |#next, #turn| {
+                    #rt::drive::<#trail, _, _, _>(&#call, #start, &#slot, #scratch, #[inline(always)] |#next, #turn| {
                         match #next {
                             #(#numbers => #steps)*
                             _ => ::core::unreachable!(),
