@@ -28,7 +28,7 @@ pub mod __private {
     pub use core::default::Default;
     pub use core::iter::IntoIterator;
     pub use core::option::Option::{None, Some};
-    pub use core::result::Result::Ok;
+    pub use core::result::Result::{Err, Ok};
 
     pub use crate::build::*;
     pub use crate::guess::*;

@@ -433,7 +433,13 @@ mod hidden {
     pub fn returns(n: u32, limit: u32) -> List {
         Cons(
             Tracked::new(n),
-            Box::new(Cons(Tracked::new(stop_at!(n, limit)), Box::new(returns(n + 1, limit)))),
+            Box::new(Cons(
+                Tracked::new(stop_at!(n, limit)),
+                Box::new(
+                    #[tailcall]
+                    returns(n + 1, limit),
+                ),
+            )),
         )
     }
 

@@ -62,12 +62,29 @@ fn needs_parentheses(fragment: &Group, before: &[TokenTree], after: &[TokenTree]
         || is_punct(next, OPERATORS)
         || is_punct(next, "=") && is_punct(after.get(1), "=")
         || is_word(next, "as");
-    let is_before_block = is_group(next, &[Delimiter::Brace]);
+    let is_before_block =
+        is_group(next, &[Delimiter::Brace, Delimiter::None]) || is_word(next, "else");
     if !is_right_operand && !is_left_operand && !is_before_block {
         return false;
     }
     match syn::parse2(fragment.stream()) {
         Ok(Expr::Struct(_)) => true,
+        Ok(Expr::Field(_)) if is_group(next, &[Delimiter::Parenthesis]) => true,
+        Ok(
+            Expr::Field(_)
+            | Expr::MethodCall(_)
+            | Expr::Unary(_)
+            | Expr::Reference(_)
+            | Expr::Index(_)
+            | Expr::Try(_),
+        ) if is_before_block
+            && fragment
+                .stream()
+                .into_iter()
+                .any(|token| is_group(Some(&token), &[Delimiter::Brace, Delimiter::None])) =>
+        {
+            true
+        }
         // `-1` may be a const argument or the end of a range pattern.
         Ok(Expr::Unary(_) | Expr::Reference(_)) => is_suffixed,
         Ok(Expr::If(_) | Expr::Match(_) | Expr::Loop(_) | Expr::Unsafe(_)) => is_left_operand,
@@ -79,7 +96,7 @@ fn needs_parentheses(fragment: &Group, before: &[TokenTree], after: &[TokenTree]
             | Expr::Assign(_)
             | Expr::Return(_)
             | Expr::Break(_),
-        ) => is_right_operand || is_left_operand,
+        ) => true,
         Ok(_) => false,
         // `&$ty`, where the type is `dyn A + B`.
         Err(_) => {

@@ -17,6 +17,8 @@ pub struct Plan {
     /// The variables of each declaration.
     pub declared: HashMap<Declared, Vec<VariableId>>,
     pub reuse: Reuse,
+    /// For each step that is a closure, the variables that move into it, in order.
+    pub captures: HashMap<usize, Vec<VariableId>>,
     /// Whether a macro that might hide a recursive call is used.
     pub has_unknown_macro: bool,
 }
@@ -70,6 +72,10 @@ pub enum Reason {
     OtherCallChosen,
     BorrowsLocal,
     Shadowed,
+    /// The code after it would not mean the same if it were written a second time.
+    NotRepeatable,
+    /// The receiver cannot be read after the arguments.
+    UnsteadyReceiver,
     /// The link that is assigned may or may not have been moved out.
     UnclearLink,
     LaterEffect,
@@ -241,10 +247,13 @@ pub enum Check {
     NoLeftover { value: Typed, pattern: Box<Pat> },
     /// Failing to match this variant leaves nothing of the value that has a destructor.
     NoOtherVariant { value: Typed, variant: Variant },
+    /// The value keeps no temporary with a destructor alive. If `is_direct`, it refers to the
+    /// temporary itself; if not, any reference might.
+    NoGuardBehind { value: Typed, is_direct: bool },
     /// The borrow is through a reference, and so outlives the round.
     Outlives(Borrow),
-    /// The variable is not a `&mut`, through which the call could change what is read after it.
-    Frozen(VariableId),
+    /// No `&mut` leads to this place, through which the call could change it before it is read.
+    Frozen(Box<Expr>),
     /// Evaluating a field after the call runs none of the user's code.
     Quiet { step: usize, position: usize, expr: Box<Expr> },
 }
@@ -256,6 +265,7 @@ impl Check {
             Self::Harmless { value, .. }
             | Self::NoLeftover { value, .. }
             | Self::NoOtherVariant { value, .. }
+            | Self::NoGuardBehind { value, .. }
             | Self::Outlives(Borrow { root: value, .. }) => Some(value),
             Self::Frozen(_) | Self::Quiet { .. } => None,
         }
@@ -281,6 +291,8 @@ pub enum Variant {
 pub struct Borrow {
     pub root: Typed,
     pub path: Vec<Option<Member>>,
+    /// Whether only a method's name suggests it.
+    pub is_guess: bool,
 }
 
 pub struct Variable {

@@ -77,6 +77,14 @@ impl From<Reason> for Obstacle {
                 "a name that the surrounding constructor uses means something else here",
                 "rename the inner variable or move the inner item out",
             ),
+            Reason::NotRepeatable => (
+                "the code after it has a `break`, a `static` or a macro that cannot move to its branch",
+                "evaluate that code first",
+            ),
+            Reason::UnsteadyReceiver => (
+                "its receiver is a macro call, or an argument may change it",
+                "give the receiver a name first",
+            ),
             Reason::UnclearLink => (
                 "the field that it is assigned to may have been moved out",
                 "use `take()` on the field",
@@ -115,6 +123,7 @@ pub fn failed(check: &Check, plan: &Plan) -> Obstacle {
         Check::Outlives(borrow) => {
             Obstacle::new(format!("it borrows from {}", describe(&borrow.root)), PASS_OWNED)
         }
+        Check::NoGuardBehind { .. } => Reason::HiddenTemporary.into(),
         Check::Frozen(_) | Check::Quiet { .. } => Reason::LaterEffect.into(),
     }
 }

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use proc_macro2::{Ident, Span};
+use quote::quote;
 use syn::{
-    AngleBracketedGenericArguments, Expr, ExprPath, FnArg, GenericArgument, GenericParam,
-    PathArguments, ReceiverKind, Signature, Type,
+    AngleBracketedGenericArguments, Expr, ExprPath, FnArg, GenericArgument, GenericParam, Path,
+    PathArguments, ReceiverKind, ReturnType, Signature, Type,
 };
 
 use super::syntax::{self, bare};
@@ -78,6 +79,49 @@ impl Callee {
         match self.signature.inputs.get(position)? {
             FnArg::Typed(typed) => Some(bare_type(&typed.ty)),
             FnArg::Receiver(_) => None,
+        }
+    }
+
+    pub fn returns_unit(&self) -> bool {
+        self.returned().is_none_or(|ty| matches!(ty, Type::Tuple(unit) if unit.elems.is_empty()))
+    }
+
+    /// The name of the return type, without its path and arguments.
+    pub fn returned_name(&self) -> Option<&Ident> {
+        match self.returned()? {
+            Type::Path(ty) => syntax::segment(&ty.path, 0),
+            _ => None,
+        }
+    }
+
+    fn returned(&self) -> Option<&Type> {
+        match &self.signature.output {
+            ReturnType::Type(_, ty) => Some(bare_type(ty)),
+            ReturnType::Default => None,
+        }
+    }
+
+    /// Whether the signature settles the generic arguments in `Owner::<..>::name`.
+    ///
+    /// If not, only printed names could tell one instance from another, and two types may share one.
+    fn settles_owner(&self, path: &Path) -> bool {
+        let Some(owner) = path.segments.iter().nth_back(1) else { return true };
+        let (inputs, output) = (&self.signature.inputs, &self.signature.output);
+        let known = syntax::words(&quote!(#inputs #output));
+        known.iter().any(|word| word == "self" || word == "Self")
+            || syntax::words(&owner.arguments)
+                .iter()
+                .all(|word| word == "_" || known.contains(word))
+    }
+
+    /// Whether argument number `position` is a closure whose type would be a generic argument.
+    fn takes_as_generic(&self, position: usize, argument: &Expr) -> bool {
+        match bare(argument) {
+            Expr::Closure(_) => match self.parameter_type(position) {
+                Some(Type::Path(ty)) => self.named_generics().any(|name| ty.path.is_ident(name)),
+                ty => !matches!(ty, Some(Type::FnPtr(_))),
+            },
+            _ => false,
         }
     }
 
@@ -167,15 +211,17 @@ impl Callees {
             _ => return None,
         };
         let own = &self.all[callee];
-        (arguments.len() + usize::from(receiver.is_some()) == own.signature.inputs.len()).then(
-            || Candidate {
-                callee,
-                span: name.span(),
-                receiver,
-                arguments: arguments.iter().collect(),
-                is_certain,
-                has_other_generics: turbofish.is_some_and(|written| !own.is_own_turbofish(written)),
-            },
-        )
+        let first = usize::from(receiver.is_some());
+        let has_other_generics = turbofish.is_some_and(|written| !own.is_own_turbofish(written))
+            || (first..).zip(arguments).any(|(at, argument)| own.takes_as_generic(at, argument))
+            || matches!(expr, Expr::Call(call) if syntax::as_path(&call.func).is_some_and(|path| !own.settles_owner(path)));
+        (first + arguments.len() == own.signature.inputs.len()).then(|| Candidate {
+            callee,
+            span: name.span(),
+            receiver,
+            arguments: arguments.iter().collect(),
+            is_certain,
+            has_other_generics,
+        })
     }
 }

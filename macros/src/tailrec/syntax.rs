@@ -1,8 +1,9 @@
 //! What can be told about a piece of code from its spelling alone.
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
+use syn::parse::Parser;
 use syn::{Block, Expr, Macro, Member, Path, Stmt, UnOp};
 
 /// The identity of a node in a syntax tree, until the tree is changed.
@@ -97,6 +98,15 @@ impl Projection {
     }
 }
 
+/// `path` without its dereferences, which may also be left unwritten.
+pub fn fields_of(path: &[Projection]) -> Vec<Projection> {
+    path.iter().filter(|step| **step != Projection::Deref).cloned().collect()
+}
+
+pub fn overlap(first: &[Projection], second: &[Projection]) -> bool {
+    first.starts_with(second) || second.starts_with(first)
+}
+
 /// An expression seen as a root and the fields, dereferences and indices that follow it.
 pub struct Place<'a> {
     pub root: &'a Expr,
@@ -125,6 +135,12 @@ impl<'a> Place<'a> {
 
     pub fn path(&self) -> Vec<Projection> {
         self.projections.iter().map(|(projection, _)| projection.clone()).collect()
+    }
+
+    /// The root and the places on the way, without the whole unless it is the root.
+    pub fn prefixes(&self) -> impl Iterator<Item = &'a Expr> + '_ {
+        let inner = self.projections.iter().map(|(_, expr)| *expr);
+        [self.root].into_iter().chain(inner).take(self.projections.len().max(1))
     }
 
     pub fn has_index(&self) -> bool {
@@ -203,6 +219,20 @@ pub fn is_known_macro(name: &Ident) -> bool {
     [PANICKING, RETURNING, ORDINARY].into_iter().flatten().any(|known| name == known)
 }
 
+pub fn is_known_call(call: &Macro) -> bool {
+    segment(&call.path, 0).is_some_and(is_known_macro)
+}
+
+/// Whether this is a macro call that may stand for a place, which must not be read as a value.
+pub fn may_be_place_macro(expr: &Expr) -> bool {
+    matches!(bare(expr), Expr::Macro(call) if !is_known_call(&call.mac))
+}
+
+/// Equal for names that one macro expansion wrote. Spans have no stable comparison but this.
+pub fn hygiene(ident: &Ident) -> String {
+    format!("{:?}", Span::call_site().resolved_at(ident.span()))
+}
+
 /// Calls `visit` on each token with those that follow it in its group, until it returns true.
 pub fn any_token(
     tokens: TokenStream,
@@ -263,8 +293,8 @@ fn captures(literal: &proc_macro2::Literal) -> Vec<Ident> {
     let text = literal.to_string();
     let placeholders = text.split('{').skip(1).filter_map(|rest| rest.split_once('}'));
     let names = placeholders
-        .flat_map(|(inside, _)| inside.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
-    let names = names.filter(|name| name.starts_with(|c: char| !c.is_ascii_digit()));
+        .flat_map(|(inside, _)| inside.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    let names = names.filter(|name| Ident::parse_any.parse_str(name).is_ok());
     names.map(|name| Ident::new(name, literal.span())).collect()
 }
 
@@ -273,4 +303,30 @@ pub fn mentions(code: &impl ToTokens, word: &str) -> bool {
         code.to_token_stream(),
         &mut |token, _| matches!(token, TokenTree::Ident(ident) if ident == word),
     )
+}
+
+/// As [`mentions`], but `'static` is not `static`.
+pub fn has_keyword(code: &impl ToTokens, keyword: &str) -> bool {
+    let mut is_lifetime = false;
+    any_token(code.to_token_stream(), &mut |token, _| {
+        let is_found = !is_lifetime && matches!(token, TokenTree::Ident(word) if word == keyword);
+        is_lifetime = is_punct(Some(token), '\'');
+        is_found
+    })
+}
+
+pub fn has_unknown_macro(code: &impl ToTokens) -> bool {
+    any_token(code.to_token_stream(), &mut |token, after| {
+        macro_name(token, after).is_some_and(|name| !is_known_macro(name))
+    })
+}
+
+pub fn names_raw_pointer(code: &impl ToTokens) -> bool {
+    any_token(code.to_token_stream(), &mut |token, after| match (token, after.first()) {
+        (TokenTree::Ident(word), next) => word == "ptr" && is_punct(next, ':'),
+        (_, Some(TokenTree::Ident(word))) => {
+            is_punct(Some(token), '*') && (word == "const" || word == "mut")
+        }
+        _ => false,
+    })
 }

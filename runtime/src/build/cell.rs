@@ -82,16 +82,11 @@ impl Yes {
     }
 
     /// A cell in `arena`, for a target that is not of size zero.
-    ///
-    /// # Safety
-    ///
-    /// rustc accepts `arena.alloc(value)` where this cell's pointer will go, so that the pointer
-    /// lives no longer than the arena.
     #[inline]
-    pub unsafe fn arena_cell<P: Borrowed>(
+    pub fn arena_cell<'a, P: Borrowed<'a>>(
         self,
-        _: Ty<P>,
-        arena: &(impl Arena + ?Sized),
+        _link: Ty<P>,
+        arena: &'a (impl Arena + ?Sized),
     ) -> Cell<P> {
         assert!(size_of::<P::Target>() != 0);
         Cell(arena.allocate(Layout::new::<P::Target>()).cast())
@@ -101,13 +96,13 @@ impl Yes {
 /// Stands for a [`Cell`] where the pointer turned out to be no link.
 pub struct NoCell<P>(Ty<P>);
 
-#[expect(missing_docs, clippy::missing_safety_doc, reason = "see `Yes`")]
+#[expect(missing_docs, reason = "see `Yes`")]
 impl No {
     pub fn heap_cell<P>(self, _link: Ty<P>, _spares: impl Spares) -> NoCell<P> {
         self.pass()
     }
 
-    pub unsafe fn arena_cell<P>(self, _link: Ty<P>, _arena: impl Sized) -> NoCell<P> {
+    pub fn arena_cell<P>(self, _link: Ty<P>, _arena: impl Sized) -> NoCell<P> {
         self.pass()
     }
 }

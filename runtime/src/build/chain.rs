@@ -105,7 +105,7 @@ impl<Tr: Trail> Drop for Abandoned<Tr> {
 pub struct Builder<T, Tr>(pub(super) NonNull<Levels<Tr>>, pub(super) Ty<fn(T) -> T>);
 
 impl<T, Tr: Trail> Builder<T, Tr> {
-    /// Puts `node` in the hole. The hole that `path` leads to is the next one.
+    /// Puts `node` in the hole, and gives its address. The hole that `path` leads to is the next.
     ///
     /// # Safety
     ///
@@ -116,14 +116,35 @@ impl<T, Tr: Trail> Builder<T, Tr> {
     /// - Paths that are linked under one `shape` go the same way. If there are several shapes,
     ///   all go the same way up to a `key`, or all start with `no_key`.
     #[inline]
-    pub unsafe fn link<P: Path<T>>(&self, shape: usize, node: Unfinished<T>, path: P) {
+    pub unsafe fn link<P: Path<T>>(
+        &self,
+        shape: usize,
+        node: Unfinished<T>,
+        path: P,
+    ) -> NonNull<T> {
         let mut key = 0;
         // SAFETY: the chain is live, and nothing else refers to its levels during this call.
         let levels = unsafe { &mut *self.0.as_ptr() };
+        let level = levels.hole.cast();
         // SAFETY: the hole is valid for a `T`, and does not move while the chain lives.
-        levels.hole = unsafe { super::put(node, path).descend(levels.hole.cast(), &mut key) };
+        levels.hole = unsafe { super::put(node, path).descend(level, &mut key) };
         levels.count += 1;
         levels.trail.push(shape, Shape::of::<T, P>(), key);
+        level
+    }
+
+    /// Copies the level that was just linked over its [`placeholder`](Unfinished::placeholder).
+    ///
+    /// Filling the cells invalidated the pointers in the old copy. That matters where the node around
+    /// the hole is moved as a value when it is taken apart, as it is beside a `..base`.
+    ///
+    /// # Safety
+    ///
+    /// `level` is what the last `link` returned, and the hole holds its placeholder.
+    #[inline]
+    pub unsafe fn renew_placeholder(&self, level: NonNull<T>) {
+        // SAFETY: the chain is live. The hole has room for a `T`, and lies behind one of its pointers.
+        unsafe { level.copy_to_nonoverlapping(self.0.as_ref().hole.cast(), 1) }
     }
 }
 

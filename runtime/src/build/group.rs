@@ -68,7 +68,7 @@ pub unsafe fn enter_loop<Mode: Outcome<R>, G, Args, R>(
     });
     Mode::join(match failure {
         Some(failure) => Err(failure),
-        // SAFETY: `drive` returns only after `Turn::finish`, which filled the last hole.
+        // SAFETY: `drive` returns only after `Round::finish`, which filled the last hole.
         None => Ok(unsafe { root.assume_init() }),
     })
 }
@@ -119,6 +119,11 @@ pub struct Turn<Tr, G> {
     _generics: Ty<G>,
 }
 
+/// A turn in a step that returns `R`.
+///
+/// The step returns a [`Stepped`] of the same `R`, so its levels have exactly the declared type.
+pub struct Round<Tr, G, R>(Turn<Tr, G>, Ty<fn(R) -> R>);
+
 /// Which step runs next. `R` is the return type of the one that ran.
 pub struct Stepped<R>(usize, Ty<fn(R) -> R>);
 
@@ -141,43 +146,57 @@ impl<R> Ty<R> {
 }
 
 impl<Tr, G> Turn<Tr, G> {
-    /// The way to extend the chain in a step that returns `R`.
+    /// The turn, for one step.
     #[inline]
-    pub fn builder<Mode: Outcome<R>, R>(&self, _returns: Ty<R>) -> Builder<Mode::Value, Tr> {
-        Builder(self.levels, Ty::NEW)
+    pub fn again(&self) -> Self {
+        Self { ..*self }
+    }
+
+    /// Starts a step that returns `R`.
+    #[inline]
+    pub fn round<R>(self, _returns: Ty<R>) -> Round<Tr, G, R> {
+        Round(self, Ty::NEW)
     }
 
     /// Settles `_generics` as `G`.
     pub fn generics(self, _generics: Ty<G>) -> Self {
         self
     }
+}
 
-    /// Ends a step with a call of step number `callee`.
+impl<Tr, G, R> Round<Tr, G, R> {
+    /// The way to extend the chain.
+    #[inline]
+    pub fn builder<Mode: Outcome<R>>(&self) -> Builder<Mode::Value, Tr> {
+        Builder(self.0.levels, Ty::NEW)
+    }
+
+    /// Ends the step with a call of step number `callee`.
     ///
     /// # Safety
     ///
     /// That step takes `Args`, and its hole has the type of the chain's. The arguments do not borrow
     /// from the step that ends.
     #[inline]
-    pub unsafe fn jump<Args, R>(self, callee: usize, arguments: Args) -> Stepped<R> {
+    pub unsafe fn jump<Args>(self, callee: usize, arguments: Args) -> Stepped<R> {
         // SAFETY: the slot has room for any step's arguments, and this step's were taken from it.
-        unsafe { self.slot.cast().write(arguments) };
+        unsafe { self.0.slot.cast().write(arguments) };
         Stepped(callee, Ty::NEW)
     }
 
-    /// Ends the loop with what a step returned.
+    /// Ends the loop with what the step returned.
     ///
     /// # Safety
     ///
-    /// `R` is the step's return type, and all steps of the group have its `Mode::Failure`.
+    /// Every step that led here has this `Mode::Failure`.
     #[inline]
-    pub unsafe fn finish<Mode: Outcome<R>, R>(mut self, returned: Option<R>) -> Stepped<R> {
-        // SAFETY: the hole has this step's type, by the contracts of `enter_loop` and `jump`. `enter_loop`'s
-        // `failure` is a `None` of the group's type. `drive` stops after this.
+    pub unsafe fn finish<Mode: Outcome<R>>(mut self, returned: Option<R>) -> Stepped<R> {
+        // SAFETY: the hole has this step's type, by the contracts of `enter_loop` and `jump`.
+        // `enter_loop`'s `failure` is a `None` of the same type. `drive` stops after this.
         unsafe {
             match Mode::split(returned.expect("a round that suspends ends in a jump")) {
-                Ok(value) => self.levels.as_mut().fill(value),
-                Err(failure) => self.failure.cast().write(Some(failure)),
+                Ok(value) => self.0.levels.as_mut().fill(value),
+                Err(failure) => self.0.failure.cast().write(Some(failure)),
             }
         }
         Stepped(FINISHED, Ty::NEW)
@@ -202,21 +221,21 @@ impl<A, B> Ty<Pair<A, B>> {
 ///
 /// # Safety
 ///
-/// `slot` holds the arguments of `first`. `step` runs the step of the given number on the contents
-/// of the slot. `Room` has room for the arguments of each step, and `Scratch` for the hole of each.
+/// `slot` holds the arguments of `first`. `steps` runs the step of the given number on the contents
+/// of the slot, and any that it leads to. `Room` has room for the arguments of each step, and `Scratch` for the hole of each.
 #[inline]
 pub unsafe fn drive<Tr: Trail, G, Room, Scratch>(
     call: &Call<G>,
     first: usize,
     slot: &Slot<Room>,
     _scratch: Ty<Scratch>,
-    mut step: impl FnMut(usize, Turn<Tr, G>) -> usize,
+    mut steps: impl FnMut(usize, Turn<Tr, G>) -> usize,
 ) {
     // SAFETY: `enter_loop` keeps the root for as long as this runs.
     let mut chain = unsafe { Chain::<Scratch, Tr>::new(call.root) };
     let (levels, slot) = (NonNull::from(&mut chain.levels), slot.address());
     let mut next = first;
     while next != FINISHED {
-        next = step(next, Turn { levels, slot, failure: call.failure, _generics: Ty::NEW });
+        next = steps(next, Turn { levels, slot, failure: call.failure, _generics: Ty::NEW });
     }
 }

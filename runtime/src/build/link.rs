@@ -78,8 +78,8 @@ pub unsafe trait Heap: Link {
     fn allocate() -> NonNull<Self::Target>;
 }
 
-/// A link whose cell belongs to an arena.
-pub trait Borrowed: Link {}
+/// A link whose cell belongs to an arena that is borrowed for `'arena`.
+pub trait Borrowed<'arena>: Link {}
 
 /// The two methods of a link that is laid out as a raw pointer to its target.
 macro_rules! as_raw_pointer {
@@ -220,7 +220,8 @@ unsafe impl<P: Heap> Heap for Deep<P> {
 macro_rules! borrowed {
     ($reference:ty) => {
         // SAFETY: the cell is memory that an arena lends for as long as the reference lives.
-        unsafe impl<T> Link for $reference {
+        #[allow(clippy::elidable_lifetime_names)]
+        unsafe impl<'a, T> Link for $reference {
             type Target = T;
 
             #[inline]
@@ -236,9 +237,9 @@ macro_rules! borrowed {
             unsafe fn free(_cell: NonNull<T>) {}
         }
 
-        impl<T> Borrowed for $reference {}
+        impl<'a, T> Borrowed<'a> for $reference {}
     };
 }
 
-borrowed!(&T);
-borrowed!(&mut T);
+borrowed!(&'a T);
+borrowed!(&'a mut T);

@@ -19,6 +19,7 @@ mod option;
 mod outcome;
 mod path;
 mod reuse;
+mod round;
 mod trail;
 
 #[cfg(test)]
@@ -27,10 +28,11 @@ mod tests;
 pub use arena::Arena;
 pub use cell::{Cell, NoCell};
 pub use chain::{Builder, build};
-pub use group::{Call, Slot, Stepped, Turn, drive, enter_loop, run_round, suspend};
+pub use group::{Call, Round, Slot, Stepped, Turn, drive, enter_loop, run_round, suspend};
 pub use link::{Borrowed, Heap, Link};
 pub use open::{Opener, Target};
 pub use outcome::{Failing, Outcome, Plain, same_failure};
 pub use path::{End, Path, Unfinished, field, finished, key, no_key, put};
 pub use reuse::{Maker, Spare, Spares, Whole};
+pub use round::{relive, with_room_for};
 pub use trail::{ManyShapes, OneShape, Trail};

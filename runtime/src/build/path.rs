@@ -31,7 +31,7 @@ impl<T> Unfinished<T> {
     #[inline]
     pub unsafe fn placeholder(&self) -> T {
         // SAFETY: the node is initialised. Holes are overwritten and never dropped, so the copy is
-        // not used.
+        // not followed.
         unsafe { self.0.assume_init_read() }
     }
 }
@@ -173,18 +173,32 @@ where
     Field(select, rest)
 }
 
+/// The fields of the node at `at`, or `None` if another constructor made it.
+///
 /// # Safety
 ///
-/// `at` holds the node that `Select` was made for.
+/// `at` holds a node, and a `Select` has been made.
 #[inline]
-unsafe fn select<T, Inner, Others, Select>(mut at: NonNull<T>) -> (NonNull<Inner>, Others)
+unsafe fn select<T, Inner, Others, Select>(mut at: NonNull<T>) -> Option<(NonNull<Inner>, Others)>
 where
     Select: Copy + Fn(&mut T) -> Option<(&mut Inner, Others)>,
 {
-    // SAFETY: the node is valid, and was made by the constructor that the closure matches. The
-    // closure only takes the addresses of fields, so it does not see what is unfilled.
-    let (inner, others) = unsafe { recall::<Select>()(at.as_mut()).unwrap_unchecked() };
-    (inner.into(), others)
+    // SAFETY: the node is valid. The closure only takes the addresses of fields, so it does not see
+    // what is unfilled.
+    let (inner, others) = unsafe { recall::<Select>()(at.as_mut()) }?;
+    Some((inner.into(), others))
+}
+
+/// Unwraps what was selected in a level that another site may have linked.
+///
+/// Sites share a shape if their constructors are spelled alike. Memory safety must not rest on that.
+fn of_same_shape<T>(selected: Option<T>) -> T {
+    /// Aborts, since it cannot unwind.
+    extern "C" fn mismatch() -> ! {
+        panic!("modcons: one name stands for two constructors in one function")
+    }
+
+    selected.unwrap_or_else(|| mismatch())
 }
 
 // SAFETY: all three methods use `Select`, which is a pattern and runs none of the user's code.
@@ -198,21 +212,23 @@ where
 
     #[inline]
     unsafe fn descend(self, at: NonNull<T>, key: &mut u64) -> NonNull<u8> {
-        // SAFETY: `at` holds the node, and so its field holds what the rest was made for.
-        unsafe { self.1.descend(select::<_, _, _, Select>(at).0, key) }
+        // SAFETY: `at` holds the node that `Select` matches, and so its field holds what the rest
+        // was made for.
+        unsafe { self.1.descend(select::<_, _, _, Select>(at).unwrap_unchecked().0, key) }
     }
 
     #[inline]
     unsafe fn key(at: NonNull<T>) -> u64 {
         // SAFETY: as in `descend`.
-        unsafe { Rest::key(select::<_, _, _, Select>(at).0) }
+        unsafe { Rest::key(of_same_shape(select::<_, _, _, Select>(at)).0) }
     }
 
     #[inline]
     unsafe fn dismantle(mut node: MaybeUninit<T>, next: NonNull<u8>) -> Self::Remains {
         // SAFETY: `node` is the node. Each of its fields is read once, and it is never dropped.
         unsafe {
-            let (inner, others) = select::<T, _, _, Select>(NonNull::from(&mut node).cast());
+            let (inner, others) =
+                of_same_shape(select::<T, _, _, Select>(NonNull::from(&mut node).cast()));
             (others.read(), Rest::dismantle(inner.cast().read(), next))
         }
     }
@@ -279,7 +295,8 @@ where
     #[inline]
     unsafe fn dismantle(node: MaybeUninit<T>, next: NonNull<u8>) -> Self::Remains {
         let mut remains = None;
-        // SAFETY: `node` is valid, and its cells are still live. `Take` calls back once, with the
+        // SAFETY: `node` is valid, its cells are still live, and a placeholder in it was renewed.
+        // `Take` calls back once, with the
         // field that leads to the hole, so only finished fields are left for it to drop.
         unsafe {
             recall::<Take>()(node.assume_init(), &mut |inner| {

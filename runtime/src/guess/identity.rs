@@ -2,7 +2,9 @@
 
 use core::any::type_name;
 
-use super::{Pair, Ty};
+use super::{Otherwise, Pair, Ty};
+
+const CLOSURE: &str = "::{{closure}}";
 
 /// The types of two functions applied to one argument type. They are the same only for one function.
 pub fn spelled<T, P, Q, F, G>(_written: F, _meant: G) -> Ty<Pair<F, G>>
@@ -13,6 +15,25 @@ where
     Ty::NEW
 }
 
+macro_rules! signatures {
+    () => {};
+    ($first:ident $($rest:ident)*) => {
+        impl<F: FnOnce($first, $($rest),*) -> R, $first, $($rest,)* R> Ty<(F, ($first, $($rest,)*), R)> {
+            /// Infers the function's generic arguments from this signature.
+            pub fn settle(&self) {}
+        }
+
+        signatures!($($rest)*);
+    };
+}
+
+signatures!(A B C D E G H I J K L M);
+
+impl<T> Otherwise<T> {
+    /// Does nothing, as the function has another signature.
+    pub fn settle(&self) {}
+}
+
 /// Whether `closure` is written directly in the body of `function`.
 ///
 /// An attribute on a function cannot see what encloses it. In an `impl`, `name` may be a free
@@ -21,12 +42,20 @@ where
 /// constant. Names in a form that is not known here give `false`, and so an ordinary call.
 #[inline(always)]
 pub fn is_written_in<C, F>(_closure: C, _function: F) -> bool {
-    const CLOSURE: &str = "::{{closure}}";
     let Some(enclosing) = type_name::<C>().strip_suffix(CLOSURE) else { return false };
     // The guard puts the body in a closure of its own.
     let enclosing = enclosing.strip_suffix(CLOSURE).unwrap_or(enclosing);
     let function = type_name::<F>();
     enclosing == function || function.starts_with('<') && is_distant_impl(enclosing, function)
+}
+
+/// Whether the item `Marker`, whose name is `__Here`, is declared directly in the body of `function`.
+#[inline(always)]
+pub fn is_declared_in<Marker, F>(_marker: Ty<Marker>, _function: F) -> bool {
+    let Some(enclosing) = type_name::<Marker>().strip_suffix("::__Here") else { return false };
+    let enclosing = enclosing.strip_suffix(CLOSURE).unwrap_or(enclosing);
+    let generics = type_name::<F>().strip_prefix(enclosing);
+    generics.is_some_and(|generics| generics.is_empty() || generics.starts_with('<'))
 }
 
 /// An impl that is beside neither its type nor its trait prints as `module::<impl Trait for Type>`,

@@ -13,8 +13,8 @@ mod receiver;
 mod ty;
 mod verdict;
 
-pub use identity::{is_written_in, spelled};
+pub use identity::{is_declared_in, is_written_in, spelled};
 pub use question::{Last, Otherwise};
-pub use receiver::{Detour, Lend, LendMut, Lent, Moved, rebind, rebind_mut};
+pub use receiver::{Detour, Lend, LendMut, Lent, Moved};
 pub use ty::{Pair, Ty, type_of};
-pub use verdict::{HasSize, NeedsNoDrop, No, Verdict, Yes};
+pub use verdict::{FillsCell, NeedsNoDrop, No, Verdict, Yes};

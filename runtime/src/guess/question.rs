@@ -5,13 +5,16 @@
 
 #![expect(missing_docs, reason = "a question is documented where it is first asked")]
 
+use alloc::borrow::{Cow, ToOwned};
 use alloc::boxed::Box;
 use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::cell::{Ref, RefMut};
 use core::ops::Deref;
+use core::pin::Pin;
 
-use super::{HasSize, Lent, Moved, NeedsNoDrop, No, Pair, Ty, Yes};
+use super::{FillsCell, Lent, Moved, NeedsNoDrop, No, Pair, Ty, Yes};
 use crate::Deep;
 use crate::build::{Arena, Borrowed, Heap};
 
@@ -78,7 +81,7 @@ questions! {
     /// Is the first type a heap pointer to the second?
     links: for[T, P: Heap<Target = T>] Pair<P, T>;
     /// Is the first type a reference to the second?
-    refers: for[T, P: Borrowed<Target = T>] Pair<P, T>;
+    refers: for['a, T, P: Borrowed<'a, Target = T>] Pair<P, T>;
     is_arena: for[A: Arena + ?Sized] &A;
     /// Does a method call on the first type, borrowed, reach a receiver of the second?
     lends: for[Own, L: Lent<Own>] Pair<L, Own>;
@@ -109,6 +112,12 @@ parts! {
     pointee: for[T: ?Sized] &T => T, for[T: ?Sized] &mut T => T, for[T: ?Sized] Box<T> => T,
         for[T: ?Sized] Rc<T> => T, for[P] Deep<P> => P,
         #[cfg(target_has_atomic = "ptr")] for[T: ?Sized] alloc::sync::Arc<T> => T;
+    /// The target of a guard or wrapper of std's, which has no methods to hide the target's.
+    unguarded: for[T: ?Sized] Ref<'_, T> => T, for[T: ?Sized] RefMut<'_, T> => T,
+        for[P] Pin<P> => P, for[T: ?Sized + ToOwned] Cow<'_, T> => T,
+        #[cfg(feature = "std")] for[T: ?Sized] std::sync::MutexGuard<'_, T> => T,
+        #[cfg(feature = "std")] for[T: ?Sized] std::sync::RwLockReadGuard<'_, T> => T,
+        #[cfg(feature = "std")] for[T: ?Sized] std::sync::RwLockWriteGuard<'_, T> => T;
     unboxed: for[T: ?Sized] Box<T> => T;
     /// The type that `?` gives.
     success: for[T] Option<T> => T, for[T, E] Result<T, E> => T;
@@ -141,8 +150,8 @@ impl<T: ?Sized> Ty<T> {
 }
 
 impl<T> Ty<T> {
-    /// Does the type take up memory? One with no values at all, such as `!`, does not.
-    pub fn has_size(&self) -> HasSize<T> {
-        HasSize::default()
+    /// Has the type values, and do they take up memory?
+    pub fn fills_cell(&self) -> FillsCell<T> {
+        FillsCell::default()
     }
 }

@@ -4,9 +4,9 @@ use alloc::boxed::Box;
 use alloc::rc::Rc;
 #[cfg(target_has_atomic = "ptr")]
 use alloc::sync::Arc;
-use core::ptr;
+use core::ops::Deref;
 
-use super::{No, Ty, Yes};
+use super::{No, Otherwise, Pair, Ty, Yes};
 use crate::Deep;
 use crate::build::{Spare, Whole};
 
@@ -42,6 +42,7 @@ impl<T: ?Sized> Detour for Box<T> {}
 impl<T: ?Sized> Detour for Rc<T> {}
 #[cfg(target_has_atomic = "ptr")]
 impl<T: ?Sized> Detour for Arc<T> {}
+impl<T: ?Sized> Detour for &mut T {}
 impl<T: ?Sized> Detour for &&T {}
 impl<T: ?Sized> Detour for &&mut T {}
 
@@ -79,7 +80,7 @@ macro_rules! lent {
 
 lent! {
     &'a S => &'b S as &'a S, by Direct;
-    &'a mut S => &'b S as &'a S, by Direct;
+    &'a mut S => &'b S as &'a S, by &'a mut S;
     &'a mut S => &'b mut S as &'a mut S, by Direct;
     &'b &'a S => &S as &'a S, by &'b &'a S;
     &'b mut &'a S => &S as &'a S, by &'b &'a S;
@@ -151,6 +152,11 @@ impl Yes {
         Ty::NEW
     }
 
+    /// `route`, if the call reaches its receiver at all.
+    pub fn only<T: ?Sized>(self, route: Ty<T>) -> Ty<T> {
+        route
+    }
+
     /// See [`Moved::Route`].
     pub fn moved_route<'a, Own, M: Moved<Own>>(self, _: Ty<M>, _: Ty<Own>) -> Ty<M::Route<'a>> {
         Ty::NEW
@@ -171,34 +177,46 @@ impl No {
         Ty::NEW
     }
 
+    pub fn only(self, _route: impl Sized) -> Ty<Direct> {
+        Ty::NEW
+    }
+
     pub fn moved_route(self, _moved: impl Sized, _own: impl Sized) -> Ty<Direct> {
         Ty::NEW
     }
 }
 
-/// Gives the next round's receiver the lifetime that `self` was declared with.
-///
-/// `self` cannot be bound anew, only assigned, and `other.merge(self)` passes it a reference of
-/// another lifetime.
-///
-/// # Safety
-///
-/// `receiver` does not borrow from the round that ended, rustc accepts the call that passes it, and
-/// the result is used only as the `self` of that call. The body is then run as rustc checked it:
-/// for any lifetime that the caller picks.
-#[inline]
-pub unsafe fn rebind<'any, S: ?Sized>(receiver: &S) -> &'any S {
-    // SAFETY: the caller uses the result only while the call that was given `receiver` runs.
-    unsafe { &*ptr::from_ref(receiver) }
+impl<Own> Ty<Pair<Own, Own>> {
+    /// None: the written receiver is the method's own.
+    pub fn passed_target(&self) -> Ty<Direct> {
+        Ty::NEW
+    }
 }
 
-/// As [`rebind`], for `&mut self`.
-///
-/// # Safety
-///
-/// As for [`rebind`].
-#[inline]
-pub unsafe fn rebind_mut<'any, S: ?Sized>(receiver: &mut S) -> &'any mut S {
-    // SAFETY: as in `rebind`, and `receiver` is not used again.
-    unsafe { &mut *ptr::from_mut(receiver) }
+impl<Written: ?Sized, Own: Deref> Otherwise<Pair<Written, Own>> {
+    /// The type whose methods are tried by value before it is borrowed as an `Own`.
+    pub fn passed_target(&self) -> Ty<Own::Target> {
+        Ty::NEW
+    }
+}
+
+impl<T: ?Sized> Ty<T> {
+    /// A `&T`, for code that never runs.
+    pub fn any_borrowed<'a>(self) -> &'a T {
+        Ty::NEW.any()
+    }
+}
+
+impl<T> Ty<T> {
+    /// The type, as it can be passed by value.
+    pub fn sized(&self) -> Self {
+        Self::NEW
+    }
+}
+
+impl<T: ?Sized> Otherwise<T> {
+    /// None: the type cannot be passed by value.
+    pub fn sized(&self) -> Ty<Direct> {
+        Ty::NEW
+    }
 }

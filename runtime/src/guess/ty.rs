@@ -43,6 +43,18 @@ impl<T> Ty<T> {
         value
     }
 
+    /// A type with room for a value of this one and of `other`.
+    #[inline]
+    pub fn beside<U>(self, _other: Ty<U>) -> Ty<(T, U)> {
+        Ty::NEW
+    }
+
+    /// Gives back `value`, and settles `T` as its type. No expected type reaches it.
+    #[inline]
+    pub fn noted(self, value: T) -> <T as Itself>::Type {
+        value
+    }
+
     /// Settles `T` as the type of `value`.
     pub fn accept(self, _value: T) {}
 
@@ -55,6 +67,16 @@ impl<T> Ty<T> {
     pub fn passed_to<R>(self, _function: impl FnOnce(T) -> R) -> Ty<R> {
         Ty::NEW
     }
+}
+
+/// Hides a type from inference until it is known.
+pub trait Itself {
+    /// `Self`.
+    type Type;
+}
+
+impl<T> Itself for T {
+    type Type = T;
 }
 
 /// The type of `place`.

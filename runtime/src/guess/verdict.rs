@@ -66,8 +66,24 @@ macro_rules! per_instance {
 per_instance! {
     /// Holds if dropping a `T` does nothing.
     NeedsNoDrop<T: ?Sized> = !needs_drop::<T>();
-    /// Holds if a `T` is at least one byte.
-    HasSize<T> = size_of::<T>() != 0;
+    /// Holds if a `T` can exist, and is at least one byte.
+    FillsCell<T> = size_of::<T>() != 0 && is_inhabited::<T>();
+}
+
+/// Whether rustc's layout allows for values of `T`. A pointer to any other type is invalid.
+///
+/// An enum's tag has no use for the number of an impossible variant, so 15 spare numbers become 31.
+const fn is_inhabited<T>() -> bool {
+    #[expect(dead_code)]
+    #[rustfmt::skip]
+    #[repr(u8)]
+    enum Tagged<T> {
+        A = 0x00, B = 0x10, C = 0x20, D = 0x30, E = 0x40, F = 0x50, G = 0x60, H = 0x70,
+        I = 0x80, J = 0x90, K = 0xA0, L = 0xB0, M = 0xC0, N = 0xD0, O = 0xE0, Value(T) = 0xF0,
+    }
+    type Four<T> = Option<Option<Option<Option<T>>>>;
+
+    size_of::<Four<Four<Four<Four<Tagged<T>>>>>>() > size_of::<Tagged<T>>()
 }
 
 impl Yes {

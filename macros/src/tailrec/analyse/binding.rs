@@ -8,7 +8,7 @@ use super::place::{Use, constructor_fields, extends_temporary};
 use super::scope::{Kind, Local};
 use super::{Hazard, Walker};
 use crate::tailrec::plan::{Borrow, Check, Declared, Typed, Variable, VariableId, Variant};
-use crate::tailrec::resolve::bare_type;
+use crate::tailrec::resolve::{Receiver, bare_type};
 use crate::tailrec::syntax::{self, Node, Place, Projection, bare};
 
 /// A value that a pattern is about to take apart.
@@ -63,7 +63,7 @@ impl Source {
 impl<'a> Walker<'a> {
     pub(super) fn parameters(&mut self, signature: &Signature) {
         for (position, input) in signature.inputs.iter().enumerate() {
-            let declared = Declared::Parameter(position);
+            let (declared, first) = (Declared::Parameter(position), self.scope.locals.len());
             match input {
                 FnArg::Typed(typed) => {
                     let source = Source { kind: kind_of_type(&typed.ty), ..Source::default() };
@@ -84,11 +84,24 @@ impl<'a> Walker<'a> {
                     );
                 }
             }
+            let is_shared = match input {
+                FnArg::Typed(typed) => {
+                    matches!(bare_type(&typed.ty), Type::Reference(ty) if ty.mutability.is_none())
+                }
+                FnArg::Receiver(_) => Receiver::of(signature) == Some(Receiver::Shared),
+            };
+            self.scope.locals[first..].iter_mut().for_each(|local| local.is_shared = is_shared);
         }
     }
 
-    fn declare(&mut self, variable: Variable, kind: Kind, borrows: Vec<Borrow>) {
-        self.scope.declare(Local { variable, kind, borrows, loop_depth: self.around.loop_depth });
+    pub(super) fn declare(&mut self, variable: Variable, kind: Kind, borrows: Vec<Borrow>) {
+        self.scope.declare(Local {
+            variable,
+            kind,
+            borrows,
+            loop_depth: self.around.loop_depth,
+            is_shared: false,
+        });
     }
 
     /// Walks the expression that a pattern is matched against.
@@ -109,8 +122,7 @@ impl<'a> Walker<'a> {
         if is_place {
             source.place_borrows = self.borrows_of_place(expr);
             if let Some(variable) = self.variable_at(place.root) {
-                let fields = place.path().into_iter().filter(|step| *step != Projection::Deref);
-                source.part = Some((variable, fields.collect()));
+                source.part = Some((variable, syntax::fields_of(&place.path())));
                 source.owner = (source.is_made && place.projections.is_empty())
                     .then_some(Typed::Variable(variable));
             }
@@ -163,7 +175,15 @@ impl<'a> Walker<'a> {
 
     fn describe_temporary(&self, expr: &Expr) -> Source {
         let source = self.describe(expr);
-        Source { owner: source.is_made.then_some(Typed::Temporary(Node::of(expr))), ..source }
+        let value = Typed::Temporary(Node::of(expr));
+        if syntax::may_be_place_macro(expr) {
+            return source;
+        }
+        let is_constant = matches!(source.kind, Kind::Reference | Kind::Scalar);
+        let own =
+            (!is_constant).then_some(Borrow { root: value, path: Vec::new(), is_guess: false });
+        let place_borrows = source.borrows.iter().cloned().chain(own).collect();
+        Source { owner: source.is_made.then_some(value), place_borrows, ..source }
     }
 
     pub(super) fn bind_made(&mut self, pattern: &Pat, declared: Declared) {
@@ -174,6 +194,13 @@ impl<'a> Walker<'a> {
     pub(super) fn bind(&mut self, pattern: &Pat, source: &Source, declared: Declared) {
         let first = self.scope.locals.len();
         self.bind_part(pattern, source, declared, first);
+        let mut pending = vec![pattern];
+        while let Some(pattern) = pending.pop() {
+            if let Pat::Macro(call) = bare_pattern(pattern) {
+                self.pattern_macro(&call.mac, source.is_made);
+            }
+            pending.extend(children(pattern));
+        }
     }
 
     /// As `bind`, for a pattern that is one name, which then is a variable whatever its case.
@@ -252,7 +279,7 @@ fn is_unit_variant(name: &Ident, declared: Declared) -> bool {
     syntax::is_capitalised(name) && !matches!(declared, Declared::Parameter(_))
 }
 
-fn kind_of_type(ty: &Type) -> Kind {
+pub fn kind_of_type(ty: &Type) -> Kind {
     #[rustfmt::skip]
     const SCALARS: &[&str] = &[
         "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize",

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use proc_macro2::Ident;
 use syn::{Block, Expr, ExprClosure, Index, Member, Pat, Path, Stmt};
 
-use crate::tailrec::plan::{Form, VariableId};
+use crate::tailrec::plan::{Form, MAX_STEPS, VariableId};
 use crate::tailrec::syntax::{self, Node, Place, as_path, bare, is_associated};
 
 pub type FrameId = usize;
@@ -81,7 +81,10 @@ pub fn recognise(expr: &Expr) -> Option<Context<'_>> {
             _ => as_new(expr)
                 .map(|(new, operand)| Context::Pointer { functions: vec![new], operand })?,
         },
-        Expr::MethodCall(call) if call.turbofish.is_none() => {
+        Expr::MethodCall(call)
+            if call.turbofish.is_none()
+                && !syntax::may_be_place_macro(Place::of(&call.receiver).root) =>
+        {
             match (call.method.to_string().as_str(), call.args.len(), call.args.first().map(bare)) {
                 ("into", 0, _) => {
                     Context::Pointer { functions: Vec::new(), operand: &call.receiver }
@@ -150,6 +153,8 @@ pub struct Entry {
     /// Variables from this one on are declared inside.
     pub first_variable: VariableId,
     pub item_scope: Option<Node>,
+    pub loop_depth: usize,
+    pub branch_depth: usize,
 }
 
 /// A context, with the operand that is being looked into.
@@ -171,8 +176,8 @@ pub struct Frames<'a> {
     frames: Vec<Frame>,
 }
 
-/// For each name, the frame that it fills and the position of the statement that does so.
-type Uses = HashMap<String, (Option<FrameId>, usize)>;
+/// For each name: the frame that it fills, the position of that statement, and its hygiene.
+type Uses = HashMap<String, (Option<FrameId>, usize, String)>;
 
 impl<'a> Frames<'a> {
     pub fn add_context(&mut self, context: Context<'a>) -> usize {
@@ -231,6 +236,12 @@ impl<'a> Frames<'a> {
         std::iter::successors(frame, |&frame| self.frames[frame].parent)
     }
 
+    pub fn has_later_statement(&self, frame: Option<FrameId>) -> bool {
+        self.ancestry(frame).take(MAX_STEPS).any(|frame| {
+            matches!(self.get(frame).1, Context::Named { between, .. } if !between.is_empty())
+        })
+    }
+
     /// For the statements before `last` whose value ends up in `result`, the frame of that value.
     ///
     /// It goes backwards, so that `let rest = ..; Cons(x, Box::new(rest))` puts the initialiser in
@@ -255,7 +266,8 @@ impl<'a> Frames<'a> {
                 }
                 continue;
             };
-            let Some(&(user, used_at)) = uses.get(&syntax::name(name)) else { continue };
+            let used = uses.get(&syntax::name(name)).filter(|used| used.2 == syntax::hygiene(name));
+            let Some(&(user, used_at, _)) = used else { continue };
             let between = &block.stmts[position + 1..used_at];
             let named = Context::Named { name, between, block: Node::of(block) };
             let mut frame = self.add_single(user, named, Node::of(stmt));
@@ -280,7 +292,7 @@ impl<'a> Frames<'a> {
     ) {
         let expr = bare(expr);
         if let Some(name) = syntax::as_ident(expr) {
-            uses.insert(syntax::name(name), (frame, position));
+            uses.insert(syntax::name(name), (frame, position, syntax::hygiene(name)));
         } else if let Some(context) = recognise(expr) {
             let operands = context.operands();
             let context = self.add_context(context);

@@ -5,25 +5,59 @@ use quote::ToTokens;
 use syn::{Expr, Macro};
 
 use super::place::{Use, extends_temporary};
-use super::scope::Presence;
+use super::scope::{Kind, Presence};
 use super::{Hazard, Walker};
-use crate::tailrec::plan::Reason;
+use crate::tailrec::plan::{Declared, Reason, Variable};
 use crate::tailrec::syntax::{self, Node, any_token, bare, ends_in, is_punct};
 
 impl Walker<'_> {
     pub(super) fn statement_macro(&mut self, call: &Macro) {
         if !self.macro_call(call) {
             self.hazards.push(Hazard::Unknown(Reason::UnknownMacro));
+            self.declare_possible(call);
+        }
+    }
+
+    /// Notes a macro in a pattern, which may bind parts of a value that `is_made`.
+    pub(super) fn pattern_macro(&mut self, call: &Macro, is_made: bool) {
+        let first = self.scope.locals.len();
+        let hides =
+            syntax::words(&call.tokens).iter().any(|word| self.scope.resolve(word).is_some());
+        self.opaque_tokens(&call.tokens);
+        self.declare_possible(call);
+        if hides || is_made && self.scope.locals.len() > first {
+            self.hazards.push(Hazard::Unknown(Reason::UnknownMacro));
+        }
+    }
+
+    /// Takes each name that a macro is given for a new variable, about which nothing is asked.
+    fn declare_possible(&mut self, call: &Macro) {
+        for word in syntax::words(&call.tokens) {
+            if !syntax::is_capitalised(&word)
+                && word != "self"
+                && self.callees.named(&word).is_none()
+            {
+                let outer = self.scope.resolve(&word).map(|id| &self.scope.locals[id]);
+                let borrows = outer.map(|outer| outer.borrows.clone()).unwrap_or_default();
+                let is_mutable = outer.is_some_and(|outer| outer.variable.is_mutable);
+                let variable = Variable::new(word, is_mutable, false, Declared::At(Node::of(call)));
+                self.declare(variable, Kind::Reference, borrows);
+            }
         }
     }
 
     pub(super) fn expression_macro(&mut self, call: &Macro) {
-        self.macro_call(call);
+        let is_known = self.macro_call(call);
         if ends_in(&call.path, &["vec"]) {
             self.move_elements(call.tokens.clone());
         }
         // `format!` drops its own temporaries.
-        if !ends_in(&call.path, &["format"]) && shows_temporary(call.tokens.clone()) {
+        let shows = !ends_in(&call.path, &["format"]) && shows_temporary(call.tokens.clone());
+        let mut first =
+            call.tokens.clone().into_iter().take_while(|token| !is_punct(Some(token), ','));
+        let holds_first = ends_in(&call.path, &["matches", "write", "writeln"])
+            && first.any(|token| matches!(token, TokenTree::Group(_)));
+        if !is_known || shows || holds_first {
             self.hazards.push(Hazard::Unknown(Reason::HiddenTemporary));
         }
     }
@@ -48,7 +82,7 @@ impl Walker<'_> {
 
     /// Gives whether the macro is a known one.
     fn macro_call(&mut self, call: &Macro) -> bool {
-        let is_known = syntax::segment(&call.path, 0).is_some_and(syntax::is_known_macro);
+        let is_known = syntax::is_known_call(call);
         self.has_unknown_macro |= !is_known;
         self.opaque_tokens(&call.tokens);
         is_known
@@ -64,9 +98,8 @@ impl Walker<'_> {
                 }
             }
         }
+        self.has_unknown_macro |= syntax::has_unknown_macro(tokens);
         any_token(tokens.clone(), &mut |token, after| {
-            self.has_unknown_macro |=
-                syntax::macro_name(token, after).is_some_and(|name| !syntax::is_known_macro(name));
             let TokenTree::Ident(word) = token else { return false };
             let is_called = is_parenthesised(after.first())
                 || is_punct(after.first(), ':') && is_punct(after.get(1), ':');

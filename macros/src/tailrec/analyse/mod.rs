@@ -17,7 +17,7 @@ mod walk;
 use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Ident, Span};
-use syn::{ItemFn, ReturnType, Safety, Type};
+use syn::{ItemFn, Safety};
 
 pub use self::binding::bare_pattern;
 pub use self::context::quiet_operand;
@@ -25,8 +25,8 @@ use self::context::{Destination, FrameId, Frames};
 pub use self::reuse::Usage;
 use self::scope::Scope;
 use super::plan::{AnchorId, Call, Check, Plan, Reason, Reuse, VariableId};
-use super::resolve::{Callees, bare_type};
-use super::syntax::Node;
+use super::resolve::Callees;
+use super::syntax::{self, Node};
 use crate::common::diagnostics::Errors;
 
 /// Something that would be alive during a call made here, apart from variables.
@@ -57,6 +57,10 @@ struct Surroundings {
     is_refused: bool,
     /// Counts labelled blocks too.
     loop_depth: usize,
+    /// How many branches and loops lie around it.
+    branch_depth: usize,
+    /// Among the operands of a call that could store a borrow of one in another.
+    may_be_stored: bool,
     anchor: Option<AnchorId>,
     item_scope: Option<Node>,
 }
@@ -90,6 +94,9 @@ struct Walker<'a> {
     /// For each call, its innermost frame.
     call_frames: Vec<Option<FrameId>>,
     has_unknown_macro: bool,
+    /// The uses of whole variables from outside a closure, each with whether it moves.
+    captured: Vec<(VariableId, bool)>,
+    captures: HashMap<FrameId, Vec<VariableId>>,
     usage: Usage,
 }
 
@@ -100,12 +107,7 @@ pub fn analyse(
     callees: &Callees,
     errors: &mut Errors,
 ) -> (Plan, Usage) {
-    let returns_unit = match &function.sig.output {
-        ReturnType::Default => true,
-        ReturnType::Type(_, ty) => {
-            matches!(bare_type(ty), Type::Tuple(unit) if unit.elems.is_empty())
-        }
-    };
+    let returns_unit = callees.all[caller].returns_unit();
     let mut walker = Walker {
         callees,
         caller,
@@ -120,6 +122,8 @@ pub fn analyse(
             is_repeated: false,
             is_refused: false,
             loop_depth: 0,
+            branch_depth: 0,
+            may_be_stored: false,
             anchor: None,
             item_scope: None,
         },
@@ -134,8 +138,11 @@ pub fn analyse(
         calls: Vec::new(),
         call_frames: Vec::new(),
         has_unknown_macro: false,
+        captured: Vec::new(),
+        captures: HashMap::new(),
         usage: Usage::default(),
     };
+    walker.usage.sees_addresses = syntax::names_raw_pointer(function);
     walker.parameters(&function.sig);
     walker.block(&function.block, Destination::Result(None));
     walker.finish()
@@ -179,6 +186,7 @@ impl Walker<'_> {
                 variables,
                 declared,
                 reuse: Reuse::default(),
+                captures: self.captures,
                 has_unknown_macro,
             },
             self.usage,

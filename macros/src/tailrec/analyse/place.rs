@@ -30,6 +30,9 @@ const LENDING: &[&str] = &[
     "as_bytes", "as_deref", "as_deref_mut", "as_mut", "as_mut_slice", "as_ref", "as_slice", "as_str",
     "borrow", "borrow_mut", "chars", "deref", "deref_mut", "first", "iter", "iter_mut", "last",
     "split_at", "split_first", "split_last", "trim", "trim_end", "trim_start",
+    "as_path", "bytes", "char_indices", "first_mut", "get", "get_mut", "keys", "last_mut", "lines",
+    "peek", "split", "split_at_mut", "split_first_mut", "split_last_mut", "split_once",
+    "split_whitespace", "strip_prefix", "strip_suffix", "values", "values_mut",
 ];
 
 /// Methods whose result borrows what the receiver does.
@@ -79,7 +82,10 @@ impl<'a> Walker<'a> {
     fn temporary(&mut self, place: &Place, used: &Use) {
         let root = place.root;
         let is_borrowed = *used == Use::Borrow && place.projections.is_empty();
-        if self.is_input(root) || matches!(root, Expr::Reference(_) | Expr::Closure(_)) {
+        if self.is_input(root)
+            || syntax::may_be_place_macro(root)
+            || matches!(root, Expr::Reference(_) | Expr::Closure(_))
+        {
             return;
         }
         // Asking for its type would keep a constant from being promoted to a static, and an inner
@@ -94,6 +100,13 @@ impl<'a> Walker<'a> {
             let consumer = consumer(&place.path(), used);
             let value = Typed::Temporary(Node::of(root));
             self.hazards.push(Hazard::Check(Check::Harmless { value, consumer }));
+        }
+    }
+
+    pub(super) fn note_unit_value(&mut self, reference: &Expr) {
+        if borrows_unit_value(reference) {
+            let value = Typed::Temporary(Node::of(reference));
+            self.hazards.push(Hazard::Check(Check::NoGuardBehind { value, is_direct: true }));
         }
     }
 
@@ -121,8 +134,10 @@ impl<'a> Walker<'a> {
         mut used: Use,
     ) {
         let moves_out = used == Use::Move && !self.around.in_closure;
-        let fields: Vec<_> =
-            path.iter().filter(|step| **step != Projection::Deref).cloned().collect();
+        let fields = syntax::fields_of(&path);
+        if variable < self.around.first_uncaptured && path.is_empty() && used != Use::Opaque {
+            self.captured.push((variable, moves_out));
+        }
         let presence = match consumer(&path, &used) {
             _ if self.around.in_closure => Presence::Present,
             Some(consumer) => Presence::MovedBy(consumer),
@@ -155,12 +170,25 @@ impl<'a> Walker<'a> {
             used,
             anchor,
             may_last,
+            may_be_stored: self.around.may_be_stored,
             loop_depth,
         });
     }
 
     pub(super) fn assignment(&mut self, left: &'a Expr, right: &'a Expr, destination: Destination) {
-        self.within(|around| around.in_binding = true, |this| this.value(right, destination));
+        // Like a pattern, `_` or `(a, _)` leaves in place what it does not name.
+        let is_pattern =
+            matches!(bare(left), Expr::Infer(_)) || constructor_fields(bare(left)).is_some();
+        self.within(
+            |around| around.in_binding = true,
+            |this| {
+                if is_pattern {
+                    this.place(right, Use::Opaque)
+                } else {
+                    this.value(right, destination)
+                }
+            },
+        );
         let is_made = !self.is_input(right);
         self.assign(left, is_made);
     }
@@ -237,11 +265,12 @@ impl<'a> Walker<'a> {
         match bare(expr) {
             Expr::Reference(reference) => self.borrows_of_place(&reference.expr),
             Expr::MethodCall(call) if LENDING.iter().any(|name| call.method == name) => {
-                match Place::of(&call.receiver).root {
+                let borrows = match Place::of(&call.receiver).root {
                     Expr::Path(_) => self.borrows_of_place(&call.receiver),
                     _ => [self.borrows(&call.receiver), self.borrows_of_temporary(&call.receiver)]
                         .concat(),
-                }
+                };
+                borrows.into_iter().map(|borrow| Borrow { is_guess: true, ..borrow }).collect()
             }
             Expr::MethodCall(call) if FORWARDING.iter().any(|name| call.method == name) => {
                 self.borrows(&call.receiver)
@@ -276,11 +305,11 @@ impl<'a> Walker<'a> {
         let root = match self.variable_at(place.root) {
             Some(variable) if self.scope.locals[variable].kind == Kind::Reference => None,
             Some(variable) => Some(Typed::Variable(variable)),
-            None if self.is_constant(place.root) => None,
+            None if self.is_constant(place.root) || syntax::may_be_place_macro(place.root) => None,
             None => Some(Typed::Temporary(Node::of(place.root))),
         };
         let mut borrows = self.borrows(place.root);
-        borrows.extend(root.map(|root| Borrow { root, path: path.collect() }));
+        borrows.extend(root.map(|root| Borrow { root, path: path.collect(), is_guess: false }));
         borrows
     }
 }
@@ -320,12 +349,19 @@ fn has_own_constructor(expr: &Expr) -> bool {
     }
 }
 
+/// Whether this is `&Unit`, which is a temporary if its type has a `Drop` impl.
+pub(super) fn borrows_unit_value(expr: &Expr) -> bool {
+    matches!(bare(expr), Expr::Reference(reference)
+        if matches!(bare(&reference.expr), unit @ Expr::Path(_) if has_own_constructor(unit)))
+}
+
 /// Whether `let x = expr` keeps a temporary alive for as long as `x`.
 pub(super) fn extends_temporary(expr: &Expr) -> bool {
     let tail = |block| matches!(syntax::last_statement(block), Some((_, syn::Stmt::Expr(tail, None))) if extends_temporary(tail));
     match bare(expr) {
         Expr::Reference(reference) => {
             !matches!(Place::of(&reference.expr).root, Expr::Path(_) | Expr::Lit(_))
+                || borrows_unit_value(expr)
         }
         Expr::Cast(cast) => extends_temporary(&cast.expr),
         Expr::Block(inner) => tail(&inner.block),

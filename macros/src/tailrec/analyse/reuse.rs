@@ -13,7 +13,7 @@ use super::scope::{Kind, Local};
 use crate::tailrec::plan::{
     AnchorId, OpenUse, Plan, Reuse, Source, Spare, StepKind, Take, VariableId,
 };
-use crate::tailrec::syntax::{Node, Projection};
+use crate::tailrec::syntax::{self, Node, Projection, fields_of, overlap};
 
 /// The most spares that one pointer tries, which keeps the expansion linear.
 const MAX_SPARES: usize = 16;
@@ -27,7 +27,22 @@ pub struct Mention {
     pub anchor: Option<AnchorId>,
     /// Whether a borrow made here could outlive the statement.
     pub may_last: bool,
+    /// Whether a call may have stored such a borrow in another of its operands.
+    pub may_be_stored: bool,
     pub loop_depth: usize,
+}
+
+impl Mention {
+    /// Whether it names those fields of `variable`, a part of them, or something around them.
+    pub fn reaches(&self, variable: VariableId, fields: &[Projection]) -> bool {
+        self.variable == variable && overlap(&fields_of(&self.path), fields)
+    }
+
+    /// As `reaches`, unless it only copies from them.
+    pub fn may_change(&self, variable: VariableId, fields: &[Projection]) -> bool {
+        let is_copy = self.used == Use::Move && fields_of(&self.path).len() >= fields.len();
+        !is_copy && self.reaches(variable, fields)
+    }
 }
 
 /// A statement or body before which something can be declared for the rest of its block.
@@ -60,6 +75,10 @@ pub struct Usage {
     makers: Vec<(Node, AnchorId)>,
     /// For each variable that might be a box, its loop depth.
     boxes: Vec<Option<usize>>,
+    /// The words in the macros that the body defines, whose uses cannot be redirected.
+    pub(super) in_macros: HashSet<String>,
+    /// Whether the function names raw pointers, and so could tell that a value has moved.
+    pub(super) sees_addresses: bool,
 }
 
 impl Usage {
@@ -111,8 +130,11 @@ impl Usage {
     }
 
     pub(super) fn note_variables(&mut self, locals: &[Local]) {
-        let might_be_box =
-            |local: &Local| (local.kind == Kind::Unknown).then_some(local.loop_depth);
+        let might_be_box = |local: &Local| {
+            let is_hidden = self.sees_addresses
+                || self.in_macros.contains(&syntax::name(&local.variable.ident));
+            (local.kind == Kind::Unknown && !is_hidden).then_some(local.loop_depth)
+        };
         self.boxes = locals.iter().map(might_be_box).collect();
     }
 
@@ -231,10 +253,16 @@ impl Usage {
             }
             let before = mentions.partition_point(|&index| index < anchor.mentions.start);
             let end = mentions.partition_point(|&index| index < anchor.mentions.end);
-            let may_be_borrowed = mentions[..before]
-                .iter()
-                .map(|&index| &self.mentions[index])
-                .any(|mention| mention.may_last && mention.used != Use::Move);
+            let may_be_borrowed = mentions[..before].iter().any(|&index| {
+                let mention = &self.mentions[index];
+                if mention.used != Use::Move {
+                    return mention.may_last || mention.may_be_stored && mention.path.is_empty();
+                }
+                // What is used again after a move was only reborrowed.
+                let scope = mention.anchor.map(|id| &self.anchors[id].mentions);
+                mention.path.is_empty()
+                    && scope.is_none_or(|scope| scope.end > anchor.mentions.start)
+            });
             if may_be_borrowed || anchor.loop_depth != loop_depth || anchor.mentions.start < done {
                 break;
             }

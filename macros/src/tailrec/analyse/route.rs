@@ -10,7 +10,7 @@ use super::context::{Context, Entry, FrameId};
 use crate::tailrec::plan::{
     After, Base, Constructor, Form, MAX_STEPS, Reason, Step, StepKind, Update, VariableId,
 };
-use crate::tailrec::syntax::{self, Node, Place, Projection};
+use crate::tailrec::syntax::{self, Node, Place, Projection, overlap};
 
 /// What the original evaluates after a call.
 pub enum Later<'a> {
@@ -92,6 +92,12 @@ impl<'a> Walker<'a> {
                 }
                 Context::Arena { arena, .. } if Place::of(arena).is_simple() => {
                     obstacle(arena);
+                    if syntax::words(arena)
+                        .iter()
+                        .any(|word| scope.declared.contains(&syntax::name(word)))
+                    {
+                        return Err(Reason::Shadowed);
+                    }
                     StepKind::Arena(Some((*arena).clone()))
                 }
                 Context::Arena { .. } if frame.entry.is_none() => return Err(Reason::ResultIsUsed),
@@ -133,6 +139,14 @@ impl<'a> Walker<'a> {
         let words = syntax::words(&code);
         if words.iter().any(|word| scope.results.contains(&syntax::name(word))) {
             return Some(Reason::ResultIsUsed);
+        }
+        // The other branches keep the code where it was, so a `static` in it would exist twice.
+        let has = |word| syntax::has_keyword(&code, word);
+        let is_unique = has("static") || syntax::has_unknown_macro(&code);
+        if entry.branch_depth != self.around.branch_depth && is_unique
+            || entry.loop_depth != self.around.loop_depth && (has("break") || has("continue"))
+        {
+            return Some(Reason::NotRepeatable);
         }
         let is_shadowed = entry.item_scope != self.around.item_scope
             || words.iter().any(|word| {
@@ -187,11 +201,15 @@ impl RepeatScope {
     }
 }
 
-pub fn overlap(first: &[Projection], second: &[Projection]) -> bool {
-    first.starts_with(second) || second.starts_with(first)
-}
-
 fn check_shape(steps: &[Step], is_tried: bool) -> Result<(), Reason> {
+    // Only a node or the call itself says what type `into` converts from.
+    let converts_unknown = steps.windows(2).any(|pair| match (&pair[0].kind, &pair[1].kind) {
+        (_, StepKind::Constructor(_)) => false,
+        (outer, _) => matches!(outer, StepKind::Pointer(functions) if functions.is_empty()),
+    });
+    if converts_unknown {
+        return Err(Reason::ResultIsUsed);
+    }
     let mut kinds = steps
         .iter()
         .map(|step| &step.kind)

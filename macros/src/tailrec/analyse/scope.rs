@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::{Ident, Span};
+use proc_macro2::Ident;
 
 use crate::tailrec::plan::{Borrow, Consumer, Variable, VariableId};
-use crate::tailrec::syntax::{self, Projection};
+use crate::tailrec::syntax::{self, Projection, hygiene};
 
 /// What is guessed of a value from its spelling.
 #[derive(Clone, Copy, PartialEq, Default)]
@@ -25,6 +25,8 @@ pub struct Local {
     /// What its value visibly borrows from.
     pub borrows: Vec<Borrow>,
     pub loop_depth: usize,
+    /// Whether it is declared as a shared reference, behind which nothing can be assigned.
+    pub is_shared: bool,
 }
 
 #[derive(Clone, PartialEq, Default)]
@@ -158,9 +160,4 @@ impl Scope {
             self.change(id, |state| *state = joined);
         }
     }
-}
-
-/// Equal for names that one macro expansion wrote. Spans have no stable comparison but this.
-fn hygiene(ident: &Ident) -> String {
-    format!("{:?}", Span::call_site().resolved_at(ident.span()))
 }

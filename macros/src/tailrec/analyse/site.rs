@@ -6,15 +6,17 @@ use std::ops::Range;
 use proc_macro2::Span;
 use syn::{Expr, ExprPath, Stmt, Type};
 
+use super::binding::kind_of_type;
 use super::context::{self, Destination};
 use super::place::Use;
-use super::route::{Later, Route, overlap};
+use super::reuse::Mention;
+use super::route::{Later, Route};
 use super::scope::{Kind, Presence};
 use super::{Hazard, Walker};
 use crate::tailrec::markers::Marker;
 use crate::tailrec::plan::{After, Borrow, Call, Check, Reason, Site, StepKind, Typed, VariableId};
 use crate::tailrec::resolve::{Candidate, Receiver};
-use crate::tailrec::syntax::{self, Node, Place, Projection, bare};
+use crate::tailrec::syntax::{self, Node, Place, Projection, bare, fields_of};
 
 impl<'a> Walker<'a> {
     fn is_hidden(&self, callee: usize, path: &Expr) -> bool {
@@ -124,12 +126,25 @@ impl<'a> Walker<'a> {
             return Err(Reason::SeparateLoop);
         }
 
+        // Such a call must not tie two functions to one loop, which may need them to return alike.
+        let may_return_alike = match (call.is_certain, caller.returns_unit()) {
+            (true, true) => callee.returns_unit(),
+            (true, false) => true,
+            (false, _) => callee.returned_name() == caller.returned_name(),
+        };
+        if route.steps.is_empty() && !may_return_alike {
+            return Err(Reason::ResultIsUsed);
+        } else if call.receiver.is_some_and(|receiver| !self.is_steady(receiver, mentions.clone()))
+        {
+            return Err(Reason::UnsteadyReceiver);
+        }
+
         let mut checks = self.borrow_checks(call)?;
         let has_consent = marker.is_some();
+        route.obstacle.map_or(Ok(()), Err)?;
         if !has_consent && !route.later.iter().all(|later| self.is_quiet_later(later)) {
             return Err(Reason::LaterEffect);
         }
-        route.obstacle.map_or(Ok(()), Err)?;
         for later in &route.later {
             if let Later::Field { step, position, expr, is_base } = *later {
                 // A base that is a place is read while the node is built, when nothing may panic.
@@ -163,6 +178,22 @@ impl<'a> Walker<'a> {
         })
     }
 
+    /// Whether `receiver` is the same when it is read after the arguments. The first of `mentions`
+    /// is its own.
+    fn is_steady(&self, receiver: &Expr, mentions: Range<usize>) -> bool {
+        let place = Place::of(receiver);
+        let Some(root) = self.variable_at(place.root) else {
+            return !syntax::may_be_place_macro(place.root);
+        };
+        let (local, fields) = (&self.scope.locals[root], fields_of(&place.path()));
+        let is_fixed =
+            !local.variable.is_mutable && (local.is_shared || place.projections.is_empty());
+        is_fixed
+            || !self.usage.mentions[mentions][1..]
+                .iter()
+                .any(|mention| mention.may_change(root, &fields))
+    }
+
     fn borrow_checks(&self, call: &Candidate) -> Result<Vec<Check>, Reason> {
         let callee = &self.callees.all[call.callee];
         let mut borrows = Vec::new();
@@ -180,13 +211,15 @@ impl<'a> Walker<'a> {
             let is_plain = matches!(ty, Some(Type::Path(ty)) if ty.path.get_ident().is_some_and(|name| {
                 callee.named_generics().all(|generic| generic != name)
             }));
-            if !is_plain {
-                let own = self.borrows(argument);
-                if own.iter().any(|borrow| self.is_surely_local(borrow, argument)) {
-                    return Err(Reason::BorrowsLocal);
-                }
-                borrows.extend(own);
+            if ty.is_some_and(|ty| kind_of_type(ty) == Kind::Scalar) {
+                continue;
             }
+            let mut own = self.borrows(argument);
+            own.retain(|borrow| !(is_plain && borrow.is_guess));
+            if own.iter().any(|borrow| self.is_surely_local(borrow, argument)) {
+                return Err(Reason::BorrowsLocal);
+            }
+            borrows.extend(own);
         }
         Ok(borrows.into_iter().map(Check::Outlives).collect())
     }
@@ -218,7 +251,9 @@ impl<'a> Walker<'a> {
         // Behind `unsafe`, a place may be a `static mut` or lie behind a raw pointer.
         let may_be_aliased = self.around.in_unsafe
             && (place.path().contains(&Projection::Deref)
-                || syntax::as_path(place.root).is_some_and(syntax::is_constant));
+                || !is_local
+                    && syntax::as_path(place.root)
+                        .is_some_and(|root| !syntax::ends_in(root, &["None"])));
         match bare(expr) {
             _ if syntax::is_literal(expr) => Ok(None),
             Expr::Reference(constant)
@@ -231,14 +266,15 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn later_places(&self, route: &Route<'a>) -> Vec<(VariableId, Vec<Projection>)> {
+    fn later_places(&self, route: &Route<'a>) -> Vec<(VariableId, Vec<Projection>, &'a Expr)> {
         let places = route.later.iter().filter_map(|later| match later {
             Later::Field { expr, is_base, .. } => {
                 let place = self.quiet_place(expr).ok()??;
                 // A base is never moved whole.
                 let path =
                     [place.path(), if *is_base { vec![Projection::Deref] } else { Vec::new() }];
-                Some((self.variable_at(place.root)?, path.concat()))
+                let whole = place.projections.last().map_or(place.root, |(_, whole)| whole);
+                Some((self.variable_at(place.root)?, path.concat(), whole))
             }
             Later::Statement(_) => None,
         });
@@ -247,20 +283,15 @@ impl<'a> Walker<'a> {
 
     /// The checks for places that are read after the call, and that its arguments may lead to.
     fn frozen_checks(&self, route: &Route<'a>, mentions: Range<usize>) -> Vec<Check> {
-        let fields = |path: &[Projection]| -> Vec<_> {
-            path.iter().filter(|step| **step != Projection::Deref).cloned().collect()
-        };
         let mut places = self.later_places(route);
-        places.retain(|(variable, path)| {
-            let reaches = |mention: &super::reuse::Mention| {
+        places.retain(|(variable, path, _)| {
+            let reaches = |mention: &Mention| {
                 let is_copy = mention.used == Use::Move && mention.path.len() >= path.len();
-                mention.variable == *variable
-                    && !is_copy
-                    && overlap(&fields(&mention.path), &fields(path))
+                !is_copy && mention.reaches(*variable, &fields_of(path))
             };
             !path.is_empty() && self.usage.mentions[mentions.clone()].iter().any(reaches)
         });
-        places.into_iter().map(|(variable, _)| Check::Frozen(variable)).collect()
+        places.into_iter().map(|(_, _, place)| Check::Frozen(Box::new(place.clone()))).collect()
     }
 
     /// The checks for the values, made in this round, that would be alive during the call.
@@ -268,7 +299,7 @@ impl<'a> Walker<'a> {
         if self.waiting.iter().any(|node| route.steps.iter().all(|step| step.node != *node)) {
             return Err(Reason::HiddenTemporary);
         }
-        let later = self.later_places(route).into_iter().filter(|(_, path)| path.is_empty());
+        let later = self.later_places(route).into_iter().filter(|(_, path, _)| path.is_empty());
         let updated = route.steps.iter().filter_map(|step| match &step.kind {
             StepKind::Update(update) => self.scope.resolve(&update.variable),
             _ => None,
@@ -278,7 +309,7 @@ impl<'a> Walker<'a> {
         let receiver =
             call.receiver.filter(|_| is_moved).and_then(|receiver| self.variable_at(receiver));
         let mut gone: HashSet<_> =
-            later.map(|(variable, _)| variable).chain(updated).chain(receiver).collect();
+            later.map(|(variable, ..)| variable).chain(updated).chain(receiver).collect();
         gone.extend(
             self.scope.alive.iter().filter(|&&id| self.scope.state(id).presence == Presence::Moved),
         );
@@ -290,6 +321,10 @@ impl<'a> Walker<'a> {
                 Hazard::Check(check) => check.clone(),
                 Hazard::Unknown(reason) => return Err(*reason),
             };
+            if let Check::NoGuardBehind { .. } = check {
+                checks.push(check);
+                continue;
+            }
             // The last pattern that a variable was matched with accounts for it.
             match check.value().and_then(|value| value.variable()) {
                 Some(id) if gone.contains(&id) || self.scope.locals[id].variable.is_mutable => {
@@ -327,6 +362,7 @@ impl<'a> Walker<'a> {
             })
         };
         let reborrows = |(position, argument): &(usize, &&Expr)| {
+            let following = &call.arguments[position + 1..];
             let position = position + usize::from(call.receiver.is_some());
             let is_reference = match callee.parameter_type(position) {
                 Some(ty) => matches!(ty, Type::Reference(_)),
@@ -340,7 +376,15 @@ impl<'a> Walker<'a> {
             let is_fixed = self
                 .variable_at(place.root)
                 .is_some_and(|id| !self.scope.locals[id].variable.is_mutable);
-            is_reference && is_fixed && place.is_simple() && !is_declared_later(place.root)
+            let may_change = !fields_of(&place.path()).is_empty()
+                && syntax::as_ident(place.root).is_some_and(|root| {
+                    following.iter().any(|next| syntax::words(next).contains(root))
+                });
+            is_reference
+                && is_fixed
+                && !may_change
+                && place.is_simple()
+                && !is_declared_later(place.root)
         };
         let deferred =
             call.arguments.iter().enumerate().filter(reborrows).map(|(position, _)| position);

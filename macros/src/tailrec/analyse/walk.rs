@@ -1,5 +1,7 @@
 //! The walk over expressions and statements.
 
+use std::collections::HashSet;
+
 use syn::{
     Attribute, BinOp, Block, Error, Expr, ExprClosure, ExprIf, ExprMatch, Item, Label, Local, Pat,
     Stmt,
@@ -7,11 +9,12 @@ use syn::{
 
 use super::binding::Source;
 use super::context::{self, Context, Destination, Entry, FrameId};
-use super::place::Use;
-use super::{BreakTarget, Hazard, Walker};
+use super::place::{Use, borrows_unit_value};
+use super::scope::Kind;
+use super::{BreakTarget, Hazard, Surroundings, Walker};
 use crate::common::attributes;
 use crate::tailrec::markers::{self, Marker};
-use crate::tailrec::plan::{Check, Declared, Reason, Typed};
+use crate::tailrec::plan::{Call, Check, Declared, Reason, Typed};
 use crate::tailrec::syntax::{self, Node, bare};
 
 use Destination::Elsewhere;
@@ -120,17 +123,29 @@ impl<'a> Walker<'a> {
                 syn::UnOp::Deref(_) => self.place(expr, Use::Move),
                 _ => self.value(&unary.expr, Elsewhere),
             },
-            Expr::Reference(reference) => self.place(&reference.expr, Use::Borrow),
+            Expr::Reference(reference) => {
+                self.place(&reference.expr, Use::Borrow);
+                self.note_unit_value(expr);
+            }
             Expr::RawAddr(address) => self.place(&address.expr, Use::Opaque),
             Expr::Call(call) => {
                 self.place(&call.func, Use::Called);
-                self.operands(expr, &call.args);
+                let may_store = !call.args.iter().all(is_shared_borrow);
+                self.within(
+                    |around| around.may_be_stored |= may_store,
+                    |this| this.operands(expr, &call.args),
+                );
                 self.note_pointer_call(expr);
             }
             Expr::MethodCall(call) => {
-                self.place(&call.receiver, Use::Receiver(syntax::name(&call.method)));
-                self.waiting.push(Node::of(expr));
-                self.operands(expr, &call.args);
+                self.within(
+                    |around| around.may_be_stored |= !call.args.is_empty(),
+                    |this| {
+                        this.place(&call.receiver, Use::Receiver(syntax::name(&call.method)));
+                        this.waiting.push(Node::of(expr));
+                        this.operands(expr, &call.args);
+                    },
+                );
                 self.note_pointer_call(expr);
             }
             Expr::Binary(binary) => match binary.op {
@@ -197,7 +212,8 @@ impl<'a> Walker<'a> {
     }
 
     fn entry(&self) -> Entry {
-        Entry { first_variable: self.scope.locals.len(), item_scope: self.around.item_scope }
+        let Surroundings { item_scope, loop_depth, branch_depth, .. } = self.around;
+        Entry { first_variable: self.scope.locals.len(), item_scope, loop_depth, branch_depth }
     }
 
     /// Whether a closure's body means the same when it is written in place.
@@ -222,7 +238,8 @@ impl<'a> Walker<'a> {
             Context::Arena { arena, .. } => self.place(arena, Use::Opaque),
             _ => {}
         }
-        let (waiting, mut calls_by_operand) = (self.waiting.len(), Vec::new());
+        let (waiting, first_call) = (self.waiting.len(), self.calls.len());
+        let mut calls_by_operand = Vec::new();
         for (position, operand) in context.operands().into_iter().enumerate() {
             let frame = self.frames.add(parent, id, node, position);
             let (destination, first_call) =
@@ -232,7 +249,12 @@ impl<'a> Walker<'a> {
         }
         if let Context::Constructor { base, .. } = *context {
             self.base(base);
-            self.check_one_operand_loops(calls_by_operand);
+            // If statements follow, no call could loop by just being chosen.
+            if !self.frames.has_later_statement(parent)
+                || self.calls[first_call..].iter().any(Call::has_consent)
+            {
+                self.check_one_operand_loops(calls_by_operand);
+            }
         }
         self.waiting.truncate(waiting);
         self.note_pointer_call(expr);
@@ -283,6 +305,7 @@ impl<'a> Walker<'a> {
         let (destination, first) =
             (self.frames.enter(frame, self.entry()), self.scope.locals.len());
         let returns = if is_map { Elsewhere } else { destination };
+        let first_use = self.captured.len();
         self.within(
             |around| (around.first_uncaptured, around.returns) = (first, returns),
             |this| {
@@ -292,6 +315,19 @@ impl<'a> Walker<'a> {
                 });
             },
         );
+        // What moves into the closure is dropped at its end.
+        let mut seen = HashSet::new();
+        let moved = self.captured[first_use..].iter().filter(|&&(id, is_moved)| {
+            let local = &self.scope.locals[id];
+            let may_be_copied =
+                !self.frames.get(frame).0.has_later_code && !local.variable.is_mutable;
+            id < first
+                && (closure.capture.is_some() || is_moved && may_be_copied)
+                && matches!(local.kind, Kind::Owned | Kind::Unknown)
+                && local.variable.ident != "self"
+                && seen.insert(id)
+        });
+        self.captures.insert(frame, moved.map(|(id, _)| *id).collect());
     }
 
     fn closure(&mut self, walk: impl FnOnce(&mut Self)) {
@@ -321,7 +357,7 @@ impl<'a> Walker<'a> {
         walk: impl FnOnce(&mut Self),
     ) -> Option<super::scope::Changes> {
         let start = self.scope.start_branch();
-        self.statement_like(walk);
+        self.within(|around| around.branch_depth += 1, |this| this.statement_like(walk));
         Some(self.scope.end_branch(start)).filter(|_| !diverges)
     }
 
@@ -347,10 +383,16 @@ impl<'a> Walker<'a> {
 
     fn if_else(&mut self, expr: &'a ExprIf, destination: Destination) {
         let (hazards, alive) = (self.hazards.len(), self.scope.alive.len());
+        let start = self.scope.start_branch();
         let unmatched = self.condition(&expr.cond, Node::of(&expr.then_branch));
         let diverges = syntax::block_diverges(&expr.then_branch);
         let then = self.branch(diverges, |this| this.block(&expr.then_branch, destination));
         self.scope.leave(alive);
+        if !matches!(bare(&expr.cond), Expr::Let(_)) && has_let(&expr.cond) {
+            // The later links of a chain may have been skipped.
+            let changes = self.scope.end_branch(start);
+            self.scope.join(vec![changes, <_>::default()]);
+        }
         // Before edition 2024, the temporaries of `if let` are still alive in the `else`.
         self.hazards.truncate(hazards);
         let other = expr.else_branch.as_ref().map(|(_, other)| &**other);
@@ -508,11 +550,19 @@ impl<'a> Walker<'a> {
 
     fn declare_items(&mut self, block: &Block) {
         for stmt in &block.stmts {
-            let Stmt::Item(item) = stmt else { continue };
-            self.around.item_scope = Some(Node::of(block));
-            if let Item::Fn(function) = item {
-                self.hidden.extend(self.callees.named(&function.sig.ident));
+            match stmt {
+                Stmt::Item(Item::Fn(function)) => {
+                    self.hidden.extend(self.callees.named(&function.sig.ident));
+                }
+                Stmt::Item(Item::Macro(definition)) => {
+                    let words = syntax::words(&definition.mac.tokens);
+                    self.usage.in_macros.extend(words.iter().map(syntax::name));
+                }
+                Stmt::Item(_) => {}
+                Stmt::Macro(call) if !syntax::is_known_call(&call.mac) => {}
+                _ => continue,
             }
+            self.around.item_scope = Some(Node::of(block));
         }
     }
 
@@ -539,8 +589,18 @@ impl<'a> Walker<'a> {
         } else {
             self.bind(&local.pat, &source, Declared::At(stmt));
         }
-        if lives_on {
-            self.hazards.extend(temporaries);
+        let is_direct = borrows_unit_value(&init.expr);
+        if is_name && (is_direct || syntax::may_be_place_macro(&init.expr)) {
+            let value = Typed::Variable(self.scope.locals.len() - 1);
+            self.hazards.push(Hazard::Check(Check::NoGuardBehind { value, is_direct }));
+        } else if lives_on {
+            // Asking for the type of a borrow would cut its life short.
+            self.hazards.extend(temporaries.into_iter().map(|hazard| match hazard {
+                Hazard::Check(Check::NoGuardBehind { .. }) => {
+                    Hazard::Unknown(Reason::HiddenTemporary)
+                }
+                other => other,
+            }));
         } else {
             // What the pattern leaves of a variable stays alive. A temporary is dropped here.
             let leftovers = self.hazards.split_off(hazards).into_iter();
@@ -563,4 +623,8 @@ fn has_let(condition: &Expr) -> bool {
 
 fn is_compound_assignment(operator: BinOp) -> bool {
     quote::ToTokens::to_token_stream(&operator).to_string().ends_with('=')
+}
+
+fn is_shared_borrow(expr: &Expr) -> bool {
+    matches!(bare(expr), Expr::Reference(reference) if reference.mutability.is_none())
 }

@@ -46,6 +46,10 @@ fn moving_types(consumer: &Consumer) -> Vec<TokenStream> {
     questions.into_iter().filter_map(|(applies, question)| applies.then_some(question)).collect()
 }
 
+fn has_no_deref(ty: &TokenStream) -> TokenStream {
+    quote!(#ty.pointee().pointee().pointee().has_deref_impl().negated())
+}
+
 fn all(verdicts: impl IntoIterator<Item = TokenStream>) -> Option<TokenStream> {
     verdicts.into_iter().reduce(|earlier, next| quote!(#earlier.and(#next)))
 }
@@ -151,7 +155,7 @@ impl Expander<'_> {
                     Variant::Err => quote!(#ty.unless_error().needs_no_drop()),
                 })
             }
-            Check::Outlives(Borrow { root, path }) => {
+            Check::Outlives(Borrow { root, path, .. }) => {
                 let mut place = self.sample(*root);
                 let mut prefixes = vec![place.clone()];
                 for step in path {
@@ -165,9 +169,18 @@ impl Expander<'_> {
                     .map(|prefix| self.type_of(prefix))
                     .map(|ty| quote!(#ty.is_reference())))
             }
-            Check::Frozen(id) => {
-                let ty = self.type_of(&self.plan.variables[*id].ident);
-                Some(quote!(#ty.is_mut_reference().negated()))
+            Check::NoGuardBehind { value, is_direct } => {
+                let ty = self.type_of(&self.sample(*value));
+                Some(if *is_direct {
+                    quote!(#ty.pointee().has_drop_impl().negated())
+                } else {
+                    quote!(#ty.is_reference().negated())
+                })
+            }
+            Check::Frozen(expr) => {
+                let place = Place::of(expr);
+                let types = place.prefixes().map(|prefix| self.type_of(prefix));
+                all(types.map(|ty| quote!(#ty.is_mut_reference().negated())))
             }
             Check::Quiet { step, position, expr } => {
                 all(self.quiet(expr, &names::field_type(*step, *position).into_token_stream()))
@@ -210,20 +223,13 @@ impl Expander<'_> {
             };
             return [vec![own], self.quiet(operand, &inner)].concat();
         }
-        let place = Place::of(expr);
-        let prefixes =
-            [place.root].into_iter().chain(place.projections.iter().map(|(_, expr)| *expr));
-        let mut verdicts: Vec<_> = prefixes
-            .zip(&place.projections)
-            .map(|(prefix, (projection, _))| {
-                let ty = self.type_of(prefix);
-                if projection == &Projection::Deref {
-                    quote!(#ty.and(#ty.pointee()).same().negated())
-                } else {
-                    quote!(#ty.pointee().pointee().pointee().has_deref_impl().negated())
-                }
-            })
-            .collect();
+        let mut verdicts = self.follows_no_deref(expr);
+        if syntax::as_path(Place::of(expr).root).is_some_and(|root| !syntax::is_constructor(root)) {
+            let own = self.type_of(expr);
+            let has_no_deref = has_no_deref(&own);
+            // A reference may be coerced to the field's type.
+            verdicts.push(quote!(#own.and(#ty).same().or(#has_no_deref)));
+        }
         verdicts.extend(match syntax::as_path(expr) {
             Some(path) if syntax::is_constant(path) => Some(quote!(#ty.needs_no_drop())),
             Some(path) if syntax::is_constructor(path) => {
@@ -232,6 +238,20 @@ impl Expander<'_> {
             _ => None,
         });
         verdicts
+    }
+
+    /// The verdicts that reaching the place `expr` runs no `Deref` impl but std's.
+    pub(super) fn follows_no_deref(&self, expr: &Expr) -> Vec<TokenStream> {
+        let place = Place::of(expr);
+        let verdict = |(prefix, (projection, _)): (&Expr, &(Projection, _))| {
+            let ty = self.type_of(prefix);
+            if *projection == Projection::Deref {
+                quote!(#ty.and(#ty.pointee()).same().negated())
+            } else {
+                has_no_deref(&ty)
+            }
+        };
+        place.prefixes().zip(&place.projections).map(verdict).collect()
     }
 
     /// A statement that fails the build, at the call, in each instance where `verdict` is no.
@@ -245,16 +265,21 @@ impl Expander<'_> {
         })
     }
 
+    /// The verdict that no pointer or guard of std's leads from `receiver` to a `Self`.
+    pub(super) fn is_on_another_type(&self, receiver: &Expr) -> TokenStream {
+        let (rt, ty) = (self.rt, names::local("receiver_type"));
+        let targets =
+            std::iter::successors(Some(quote!(#ty)), |ty| Some(quote!(#ty.unguarded().pointee())));
+        let is_own = any(targets.take(4).map(|ty| quote!(#ty.and(#rt::Ty::<Self>::NEW).same())));
+        quote!(#rt::decide!({ let #ty = #rt::type_of(&#receiver); #is_own.negated() }))
+    }
+
     /// Under `strict`, an ordinary method call has to be one on another type.
     pub(super) fn prove_not_recursive(&self, call: &Call, expr: &Expr) -> Expr {
         let (Expr::MethodCall(written), Err(reason)) = (expr, &call.outcome) else {
             return expr.clone();
         };
-        let (rt, receiver, ty) = (self.rt, &written.receiver, names::local("receiver_type"));
-        let targets = std::iter::successors(Some(quote!(#ty)), |ty| Some(quote!(#ty.pointee())));
-        let is_own = any(targets.take(4).map(|ty| quote!(#ty.and(#rt::Ty::<Self>::NEW).same())));
-        let verdict =
-            quote!(#rt::decide!({ let #ty = #rt::type_of(&#receiver); #is_own.negated() }));
+        let verdict = self.is_on_another_type(&written.receiver);
         let (imports, requirement) =
             (self.imports(), self.require(call, &verdict, &Obstacle::from(*reason).error(call)));
         block(&quote!({ #imports #requirement }), expr)

@@ -71,12 +71,21 @@ impl Expander<'_> {
             steps = quote!(#rt::no_key(#steps));
         }
         let (preparations, nodes) = (preparations.iter().rev(), nodes.iter().rev());
+        let mut link = quote!(#chain.link(#shape, #top, #path));
+        let around_hole = site.linked().into_iter().rev().map_while(|step| match &step.kind {
+            StepKind::Constructor(constructor) => Some(constructor.base.is_some()),
+            StepKind::Map => Some(false),
+            _ => None,
+        });
+        if { around_hole }.any(|has_base| has_base) {
+            link = quote!(#chain.renew_placeholder(#link));
+        }
         quote! {
             #(#preparations)*
             let #top = #rt::Unfinished::new(#value);
             #(#nodes)*
             let #path = #steps;
-            unsafe { #chain.link(#shape, #top, #path) };
+            unsafe { #link };
         }
     }
 
@@ -94,11 +103,13 @@ impl Expander<'_> {
         self.put_behind(level, step);
         let (gate, cell, rest) =
             (names::gate(step.id), names::numbered("cell", step.id), &level.path);
-        level.preparations.push(if let StepKind::Arena(_) = step.kind {
-            let arena = names::numbered("arena", step.id);
-            quote!(let #cell = unsafe { #gate.arena_cell(#outer, #arena.unwrap()) };)
-        } else {
-            quote!(let #cell = #gate.heap_cell(#outer, #spares);)
+        let arena = names::numbered("arena", step.id);
+        level.preparations.push(match &step.kind {
+            StepKind::Arena(Some(place)) if !step.encloses_call => {
+                quote!(let #cell = #gate.arena_cell(#outer, (#place).modcons_lend());)
+            }
+            StepKind::Arena(_) => quote!(let #cell = #gate.arena_cell(#outer, #arena.unwrap());),
+            _ => quote!(let #cell = #gate.heap_cell(#outer, #spares);),
         });
         level.value = Some(quote!(unsafe { #cell.pointer() }));
         level.path = quote!(#cell.enter(#rest));

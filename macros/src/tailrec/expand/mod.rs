@@ -9,6 +9,7 @@ mod names;
 mod parameters;
 mod reuse;
 mod rewrite;
+mod round;
 mod shared;
 mod single;
 mod site;
@@ -40,6 +41,8 @@ struct Expander<'a> {
     is_strict: bool,
     plan: &'a Plan,
     own_loop: &'a Loop,
+    /// The position of each site among the function's.
+    site_numbers: HashMap<Option<Node>, usize>,
     /// The values whose types are noted when they are made, each with the number of its token.
     noted: HashMap<Typed, usize>,
     /// The rewritten code of the fields and statements that sites repeat.
@@ -79,6 +82,7 @@ pub fn group(
             let (callees, container, is_strict, plan) =
                 (&callees, &container, members[caller].is_strict, &plans[caller]);
             Expander {
+                site_numbers: plan.sites().map(|(call, _)| call.node).zip(0..).collect(),
                 runtime,
                 rt,
                 callees,
@@ -104,6 +108,10 @@ pub fn group(
     let mut outer_items = Vec::new();
     if is_function && expanders[0].own_loop.is_shared() {
         outer_items = shared::take_items(&mut functions[0].block);
+        outer_items.push(parse_quote!(
+            #[allow(dead_code)]
+            struct __Here;
+        ));
     }
     for own_loop in loops.iter().filter(|own_loop| own_loop.is_shared()) {
         helpers.extend(shared::expand(own_loop, &expanders, &mut functions));

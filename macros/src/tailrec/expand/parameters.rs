@@ -2,9 +2,9 @@
 
 use std::mem;
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Attribute, FnArg, Pat, Signature, parse_quote};
+use syn::{Attribute, FnArg, Pat, ReceiverKind, Signature, parse_quote};
 
 use super::{Expander, names};
 use crate::tailrec::plan::Declared;
@@ -46,6 +46,17 @@ pub fn take(signature: &mut Signature) -> Vec<Parameter> {
             }
         })
         .collect()
+}
+
+/// `self` cannot be renamed, since a format string may capture it. So each round assigns it.
+pub fn make_self_assignable(signature: &mut Signature) {
+    let Some(FnArg::Receiver(receiver)) = signature.inputs.first_mut() else { return };
+    receiver.mutability = Some(syn::Token![mut](Span::call_site()));
+    if let ReceiverKind::Reference(_, lifetime, mutability) = &receiver.kind {
+        let own = Ident::new("Self", Span::call_site());
+        receiver.kind =
+            ReceiverKind::Typed(<_>::default(), parse_quote!(&#lifetime #mutability #own));
+    }
 }
 
 impl Expander<'_> {

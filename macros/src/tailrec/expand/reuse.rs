@@ -1,12 +1,12 @@
 //! The code that keeps emptied cells, and hands them to new pointers.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::{Expr, parse_quote};
 
 use super::rewrite::ReuseEdit;
-use super::{Expander, binding, names, pairs};
-use crate::tailrec::plan::{AnchorId, Declared, OpenUse, Source, Take, Typed};
+use super::{Expander, balanced, binding, names, pairs};
+use crate::tailrec::plan::{AnchorId, Declared, OpenUse, Source, Take, Typed, Variable};
 use crate::tailrec::syntax;
 
 impl Expander<'_> {
@@ -23,8 +23,8 @@ impl Expander<'_> {
         else {
             return quote!(let mut #spare = #rt::Default::default(););
         };
-        let (opener, opened) =
-            (names::numbered("opener", number), names::numbered("opened", number));
+        let [opener, opened, room] =
+            ["opener", "opened", "room"].map(|name| names::numbered(name, number));
         let (variable, question) = (
             &self.plan.variables[*variable],
             if *by_target { quote!(for_target) } else { quote!(for_fields) },
@@ -37,12 +37,44 @@ impl Expander<'_> {
             #[allow(unused_mut)]
             let mut #spare;
             (#opened, #spare) = #rt::Opener::open(#opener, #name);
+            #rt::never!({ #room.is(&#opened); });
+        }
+    }
+
+    /// Runs `rounds` with enough stack for the values that they open.
+    pub(super) fn with_room(&self, rounds: TokenStream) -> TokenStream {
+        let spares = self.plan.reuse.spares.iter().enumerate();
+        let rooms: Vec<_> = spares
+            .filter(|(_, spare)| matches!(spare.source, Source::Open { .. }))
+            .map(|(number, _)| names::numbered("room", number).into_token_stream())
+            .collect();
+        if rooms.is_empty() {
+            return rounds;
+        }
+        let (rt, all) = (self.rt, balanced(&rooms, &|left, right| quote!(#left.beside(#right))));
+        let result = self.own_loop.is_shared().then(|| quote!(#rt::Ty::NEW));
+        let result = result.unwrap_or_else(|| names::returns(self.caller).into_token_stream());
+        quote! {
+            #(let #rooms = #rt::Ty::NEW;)*
+            #rt::with_room_for(#all, #result, #[inline(always)] move || { #rounds })
         }
     }
 
     /// Keeps rustc from calling a `mut` unneeded when the changes are now made to a successor.
     fn keep_mut(name: &proc_macro2::Ident) -> TokenStream {
         quote!(let _ = &mut #name;)
+    }
+
+    /// Moves a variable to a new one of its name, which drops sooner.
+    pub(super) fn declare_again(variable: &Variable) -> TokenStream {
+        let name = &variable.ident;
+        let (keep_mut, mutability) =
+            variable.is_mutable.then(|| (Self::keep_mut(name), quote!(mut))).unzip();
+        quote! {
+            #keep_mut
+            #[allow(clippy::redundant_locals, clippy::used_underscore_binding, clippy::no_effect_underscore_binding)]
+            let #mutability #name = #name;
+        }
     }
 
     /// What follows a declaration: the types of shadowed variables, and room for opened values.
@@ -58,13 +90,7 @@ impl Expander<'_> {
                 statements.extend(quote!(#rt::never!({ #token.is(&#name); });));
             }
             if follows_opened {
-                let (keep_mut, mutability) =
-                    variable.is_mutable.then(|| (Self::keep_mut(name), quote!(mut))).unzip();
-                statements.extend(quote! {
-                    #keep_mut
-                    #[allow(clippy::redundant_locals, clippy::used_underscore_binding, clippy::no_effect_underscore_binding)]
-                    let #mutability #name = #name;
-                });
+                statements.extend(Self::declare_again(variable));
             }
             for &number in &variable.openings {
                 let opened = names::numbered("opened", number);
@@ -107,9 +133,7 @@ impl Expander<'_> {
     fn take(&self, number: usize, take: Take, expr: &Expr) -> Expr {
         let (rt, spare, gate) = (self.rt, names::numbered("spare", number), names::local("gate"));
         let [target, own, written] = ["target", "own", "written"].map(names::local);
-        let choice = |pointer: &dyn quote::ToTokens,
-                      question: TokenStream,
-                      as_written: &dyn quote::ToTokens| {
+        let choice = |pointer: &dyn ToTokens, question: TokenStream, as_written: &dyn ToTokens| {
             quote!({
                 let #gate = #rt::decide!({ #question });
                 #[allow(unreachable_code)]

@@ -179,9 +179,9 @@ impl<'a> Rewriter<'a, '_> {
     }
 }
 
-/// `token.of(value)`, without parsing `value` again: a long chain of calls has many of these.
+/// `token.noted(value)`, without parsing `value` again: a long chain of calls has many of these.
 fn method_call(token: &proc_macro2::Ident, value: Expr) -> Expr {
-    let mut call: syn::ExprMethodCall = parse_quote!(#token.of());
+    let mut call: syn::ExprMethodCall = parse_quote!(#token.noted());
     call.args.push(value);
     Expr::MethodCall(call)
 }

@@ -1,7 +1,6 @@
 //! Functions that share a loop. The runtime's `group` module says how that works.
 
 use std::collections::BTreeSet;
-use std::mem;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -95,7 +94,7 @@ impl Shared<'_> {
                 let step = self.step_path(member, true);
                 quote!({
                     let (#(#arguments,)*) = #slot.take(#inputs);
-                    #step(#(#arguments,)* #turn).next::<#mode>(#hole)
+                    #next = #step(#(#arguments,)* #turn.again()).next::<#mode>(#hole);
                 })
             });
         parse_quote! {
@@ -108,11 +107,10 @@ impl Shared<'_> {
                         #(#numbers => #slot.receive(#inputs, &#call),)*
                         _ => ::core::unreachable!(),
                     }
-                    #rt::drive::<#trail, _, _, _>(&#call, #start, &#slot, #scratch, #[inline(always)] |#next, #turn| {
-                        match #next {
-                            #(#numbers => #steps)*
-                            _ => ::core::unreachable!(),
-                        }
+                    #rt::drive::<#trail, _, _, _>(&#call, #start, &#slot, #scratch, #[inline(always)] |mut #next, #turn| {
+                        // Unlike a `match`, this lets a step go straight to itself or a later one.
+                        #(while #next == #numbers #steps)*
+                        #next
                     });
                 }
             }
@@ -124,9 +122,10 @@ impl Shared<'_> {
         let (rt, own_loop) = (expander.runtime, expander.own_loop);
         let mut signature = function.sig.clone();
         name_impl_traits(&mut signature);
+        parameters::make_self_assignable(&mut signature);
         let parameters = parameters::take(&mut signature);
-        let [turn, chain, returned, arguments] =
-            ["turn", "chain", "returned", "arguments"].map(names::local);
+        let [turn, own_round, chain, returned, arguments] =
+            ["turn", "own_round", "chain", "returned", "arguments"].map(names::local);
         let (mode, trail, unnamed) = (own_loop.mode(rt), own_loop.trail(rt), self.unnamed_types());
         let output = match &signature.output {
             ReturnType::Type(_, output) => output.to_token_stream(),
@@ -140,7 +139,7 @@ impl Shared<'_> {
         let described = callees.iter().map(|&callee| self.describe_callee(callee, expander.caller));
         let jumps = callees.iter().map(|&callee| {
             let (next, number) = (names::numbered("next", callee), own_loop.members.binary_search(&callee).unwrap_or_default());
-            quote!(if let #rt::Some(#arguments) = #next { return unsafe { #turn.jump(#number, #arguments) }; })
+            quote!(if let #rt::Some(#arguments) = #next { return unsafe { #own_round.jump(#number, #arguments) }; })
         });
         let bindings = parameters
             .iter()
@@ -151,17 +150,21 @@ impl Shared<'_> {
             .receiver()
             .map(|receiver| receiver.self_token)
             .map(|own| quote!(let _ = &#own;));
-        let body = Block {
-            brace_token: function.block.brace_token,
-            stmts: mem::take(&mut function.block.stmts),
-        };
-        let (imports, tokens, returns, round) = (
-            expander.imports(),
-            expander.type_tokens(),
-            names::returns(expander.caller),
-            names::round(),
-        );
+        let (imports, returns) = (expander.imports(), names::returns(expander.caller));
         let attributes = lint_attributes(&mut function.attrs);
+        let round = expander.round(function, &bindings.collect(), |callee, next| {
+            let (outlet, types) = (names::numbered("outlet", callee), names::parameters(callee));
+            quote!(*#outlet = #rt::Some(unsafe { #rt::relive(#next, #rt::decide!(#types)) });)
+        });
+        let run = expander.with_room(quote! {
+            #rt::run_round(#returns, async move {
+                #rt::never!({ return #returns.any(); });
+                #whole_self
+                #round
+                #[allow(unreachable_code)]
+                return #rt::suspend().await;
+            })
+        });
         parse_quote! {
             #(#attributes)*
             #[inline(always)]
@@ -170,22 +173,12 @@ impl Shared<'_> {
                 #imports
                 let #returns = #rt::Ty::NEW;
                 #rt::never!({ return #returns.stepped(); });
-                let #chain = #turn.builder::<#mode, _>(#returns);
                 #(#described)*
-                let #returned = #rt::run_round(#returns, async move {
-                    #rt::never!({ return #returns.any(); });
-                    #whole_self
-                    #round: loop {
-                        #tokens
-                        #(#bindings)*
-                        #[allow(unreachable_code, clippy::diverging_sub_expression)]
-                        return { #body };
-                    }
-                    #[allow(unreachable_code)]
-                    return #rt::suspend().await;
-                });
+                let #own_round = #turn.round(#returns);
+                let #chain = #own_round.builder::<#mode>();
+                let #returned = { #run };
                 #(#jumps)*
-                unsafe { #turn.finish::<#mode, _>(#returned) }
+                unsafe { #own_round.finish::<#mode>(#returned) }
             }
         }
     }
@@ -206,9 +199,9 @@ impl Shared<'_> {
             .collect();
         let (function, parameters, returns) =
             (names::function(callee), names::parameters(callee), names::returns(callee));
-        let (next, jump, turn) = (
+        let (next, outlet, turn) = (
             names::numbered("next", callee),
-            names::numbered("jump", callee),
+            names::numbered("outlet", callee),
             names::local("turn"),
         );
         let declare_returns = (callee != caller).then(|| quote!(let #returns = #rt::Ty::NEW;));
@@ -222,7 +215,7 @@ impl Shared<'_> {
                 #parameters.accept((#(#types.any(),)*));
             });
             let mut #next = #rt::None;
-            let #jump = &mut #next;
+            let #outlet = &mut #next;
         }
     }
 

@@ -202,11 +202,13 @@ impl Expander<'_> {
             ));
         }
         if call.callee != self.caller && !linked.is_empty() {
-            let obstacle =
-                Obstacle::new("its result has no size", "make the call before the constructor");
+            let obstacle = Obstacle::new(
+                "its result has no size or no values",
+                "make the call before the constructor",
+            );
             conditions.push(Condition {
                 is_gate: false,
-                ..Condition::gate("has_size", quote!(#hole.has_size()), obstacle)
+                ..Condition::gate("fills_cell", quote!(#hole.fills_cell()), obstacle)
             });
             if linked
                 .last()
@@ -230,9 +232,7 @@ impl Expander<'_> {
     fn identity_question(&self, call: &Call, callee: &Callee) -> Option<TokenStream> {
         let (rt, own) = (self.rt, &self.callees.all[call.callee]);
         let written = match (callee, self.container) {
-            (Callee::Path(_), _)
-                if self.own_loop.is_shared() || own.signature.receiver().is_some() =>
-            {
+            (Callee::Path(_), _) if self.own_loop.is_shared() => {
                 names::local("callee").into_token_stream()
             }
             // An inherent method would hide the trait's.
@@ -262,18 +262,45 @@ impl Expander<'_> {
             Receiver::Owned => (quote!(gives), quote!(moved_route)),
             _ => (quote!(lends), quote!(lent_route)),
         };
-        let anything = types.iter().map(|_| quote!(_: impl ::core::marker::Sized));
+        let anything: Vec<_> =
+            types.iter().map(|_| quote!(_: impl ::core::marker::Sized)).collect();
+        // A trait's method that takes the target by value comes first, and is ambiguous with this.
+        let rival = (kind != Receiver::Owned).then(|| {
+            let (receiver, target) = (&call.receiver, names::local("target"));
+            let call = quote!(#method(#(#types.any()),*));
+            let shared = (kind == Receiver::Unique).then(|| quote!(#target.any_borrowed().#call;));
+            quote!({
+                #[allow(dead_code, non_snake_case)]
+                trait WriteTailcallFalseBeforeThisCall: ::core::marker::Sized {
+                    fn #method(self, #(#anything),*) {}
+                }
+                impl<T> WriteTailcallFalseBeforeThisCall for T {}
+                let #target = #reaches.only(#rt::type_of(&#receiver).and(#own).passed_target());
+                #target.sized().any().#call;
+                #shared
+            })
+        });
         // If the pointer has a `&mut self` method of this name, rustc shows the trait's name.
         let unobstructed = quote! {
+            #rival
+            {
             #[allow(dead_code, non_snake_case)]
             trait WriteTailcallFalseBeforeThisCall {
                 fn #method(&mut self, #(#anything),*) -> #rt::Yes { #rt::Yes }
             }
             impl<T: #rt::Detour + ?::core::marker::Sized> WriteTailcallFalseBeforeThisCall for T {}
             #rt::type_of(&#reaches.#route(#passed, #own).any().#method(#(#types.any()),*)).is_yes()
+            }
         };
         [
-            Condition::gate("reaches", quote!(#passed.and(#own).#question()), another_function()),
+            Condition::gate(
+                "reaches",
+                quote!(#passed.and(#own).#question()),
+                Obstacle::new(
+                    "its receiver is of another type, or is behind a guard or a pointer that the loop cannot follow",
+                    "call it on a reference, `Box`, `Rc` or `Arc`",
+                ),
+            ),
             Condition::gate(
                 "unobstructed",
                 unobstructed,
@@ -307,9 +334,15 @@ impl Expander<'_> {
         }
         if call.has_consent() || self.is_strict {
             // `strict` has nothing to say about a call that only looks recursive.
-            let excuse = &conditions[0].name;
-            let excuse =
-                (!call.has_consent() && !call.is_certain).then(|| quote!(#excuse.negated()));
+            let (first, excuse) = (&conditions[0].name, names::local("excuse"));
+            let excuse = (!call.has_consent() && !call.is_certain).then(|| {
+                let verdict = match callee {
+                    Callee::Method { call, .. } => self.is_on_another_type(&call.receiver),
+                    Callee::Path(_) => quote!(#rt::decide!(#first.negated())),
+                };
+                verdicts.extend(quote!(let #excuse = #verdict;));
+                excuse
+            });
             for Condition { name, obstacle, .. } in conditions {
                 let verdict = excuse.as_ref().map_or_else(
                     || quote!(#name),
@@ -329,13 +362,15 @@ impl Expander<'_> {
             .iter()
             .filter(|condition| condition.is_gate)
             .map(|Condition { name, .. }| quote!(#name.pass();));
-        let is_self = match callee {
-            _ if self.own_loop.is_shared() => None,
-            _ if self.callees.all[call.callee].signature.receiver().is_some() => {
-                Some(names::local("is_self").into_token_stream())
+        let [here, written] = ["here", "callee"].map(names::local);
+        let is_self = match (callee, self.container) {
+            // The outer function may be an associated one, which its bare name does not mean.
+            (_, Container::Function) if self.own_loop.is_shared() && call.callee == 0 => {
+                Some(quote!(#rt::is_declared_in(#rt::Ty::<__Here>::NEW, #written)))
             }
-            _ => Some([names::local("here"), names::local("callee")])
-                .map(|[here, callee]| quote!(#rt::is_written_in(#here, #callee))),
+            _ if self.own_loop.is_shared() => None,
+            (Callee::Method { .. }, _) => Some(names::local("is_self").into_token_stream()),
+            (Callee::Path(_), _) => Some(quote!(#rt::is_written_in(#here, #written))),
         };
         // The old value of a link would be dropped after the call, unless there is none.
         let vacant =
@@ -358,7 +393,7 @@ impl Expander<'_> {
         callee: &Callee,
         arguments: &[TokenStream],
     ) -> TokenStream {
-        let (next, same, round) = (names::local("next"), names::local("same"), names::round());
+        let [next, same] = ["next", "same"].map(names::local);
         let (receiver, receiving) = match callee {
             Callee::Method { call: written, receiver: kind } => {
                 let (name, reaches, spare) =
@@ -383,13 +418,7 @@ impl Expander<'_> {
         let stands_in = if call.callee == self.caller { &same } else { &names::local("stands_in") };
         let shape = call.node.and_then(|node| self.own_loop.shapes.get(&node));
         let link = shape.map(|&shape| self.link(site, shape, stands_in, has_receiver_cell));
-        let leave = if self.own_loop.is_shared() {
-            let (rt, jump) = (self.rt, names::numbered("jump", call.callee));
-            quote!(*#jump = #rt::Some(#next); break #round;)
-        } else {
-            let arguments = names::local("arguments");
-            quote!(#arguments = #next; continue #round;)
-        };
+        let leave = self.leave_round(call, &next);
         let after = site.after.iter().rfold(quote!({ #last #link #leave }), |body, after| {
             let code = &self.repeated[&after.node()];
             match *after {

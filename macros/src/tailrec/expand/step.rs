@@ -80,16 +80,39 @@ impl Expander<'_> {
         operand: Option<&Ident>,
     ) -> TokenStream {
         let first = above.iter().rposition(Step::prepares).map_or(0, |last| last + 1);
-        let declare = |position: usize| {
-            let operand = operand.filter(|_| position + 1 == steps.len());
-            self.declare_step(&steps[position], &self.outer(steps, position), operand)
-        };
-        (first..steps.len()).map(declare).collect()
+        let mut declarations = TokenStream::new();
+        for (position, step) in steps.iter().enumerate().skip(first) {
+            let (rt, inner) = (self.rt, step.inner());
+            let mut known =
+                operand.filter(|_| position + 1 == steps.len()).map(ToTokens::to_token_stream);
+            // Any type may have a `From` for the pointer, so the operand of `into` says its own.
+            if let (StepKind::Pointer(functions), Some(StepKind::Constructor(below))) =
+                (&step.kind, steps.get(position + 1).map(|below| &below.kind))
+            {
+                let values = vec![quote!(#rt::Ty::NEW.any()); below.fields.len()];
+                let node =
+                    below.written(&values, below.base.map(|_| quote!(..#inner.any())).as_ref());
+                known = functions.is_empty().then(|| {
+                    quote!({
+                        let #inner = #rt::Ty::NEW;
+                        #rt::never!({ #inner.accept(#node); });
+                        #inner
+                    })
+                });
+            }
+            declarations.extend(self.declare_step(step, &self.outer(steps, position), known));
+        }
+        declarations
     }
 
-    fn declare_step(&self, step: &Step, outer: &Ident, operand: Option<&Ident>) -> TokenStream {
+    fn declare_step(
+        &self,
+        step: &Step,
+        outer: &Ident,
+        operand: Option<TokenStream>,
+    ) -> TokenStream {
         let (rt, gate, inner) = (self.rt, names::gate(step.id), step.inner());
-        let known = operand.map_or_else(|| quote!(#rt::Ty::NEW), ToTokens::to_token_stream);
+        let known = operand.unwrap_or_else(|| quote!(#rt::Ty::NEW));
         match &step.kind {
             StepKind::Constructor(constructor) => {
                 let types: Vec<_> = (0..constructor.fields.len())
@@ -121,11 +144,14 @@ impl Expander<'_> {
                     || names::numbered("receiver", step.id).into_token_stream(),
                     |place| quote!((#place)),
                 );
+                let borrow = step.encloses_call.then(|| quote! {
+                    #[allow(unreachable_code, unused_parens)]
+                    let #arena = if #gate.holds() { #gate.pass(); #rt::Some(#place.modcons_lend()) } else { #rt::None };
+                });
                 quote! {
                     let #inner = #known;
                     let #gate = #rt::decide!(#outer.and(#inner).refers().and(#rt::type_of(&#place.modcons_lend()).is_arena()));
-                    #[allow(unreachable_code, unused_parens)]
-                    let #arena = if #gate.holds() { #gate.pass(); #rt::Some(#place.modcons_lend()) } else { #rt::None };
+                    #borrow
                 }
             }
             StepKind::Map | StepKind::AndThen => {
@@ -252,17 +278,23 @@ impl Expander<'_> {
         let hoisted =
             Hoisted::new(&mut call.receiver, &quote!(&), &names::numbered("receiver", step.id));
         let option = &call.receiver;
+        // The option is read twice.
+        let is_plain = self.follows_no_deref(option);
+        let captures = self.plan.captures.get(&step.id).into_iter().flatten().rev();
+        let captures = captures.map(|&id| Self::declare_again(&self.plan.variables[id]));
         let inlined = quote!({
             #declarations
             #rt::never!({
                 #outer.accept(#option.#method(|#value| { #item.is(&#value); #inner.any() }));
                 #same_type
             });
-            let #gate = #rt::decide!(#rt::type_of(&#option).is_option());
+            let #gate = #rt::decide!(#rt::type_of(&#option).is_option() #(.and(#is_plain))*);
             #[allow(unreachable_code)]
             if #gate.holds() && { #gate.pass(); #gate.is_some(&#option) } {
+                let #value = #gate.item(#option, #item);
+                #(#captures)*
                 #[allow(unused_mut)]
-                let mut #value = #gate.item(#option, #item);
+                let mut #value = #value;
                 let #pattern = #value;
                 match () { () => #body }
             } else {

@@ -1,0 +1,48 @@
+//! What a loop needs around each round: the next arguments, and room for opened boxes.
+
+use core::mem::{self, ManuallyDrop};
+
+use crate::guess::Ty;
+use crate::stack::private::{DEFAULT_FRAME, Purpose, guarded_for};
+
+/// Gives arguments other lifetimes, as a call does.
+///
+/// A function is checked once, for any lifetimes that a caller picks. A loop has only the first
+/// caller's, under which `match list.last_mut() { Some(x) => go(x), None => list.push(..) }` would
+/// not compile.
+///
+/// # Safety
+///
+/// - `From` and `To` are one type, lifetimes aside.
+/// - `arguments` borrows nothing from the round that ended, and rustc accepts a call that passes it.
+/// - The result is used only to run the callee's body, under its declared lifetimes.
+#[inline]
+pub unsafe fn relive<From, To>(arguments: From, _to: Ty<To>) -> To {
+    const { assert!(size_of::<From>() == size_of::<To>()) };
+    // SAFETY: lifetimes have no bits, and the body was checked for those that the call picked.
+    unsafe { mem::transmute_copy(&ManuallyDrop::new(arguments)) }
+}
+
+/// Runs `rounds`, which move values of the types in `Opened` from their boxes to the stack.
+///
+/// The original left them in the heap, so large ones get the guard.
+#[inline(always)]
+pub fn with_room_for<Opened, R>(
+    _opened: Ty<Opened>,
+    _result: Ty<R>,
+    rounds: impl FnOnce() -> R,
+) -> R {
+    /// How often an unoptimised build may hold one value.
+    const COPIES: usize = 16;
+
+    #[inline(never)]
+    fn apart<R>(rounds: impl FnOnce() -> R) -> R {
+        rounds()
+    }
+
+    if const { size_of::<Opened>() <= 1024 } {
+        return rounds();
+    }
+    let frame = DEFAULT_FRAME.saturating_add(size_of::<Opened>().saturating_mul(COPIES));
+    guarded_for(frame, Purpose::Call, || apart(rounds))
+}
