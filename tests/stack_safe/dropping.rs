@@ -1,7 +1,9 @@
 //! A stack-safe drop runs the destructors that the ordinary one runs.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 
 use modcons::stack_safe;
 
@@ -113,6 +115,18 @@ twice! {
 
     #[@]
     #[allow(dead_code)]
+    pub struct InCells(Tracked, Option<Rc<RefCell<InCells>>>, Option<Arc<Mutex<InCells>>>);
+
+    #[allow(clippy::arc_with_non_send_sync)]
+    pub fn in_cells(depth: u32) -> InCells {
+        (1..=depth).fold(InCells(Tracked::new(0), None, None), |next, n| match n % 2 {
+            0 => InCells(Tracked::new(n), Some(Rc::new(next.into())), None),
+            _ => InCells(Tracked::new(n), None, Some(Arc::new(next.into()))),
+        })
+    }
+
+    #[@]
+    #[allow(dead_code)]
     pub struct LinkBetween(Tracked, Option<Box<LinkBetween>>, Tracked);
 
     pub fn link_between(depth: u32) -> Option<Box<LinkBetween>> {
@@ -143,7 +157,7 @@ macro_rules! same_order {
     )*};
 }
 
-same_order!(with_unit with_cheap_variant all_cheap link_first link_last forked cons);
+same_order!(with_unit with_cheap_variant all_cheap link_first link_last forked cons in_cells);
 
 #[test]
 fn emptying_keeps_the_order_while_there_is_room_and_always_drops_each_value_once() {

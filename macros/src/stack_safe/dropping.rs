@@ -176,7 +176,11 @@ fn holds_children(ty: &Type, shape: &Shape) -> bool {
 }
 
 fn points_to_own(ty: &Type, shape: &Shape) -> bool {
-    spelling::is_pointer(ty) && matches!(spelling::parts(ty)[..], [target] if is_own(target, shape))
+    let [target] = spelling::parts(ty)[..] else { return false };
+    let is_in_cell = is_one_of(ty, &["Rc", "Arc"])
+        && is_one_of(target, &["RefCell", "Mutex", "RwLock"])
+        && matches!(spelling::parts(target)[..], [held] if is_own(held, shape));
+    is_in_cell || spelling::is_pointer(ty) && is_own(target, shape)
 }
 
 /// Whether it is `Self`, with the very same arguments.

@@ -10,8 +10,11 @@ use alloc::rc::Rc;
 #[cfg(target_has_atomic = "ptr")]
 use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::cell::RefCell;
 use core::mem;
 use core::ops::ControlFlow::{self, Break, Continue};
+#[cfg(feature = "std")]
+use std::sync::{LockResult, Mutex, PoisonError, RwLock};
 
 /// A field's last child: `Break(None)` if something else can reach it, so that it has to stay, and
 /// `Continue` if the field is empty.
@@ -48,17 +51,59 @@ impl<T> Owns<T> for Box<T> {
     }
 }
 
+/// A target that holds a `T` in place.
+pub trait Holds<T> {
+    /// The `T`.
+    fn get(&mut self) -> &mut T;
+
+    /// The `T`.
+    fn into_held(self) -> T;
+}
+
+macro_rules! holders {
+    ($($(#[$cfg:meta])* $Holder:ty: |$own:ident| $get:expr, $into:expr;)*) => {$(
+        $(#[$cfg])*
+        impl<T> Holds<T> for $Holder {
+            #[inline]
+            fn get(&mut self) -> &mut T {
+                let $own = self;
+                $get
+            }
+
+            #[inline]
+            fn into_held(self) -> T {
+                let $own = self;
+                $into
+            }
+        }
+    )*};
+}
+
+holders! {
+    T: |value| value, value;
+    RefCell<T>: |cell| cell.get_mut(), cell.into_inner();
+    #[cfg(feature = "std")]
+    Mutex<T>: |lock| unpoisoned(lock.get_mut()), unpoisoned(lock.into_inner());
+    #[cfg(feature = "std")]
+    RwLock<T>: |lock| unpoisoned(lock.get_mut()), unpoisoned(lock.into_inner());
+}
+
+#[cfg(feature = "std")]
+fn unpoisoned<T>(result: LockResult<T>) -> T {
+    result.unwrap_or_else(PoisonError::into_inner)
+}
+
 macro_rules! counted {
     ($Pointer:ident) => {
-        impl<T> Owns<T> for $Pointer<T> {
+        impl<T, H: Holds<T>> Owns<T> for $Pointer<H> {
             #[inline]
             fn unique(&mut self) -> Option<&mut T> {
-                Self::get_mut(self)
+                Self::get_mut(self).map(H::get)
             }
 
             #[inline]
             fn into_target(self) -> Option<T> {
-                Self::into_inner(self)
+                Self::into_inner(self).map(H::into_held)
             }
         }
     };
