@@ -1,4 +1,14 @@
-//! Compiles and runs the examples in the README and the manual.
+//! Compiles the examples in the README and the manual as tests.
 
-#[doc = include_str!("../docs/stack-safe.md")]
-pub mod stack_safe {}
+macro_rules! pages {
+    ($($module:ident: $path:literal,)*) => {$(
+        #[doc = include_str!($path)]
+        mod $module {}
+    )*};
+}
+
+pages! {
+    readme: "../README.md",
+    stack_safe: "../docs/stack-safe.md",
+    tailrec: "../docs/tailrec.md",
+}
