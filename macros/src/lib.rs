@@ -4,6 +4,7 @@ mod common;
 mod derives;
 mod stack_safe;
 mod tailrec;
+mod union;
 
 use proc_macro::TokenStream;
 
@@ -48,4 +49,36 @@ pub fn stack_safe(args: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_derive(StackSafe, attributes(__stack_safe, __stack_safe_derives, serde))]
 pub fn derive_stack_safe(item: TokenStream) -> TokenStream {
     stack_safe::derive(item.into()).into()
+}
+
+/// Packs an enum into the bits that it needs.
+///
+/// The enum becomes a struct, with a constructor for each variant. Match on `view()`, `view_mut()` or
+/// `unpack()`. Put the attribute above the `#[derive]`.
+///
+/// | Option | Effect |
+/// |---|---|
+/// | `size = BYTES` | Fails the build, and says why, unless the union is at most that large |
+/// | `view`, `view_mut`, `owned`, `tag = Name` | Renames `…Ref`, `…Mut`, `…Owned` or `…Tag` |
+/// | `no_accessors` | Leaves out the `is_…` and `as_…` methods |
+/// | `crate = PATH` | Says where `modcons` is, if it was renamed |
+///
+/// | Attribute | On | Effect |
+/// |---|---|---|
+/// | `#[bits(N)]` | an integer | Stores it in `N` bits, and panics if it does not fit |
+/// | `#[spill]` | a 64-bit integer or `f64` | Stores it inline if it fits, and on the heap if not |
+/// | `#[canonical_nan]` | an `f64` | Turns the few NaNs that would spill into the quiet NaN |
+/// | `#[pack]`, `#[pack(pointer)]` | a field | Packs an alias, or a type that implements `Pack` |
+/// | `#[whole]` | a field | Does not pack it |
+/// | `#[boxed]` | a variant | Keeps its fields in one heap cell |
+#[proc_macro_attribute]
+pub fn inline_union(args: TokenStream, item: TokenStream) -> TokenStream {
+    union::expand(&args.into(), &parenthesise(item.into())).into()
+}
+
+/// Implements `Pack` for an enum or struct of at most 128 bits of packable fields, or for a newtype of
+/// a pointer. If `modcons` was renamed, add `#[pack(crate = PATH)]`.
+#[proc_macro_derive(Pack, attributes(pack))]
+pub fn pack_derive(item: TokenStream) -> TokenStream {
+    union::pack::derive(item.into()).into()
 }

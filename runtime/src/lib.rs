@@ -8,11 +8,21 @@ extern crate std;
 
 mod build;
 mod guess;
+mod layout;
 mod stack;
+mod union;
 
 pub use build::Arena;
-pub use modcons_macros::{stack_safe, tailrec_mod_constr};
+pub use layout::Layout;
+pub use modcons_macros::{Pack, inline_union, stack_safe, tailrec_mod_constr};
 pub use stack::{Deep, GROWS_STACK, StackLimit, check_stack, with_stack_limit};
+pub use union::{FieldMut, Handle, Lent, Pack};
+
+/// What an impl of [`Pack`](trait@Pack) is written with.
+pub mod pack {
+    pub use crate::layout::Shape;
+    pub use crate::union::Raw;
+}
 
 /// What generated code calls. Not public API.
 #[doc(hidden)]
@@ -32,5 +42,13 @@ pub mod __private {
 
     pub use crate::build::*;
     pub use crate::guess::*;
+
+    /// What `#[inline_union]` and `#[derive(Pack)]` call.
+    pub mod union {
+        pub use crate::pack::*;
+        pub use crate::union::private::*;
+        pub use crate::{FieldMut, Handle, Layout, Lent, Pack, inline_union};
+    }
+
     pub use crate::{__decide as decide, __never as never, Deep, tailrec_mod_constr};
 }

@@ -35,6 +35,7 @@ pub fn resolve(item: &mut Item) {
         Item::Fn(item) => &mut item.attrs,
         Item::Impl(item) => &mut item.attrs,
         Item::Mod(item) => &mut item.attrs,
+        Item::Enum(item) => &mut item.attrs,
         _ => return,
     };
     own.retain(|attribute| {
@@ -145,6 +146,9 @@ impl VisitMut for Resolver {
         visit_expr_method_call_mut(node: ExprMethodCall) => retain(&mut node.args, attributes::of_expr);
         visit_expr_tuple_mut(node: ExprTuple) => retain(&mut node.elems, attributes::of_expr);
         visit_expr_array_mut(node: ExprArray) => retain(&mut node.elems, attributes::of_expr);
+        visit_item_enum_mut(node: ItemEnum) => retain(&mut node.variants, |variant| &variant.attrs);
+        visit_fields_named_mut(node: FieldsNamed) => retain(&mut node.named, |field| &field.attrs);
+        visit_fields_unnamed_mut(node: FieldsUnnamed) => retain(&mut node.unnamed, |field| &field.attrs);
         visit_signature_mut(node: Signature) => retain(&mut node.inputs, |input| match input {
             FnArg::Receiver(receiver) => &receiver.attrs,
             FnArg::Typed(typed) => &typed.attrs,

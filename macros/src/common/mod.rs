@@ -6,3 +6,4 @@ pub mod diagnostics;
 pub mod fragments;
 pub mod options;
 pub mod show;
+pub mod spelling;

@@ -10,9 +10,15 @@ use syn::parse::Parser;
 #[derive(Clone, Default)]
 pub struct Runtime(Option<Path>);
 
+impl Runtime {
+    pub fn root(&self) -> TokenStream {
+        self.0.as_ref().map_or_else(|| quote!(::modcons), Path::to_token_stream)
+    }
+}
+
 impl ToTokens for Runtime {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let root = self.0.as_ref().map_or_else(|| quote!(::modcons), Path::to_token_stream);
+        let root = self.root();
         tokens.extend(quote!(#root::__private));
     }
 }

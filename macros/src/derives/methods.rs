@@ -50,7 +50,7 @@ struct Methods<'a> {
 
 impl Methods<'_> {
     fn clone(&self) -> TokenStream {
-        self.match_on(&quote!(self), |_, variant, fields| {
+        self.match_on(|variant, fields| {
             let values = (fields.iter())
                 .map(|field| quote_spanned!(field.span()=> ::core::clone::Clone::clone(#field)));
             self.access.construct(variant, values.collect())
@@ -58,7 +58,7 @@ impl Methods<'_> {
     }
 
     fn debug(&self) -> TokenStream {
-        self.match_on(&quote!(self), |_, variant, fields| {
+        self.match_on(|variant, fields| {
             let name = variant.ident.unraw().to_string();
             if fields.is_empty() {
                 return quote!(__f.write_str(#name));
@@ -75,7 +75,7 @@ impl Methods<'_> {
     fn hash(&self) -> TokenStream {
         let discriminant = self.has_choice().then(|| self.access.discriminant(&quote!(self)));
         let discriminant = discriminant.into_iter();
-        let fields = self.match_on(&quote!(self), |_, _, fields| {
+        let fields = self.match_on(|_, fields| {
             let state = quote!(__state);
             let hashes = (fields.iter()).map(
                 |field| quote_spanned!(field.span()=> ::core::hash::Hash::hash(#field, #state);),
@@ -104,8 +104,18 @@ impl Methods<'_> {
         let path = derived.path();
         let by_variant = if self.has_choice() {
             let (definitions, rank) = self.rank();
+            let arms: Vec<_> = (self.shape.variants.iter())
+                .map(|variant| {
+                    let (pattern, rank) = (
+                        self.access.pattern(variant, &variant.bindings("self")),
+                        rank(variant.number),
+                    );
+                    quote!(#pattern => #rank,)
+                })
+                .collect();
             let [ours, theirs] = [quote!(self), quote!(__other)]
-                .map(|reference| self.match_on(&reference, |position, _, _| rank(position)));
+                .map(|reference| self.access.scrutinee(&reference))
+                .map(|scrutinee| quote!(match #scrutinee { #(#arms)* }));
             quote!({ #definitions #path::#name(&#ours, &#theirs) })
         } else {
             equal.clone()
@@ -153,18 +163,15 @@ impl Methods<'_> {
         self.shape.variants.len() > 1
     }
 
-    /// A `match` with an arm for each variant, given its position and its fields.
-    fn match_on(
-        &self,
-        reference: &TokenStream,
-        arm: impl Fn(usize, &Variant, &[Ident]) -> TokenStream,
-    ) -> TokenStream {
+    /// A `match` with an arm for each variant, given its fields.
+    fn match_on(&self, arm: impl Fn(&Variant, &[Ident]) -> TokenStream) -> TokenStream {
+        let reference = &quote!(self);
         let scrutinee = self.access.scrutinee(reference);
-        let arms = self.shape.variants.iter().enumerate().map(|(position, variant)| {
+        let arms = self.shape.variants.iter().map(|variant| {
             let fields = variant.bindings("self");
-            let (pattern, body) =
-                (self.access.pattern(variant, &fields), arm(position, variant, &fields));
-            quote!(#pattern => #body,)
+            let (pattern, body) = (self.access.pattern(variant, &fields), arm(variant, &fields));
+            let binding = self.access.bind(reference, variant, &fields);
+            quote!(#pattern => { #binding #body })
         });
         quote!(match #scrutinee { #(#arms)* })
     }
@@ -181,8 +188,10 @@ impl Methods<'_> {
             .map(|variant| {
                 let [ours, theirs] = ["self", "other"].map(|side| variant.bindings(side));
                 let patterns = [&ours, &theirs].map(|fields| self.access.pattern(variant, fields));
+                let bindings = [(quote!(self), &ours), (quote!(__other), &theirs)]
+                    .map(|(reference, fields)| self.access.bind(&reference, variant, fields));
                 let body = arm(variant, ours.into_iter().zip(theirs).collect());
-                quote!((#(#patterns),*) => #body,)
+                quote!((#(#patterns),*) => { #(#bindings)* #body })
             })
             .collect();
         let otherwise = (self.has_choice() || arms.is_empty()).then(|| quote!(_ => #otherwise,));

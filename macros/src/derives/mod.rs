@@ -2,14 +2,20 @@
 //! some way that the caller describes.
 
 mod bounds;
+mod list;
 mod methods;
+#[cfg(feature = "serde")]
+pub mod serde;
 mod shape;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::Path;
 
-pub use shape::{Shape, Variant, is_scalar, reprs};
+use crate::common::options::Runtime;
+
+pub use list::{is_serde, is_std, listed, paths, prove_standard};
+pub use shape::{INTEGERS, Shape, Variant, generated, integer_repr, is_scalar, members, reprs};
 
 /// How generated code takes a value apart and puts one together.
 pub trait Access {
@@ -18,6 +24,16 @@ pub trait Access {
 
     /// A pattern for the scrutinee that binds a reference to each field.
     fn pattern(&self, variant: &Variant, bindings: &[Ident]) -> TokenStream;
+
+    /// Statements that bind the references instead, where a pattern cannot.
+    fn bind(
+        &self,
+        _reference: &TokenStream,
+        _variant: &Variant,
+        _bindings: &[Ident],
+    ) -> TokenStream {
+        TokenStream::new()
+    }
 
     /// A value that compares equal and hashes as the plain enum's discriminant does.
     fn discriminant(&self, reference: &TokenStream) -> TokenStream;
@@ -84,6 +100,30 @@ pub fn implement(derived: Trait, shape: &Shape, access: &dyn Access) -> TokenStr
         impl #parameters #path for #name #arguments #bounds {
             #[inline]
             #method
+        }
+    }
+}
+
+/// An impl of a trait that has no methods.
+pub fn marker(path: &TokenStream, shape: &Shape) -> TokenStream {
+    let (name, generics) = (shape.name(), bounds::with_bound(shape, path));
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    quote!(#[automatically_derived] impl #parameters #path for #name #arguments #bounds {})
+}
+
+/// A prologue that starts the method again on another stack, if this one is low.
+///
+/// That leaves the rest of the method just as rustc would derive it.
+pub fn guard(
+    runtime: &Runtime,
+    frame: &TokenStream,
+    output: &TokenStream,
+    same_call: &TokenStream,
+) -> TokenStream {
+    let frame = quote!(#runtime::frame_moving::<#output>(#frame));
+    quote! {
+        if !#runtime::has_room(#frame) {
+            return #runtime::grow(#frame, #runtime::Purpose::Call, move || #same_call);
         }
     }
 }

@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Generics, Member, Result, Type};
 
-const INTEGERS: [&str; 12] =
+pub const INTEGERS: [&str; 12] =
     ["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize"];
 
 pub struct Shape<'a> {
@@ -20,6 +20,7 @@ pub struct Shape<'a> {
 pub struct Variant<'a> {
     /// The variant's name, or the struct's.
     pub ident: &'a Ident,
+    pub number: usize,
     in_enum: bool,
     pub fields: &'a Fields,
     pub discriminant: Option<&'a Expr>,
@@ -30,10 +31,17 @@ impl<'a> Shape<'a> {
         let DeriveInput { attrs, ident, generics, data, .. } = input;
         let variants = match data {
             Data::Struct(data) => {
-                vec![Variant { ident, in_enum: false, fields: &data.fields, discriminant: None }]
+                vec![Variant {
+                    ident,
+                    number: 0,
+                    in_enum: false,
+                    fields: &data.fields,
+                    discriminant: None,
+                }]
             }
-            Data::Enum(data) => (data.variants.iter())
-                .map(|variant| Variant {
+            Data::Enum(data) => (data.variants.iter().enumerate())
+                .map(|(number, variant)| Variant {
+                    number,
                     ident: &variant.ident,
                     in_enum: true,
                     fields: &variant.fields,
@@ -53,8 +61,7 @@ impl<'a> Shape<'a> {
 
     /// The type of an enum's discriminant.
     pub fn discriminant_type(&self) -> Ident {
-        let written = reprs(self.attrs).find(|repr| INTEGERS.iter().any(|integer| repr == integer));
-        written.unwrap_or_else(|| format_ident!("isize"))
+        integer_repr(self.attrs).unwrap_or_else(|| format_ident!("isize"))
     }
 
     /// Spells out `Self`, for a copy of the user's code that goes in another item.
@@ -82,10 +89,7 @@ impl Variant<'_> {
     /// variant.
     pub fn braced(&self, values: impl IntoIterator<Item = impl ToTokens>) -> TokenStream {
         let name = self.in_enum.then(|| generated(self.ident)).into_iter();
-        let members = self.fields.members().map(|member| match member {
-            Member::Named(name) => Member::Named(generated(&name)),
-            Member::Unnamed(position) => Member::from(position.index as usize),
-        });
+        let members = members(self.fields);
         let values = values.into_iter();
         quote!(Self #(::#name)* { #(#members: #values),* })
     }
@@ -101,10 +105,22 @@ impl Variant<'_> {
 }
 
 /// The user's name as a derive's own token, so that it sets off no lint such as `deprecated`.
-fn generated(ident: &Ident) -> Ident {
+pub fn generated(ident: &Ident) -> Ident {
     let mut ident = ident.clone();
     ident.set_span(Span::call_site().located_at(ident.span()));
     ident
+}
+
+/// The names of the fields, as tokens that set off no lint.
+pub fn members(fields: &Fields) -> impl Iterator<Item = Member> + '_ {
+    fields.members().map(|member| match member {
+        Member::Named(name) => Member::Named(generated(&name)),
+        Member::Unnamed(position) => Member::from(position.index as usize),
+    })
+}
+
+pub fn integer_repr(attrs: &[Attribute]) -> Option<Ident> {
+    reprs(attrs).find(|repr| INTEGERS.iter().any(|integer| repr == integer))
 }
 
 /// The words in the `#[repr]` attributes.

@@ -6,15 +6,15 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use syn::punctuated::Punctuated;
-use syn::{Attribute, DeriveInput, Error, Path, Result, Token, parse_quote};
+use syn::{Attribute, DeriveInput, Error, Result, parse_quote};
 
 use super::dropping;
 use super::options::Options;
 use crate::common::diagnostics::Errors;
-use crate::common::options::Runtime;
 use crate::common::show;
-use crate::derives::{self, Access, Shape, Trait, Variant};
+use crate::derives::{
+    self, Access, Shape, Trait, Variant, is_serde, is_std, paths, prove_standard,
+};
 
 /// The first half: hands the type on to `derive`.
 pub fn delegate(mut input: DeriveInput, options: &Options) -> Result<TokenStream> {
@@ -66,23 +66,10 @@ pub fn delegate(mut input: DeriveInput, options: &Options) -> Result<TokenStream
     Ok(input.into_token_stream())
 }
 
-fn paths(attr: &Attribute) -> Result<Punctuated<Path, Token![,]>> {
-    attr.parse_args_with(Punctuated::parse_terminated)
-}
-
-fn is_std(path: &Path, name: &str) -> bool {
-    derives::name_from(path, &["core", "std"]).is_some_and(|found| found == name)
-}
-
-fn is_serde(path: &Path) -> bool {
-    derives::name_from(path, &["serde", "serde_derive"])
-        .is_some_and(|name| name == "Serialize" || name == "Deserialize")
-}
-
 /// With `#[serde(remote)]` serde's derives implement no trait, so there is none to guard.
 fn serde_is_remote(input: &DeriveInput) -> bool {
     let mut options = input.attrs.iter().filter(|attr| attr.path().is_ident("serde"));
-    options.any(|attr| super::members::mentions(attr.meta.to_token_stream(), "remote"))
+    options.any(|attr| crate::common::spelling::mentions(attr.meta.to_token_stream(), "remote"))
 }
 
 /// The second half: the impls.
@@ -118,34 +105,9 @@ fn implement(item: TokenStream, impls: &mut TokenStream) -> Result<()> {
         #[cfg(feature = "serde")]
         impls.extend(super::serde::implement(path, &input, drop.is_some(), &options));
     }
-    impls.extend(prove_standard(&taken, &options.runtime));
+    impls.extend(prove_standard(&Vec::from_iter(taken), &options.runtime));
     show::if_wanted(&input.ident, impls)?;
     errors.finish()
-}
-
-/// Makes rustc check that each derive that was taken for the standard one is.
-///
-/// A macro that is in scope is ambiguous with a different one of its name from a glob import. The
-/// probe without the import keeps the user's own `use std::hash::Hash` from being unused.
-fn prove_standard(taken: &Punctuated<Path, Token![,]>, runtime: &Runtime) -> TokenStream {
-    let written = |wanted| taken.iter().find(|path| Trait::named_by(path) == Some(wanted));
-    let paths = Trait::ALL.map(|derived| {
-        written(derived).map(ToTokens::to_token_stream).or_else(|| {
-            let is_implied = [Trait::PartialEq, Trait::PartialOrd].contains(&derived)
-                && written(Trait::PartialOrd).or(written(Trait::Ord)).is_some();
-            is_implied.then(|| derived.path())
-        })
-    });
-    let eq = written(Trait::Ord).map(|_| quote!(::core::cmp::Eq));
-    let paths = paths.into_iter().chain([eq]).flatten();
-    let probe = quote!(
-        #[derive(#(#paths),*)]
-        struct __Probe;
-    );
-    quote! {
-        const _: () = { #probe };
-        const _: () = { use #runtime::std_derives::*; #probe };
-    }
 }
 
 /// Reaches the fields of an ordinary struct or enum, once there is room for them.
@@ -169,13 +131,6 @@ impl Access for InPlace<'_> {
     }
 
     fn prologue(&self, output: &TokenStream, same_call: &TokenStream) -> TokenStream {
-        let (runtime, frame) = (&self.0.runtime, self.0.frame());
-        let frame = quote!(#runtime::frame_moving::<#output>(#frame));
-        // Starting again elsewhere leaves the rest of the method just as rustc would derive it.
-        quote! {
-            if !#runtime::has_room(#frame) {
-                return #runtime::grow(#frame, #runtime::Purpose::Call, move || #same_call);
-            }
-        }
+        derives::guard(&self.0.runtime, &self.0.frame(), output, same_call)
     }
 }

@@ -9,8 +9,8 @@ use syn::spanned::Spanned;
 use syn::{Error, Field, Result, Type};
 
 use super::options::Options;
-use super::spelling::{self, has_empty_value, is_one_of, may_recurse};
 use crate::common::options::Runtime;
+use crate::common::spelling::{self, has_empty_value, is_one_of, may_recurse};
 use crate::derives::{Shape, Variant};
 
 /// `None` if dropping the type cannot recurse unguarded.
@@ -185,10 +185,8 @@ fn points_to_own(ty: &Type, shape: &Shape) -> bool {
 
 /// Whether it is `Self`, with the very same arguments.
 fn is_own(ty: &Type, shape: &Shape) -> bool {
-    let text = |tokens: TokenStream| tokens.to_string().replace(' ', "");
     let (name, (_, arguments, _)) = (shape.name(), shape.generics.split_for_impl());
-    let written = text(spelling::bare(ty).to_token_stream());
-    written == "Self" || written == text(quote!(#name #arguments))
+    [quote!(Self), quote!(#name #arguments)].iter().any(|own| spelling::is_named_exactly(ty, own))
 }
 
 fn names_itself(ty: &Type, shape: &Shape) -> bool {

@@ -1,11 +1,11 @@
 //! Finds the functions to guard inside an item.
 
-use proc_macro2::{TokenStream, TokenTree};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, ImplItemFn, Item, ItemFn, Meta, Signature, TraitItemFn, parse_quote};
 
 use super::function;
 use super::options::Options;
+use crate::common::spelling::mentions;
 
 /// Guards each function that it visits and that can take a guard.
 pub struct Members<'a>(pub &'a Options);
@@ -77,12 +77,4 @@ pub fn find<'a>(attrs: &'a [Attribute], name: &str) -> Option<&'a Attribute> {
 
 fn is_called(attr: &Attribute, name: &str) -> bool {
     attr.path().segments.last().is_some_and(|segment| segment.ident == name)
-}
-
-pub fn mentions(tokens: TokenStream, name: &str) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(ident) => ident == name,
-        TokenTree::Group(group) => mentions(group.stream(), name),
-        TokenTree::Punct(_) | TokenTree::Literal(_) => false,
-    })
 }

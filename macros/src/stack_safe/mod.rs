@@ -8,14 +8,13 @@ mod opaque;
 mod options;
 #[cfg(feature = "serde")]
 mod serde;
-mod spelling;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
 use syn::{Error, Item, Result};
 
 use crate::common::options::Runtime;
-use crate::common::show;
+use crate::common::{show, spelling};
 use members::Members;
 use options::Options;
 
@@ -32,6 +31,10 @@ fn try_expand(args: &TokenStream, tokens: TokenStream) -> Result<TokenStream> {
     let options = Options::parse(args)?;
     let mut item: Item = syn::parse2(tokens.clone())?;
     let name = match &item {
+        // A union is stack-safe already.
+        Item::Enum(union) if members::find(&union.attrs, "inline_union").is_some() => {
+            return Ok(tokens);
+        }
         Item::Struct(_) | Item::Enum(_) => return data::delegate(syn::parse2(tokens)?, &options),
         Item::Fn(function) => {
             function::check(&function.attrs, &function.sig)?;

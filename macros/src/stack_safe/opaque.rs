@@ -4,8 +4,8 @@ use proc_macro2::{Ident, Span};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprReturn, Item, PathArguments, Stmt, Type, TypeParamBound, parse_quote};
 
-use super::spelling;
 use crate::common::options::Runtime;
+use crate::common::spelling;
 
 /// Leaves each `impl Trait` in `output` to inference, and tells `body` what it would have learnt.
 pub fn adapt(output: &mut Type, body: &mut Block, runtime: &Runtime) {

@@ -15,7 +15,7 @@ impl<P: Link> Cell<P> {
     ///
     /// `cell` is a live cell of `P`, and nothing else frees it.
     #[inline]
-    pub(super) unsafe fn from_raw(cell: NonNull<P::Target>) -> Self {
+    pub(crate) unsafe fn from_raw(cell: NonNull<P::Target>) -> Self {
         Self(cell)
     }
 
@@ -38,7 +38,7 @@ impl<P: Link> Cell<P> {
 
     /// The pointer to the cell, with `value` in it.
     #[inline]
-    pub(super) fn fill(self, value: P::Target) -> P {
+    pub(crate) fn fill(self, value: P::Target) -> P {
         let cell = self.into_raw();
         // SAFETY: the cell is live and ours alone, and is filled before the pointer is made.
         unsafe {
@@ -51,7 +51,7 @@ impl<P: Link> Cell<P> {
 impl<P: Heap> Cell<P> {
     /// The first of `spares` that fits, or else a new cell.
     #[inline]
-    pub(super) fn obtain(mut spares: impl Spares) -> Self {
+    pub(crate) fn obtain(mut spares: impl Spares) -> Self {
         match spares.take_fitting() {
             Some(cell) => cell,
             None => Self(P::allocate()),

@@ -62,6 +62,8 @@ pub enum Header {
     Counts,
     /// The counts of an `Arc`.
     AtomicCounts,
+    /// Nothing, in the cell of a `#[boxed]` variant.
+    WordAligned,
 }
 
 /// A link whose cell comes from the global allocator.

@@ -29,7 +29,7 @@ pub use arena::Arena;
 pub use cell::{Cell, NoCell};
 pub use chain::{Builder, build};
 pub use group::{Call, Round, Slot, Stepped, Turn, drive, enter_loop, run_round, suspend};
-pub use link::{Borrowed, Heap, Link};
+pub use link::{Borrowed, Header, Heap, Link};
 pub use open::{Opener, Target};
 pub use outcome::{Failing, Outcome, Plain, same_failure};
 pub use path::{End, Path, Unfinished, field, finished, key, no_key, put};

@@ -10,7 +10,7 @@ use syn::{
 };
 
 use super::attrs::{Attrs, Direction};
-use crate::stack_safe::spelling::{self, bare, is_one_of};
+use crate::common::spelling::{self, bare, is_one_of};
 
 /// The generics of an impl, and the trait that it implements.
 pub fn infer(

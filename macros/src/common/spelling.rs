@@ -1,6 +1,8 @@
 //! What a field's type seems to be, going by how it is written.
 
-use proc_macro2::Ident;
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::ext::IdentExt;
 use syn::{GenericArgument, Generics, PathArguments, Type};
 
 use crate::derives::is_scalar;
@@ -128,4 +130,24 @@ pub fn has_empty_value(ty: &Type, generics: &Generics) -> bool {
         }
         _ => is_one_of(ty, COLLECTIONS) || is_one_of(ty, INERT),
     }
+}
+
+pub fn mentions(tokens: TokenStream, name: &str) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(ident) => ident == name,
+        TokenTree::Group(group) => mentions(group.stream(), name),
+        TokenTree::Punct(_) | TokenTree::Literal(_) => false,
+    })
+}
+
+/// Whether `ty` is written just as `written` is.
+pub fn is_named_exactly(ty: &Type, written: &TokenStream) -> bool {
+    let text = |tokens: &dyn ToTokens| tokens.to_token_stream().to_string().replace([' ', ':'], "");
+    text(bare(ty)) == text(written)
+}
+
+/// A number for a name, by which one macro's output finds another's. It is FNV-1a.
+pub fn name_hash(name: &Ident) -> u64 {
+    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3);
+    name.unraw().to_string().bytes().fold(0xCBF2_9CE4_8422_2325, step)
 }

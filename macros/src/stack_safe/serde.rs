@@ -3,9 +3,6 @@
 //! serde's own macro runs on a private twin of the type, with `#[serde(remote)]`, so every serde
 //! attribute means what it always does. The trait impl only guards a call to the twin's function.
 
-mod attrs;
-mod bounds;
-
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
@@ -17,7 +14,8 @@ use syn::{
 
 use super::options::Options;
 use crate::derives::Shape;
-use attrs::{Attrs, Direction};
+use crate::derives::serde::attrs::{self, Attrs, Direction};
+use crate::derives::serde::{bounds, direction, signature};
 
 /// The impl that the derive at `path` stands for. `has_drop` is whether `#[stack_safe]` adds one.
 pub fn implement(
@@ -37,8 +35,8 @@ fn try_implement(
 ) -> Result<TokenStream> {
     let (runtime, frame) = (&options.runtime, options.frame());
     let serde = quote!(#runtime::serde);
-    let serializes = path.segments.last().is_some_and(|last| last.ident == "Serialize");
-    let direction = if serializes { Direction::Serialize } else { Direction::Deserialize };
+    let direction = direction(path);
+    let serializes = direction == Direction::Serialize;
 
     let shape = Shape::of(input)?;
     let mut twin = twin(input, &shape)?;
@@ -100,18 +98,7 @@ fn try_implement(
     twin.attrs = vec![parse_quote!(#[derive(#path)]), parse_quote!(#[serde(#(#container),*)])];
     twin.ident = format_ident!("__Twin");
 
-    let result = quote!(::core::result::Result);
-    let signature = if serializes {
-        quote! {
-            fn serialize<__S: #serde::Serializer>(&self, __format: __S) -> #result<__S::Ok, __S::Error>
-        }
-    } else {
-        let lifetime = generics.lifetimes().find(|param| param.lifetime.ident == "de");
-        let lifetime = lifetime.map_or_else(|| quote!('static), |_| quote!('de));
-        quote! {
-            fn deserialize<__D: #serde::Deserializer<#lifetime>>(__format: __D) -> #result<Self, __D::Error>
-        }
-    };
+    let signature = signature(direction, &generics, &serde);
     Ok(quote! {
         // The user's own type has had these lints, under the user's own settings.
         #[allow(dead_code, deprecated, nonstandard_style, clippy::all, clippy::pedantic)]

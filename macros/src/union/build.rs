@@ -1,0 +1,302 @@
+//! The ways into a union and out of it: constructors, and the conversions with the enum as written.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+
+use super::kind::{Kind, Squeeze};
+use super::model::{Slot, Union, Variant, carried};
+use crate::common::spelling::name_hash;
+use crate::derives;
+
+fn local(name: &str) -> Ident {
+    Ident::new(name, Span::mixed_site())
+}
+
+impl Union {
+    pub fn building(&self) -> TokenStream {
+        let (rt, vis, name) = (&self.rt, &self.input.vis, &self.input.ident);
+        let (own, owned) = (self.applied(name), self.applied(&self.names.owned));
+        let [value, spare, change] = ["value", "spare", "change"].map(local);
+        let constructors = self.variants.iter().map(|variant| self.constructor(variant));
+        let packing = self.variants.iter().map(|variant| {
+            let fields = variant.bindings();
+            let (pattern, made) =
+                (variant.of(&self.names.owned, &fields), variant.constructed(&fields));
+            quote!(#pattern => #made,)
+        });
+        let unpacking = self.variants.iter().map(|variant| {
+            let (opening, slots, fields) = (
+                self.open(variant, "unique", &quote!(&mut *#value)),
+                variant.slot_bindings(),
+                variant.bindings(),
+            );
+            let emptying = variant
+                .is_boxed
+                .then(|| quote!(let (#(#fields,)*) = #(#slots)*.empty_into(#spare);));
+            let (tag, owned) = (self.tag_of(variant), variant.of(&self.names.owned, &fields));
+            quote!(#tag => { #opening #(let #slots = unsafe { #slots.take() };)* #emptying #owned })
+        });
+        let copies = self
+            .variants
+            .iter()
+            .filter(|variant| !variant.owns())
+            .map(|variant| self.tag_of(variant));
+        let (fitting, clamping) = (
+            self.for_narrow_fields("fits", &quote!(&)),
+            self.for_narrow_fields("clamp", &quote!(|)),
+        );
+        let header = |implemented, name| self.impl_header(implemented, name);
+        let (inherent, owned_inherent) = (header(None, name), header(None, &self.names.owned));
+        let from_owned = header(Some(quote!(::core::convert::From<#owned>)), name);
+        let into_owned = header(Some(quote!(::core::convert::From<#own>)), &self.names.owned);
+        let union = header(Some(quote!(#rt::Union)), name);
+        let links = self
+            .variants
+            .iter()
+            .filter(|variant| variant.is_boxed)
+            .map(|variant| self.link(variant));
+        let bool = quote!(::core::primitive::bool);
+        quote! {
+            #inherent {
+                #(#constructors)*
+
+                /// The enum as it was written, to match by value.
+                #[inline]
+                #[must_use]
+                #vis fn unpack(self) -> #owned {
+                    #rt::Union::unpack_keeping(self, &mut ::core::default::Default::default())
+                }
+
+                /// Changes anything, the variant included, by way of the enum as it was written.
+                ///
+                /// # Panics
+                ///
+                /// If a new value does not fit its `#[bits]`.
+                #[inline]
+                #[track_caller]
+                #vis fn update<__R>(&mut self, #change: impl ::core::ops::FnOnce(&mut #owned) -> __R) -> __R {
+                    #rt::update(self, #change)
+                }
+            }
+
+            #owned_inherent {
+                /// Packs this.
+                ///
+                /// # Errors
+                ///
+                /// Gives it back if a value does not fit its `#[bits]`.
+                #[inline]
+                #vis fn try_pack(self) -> ::core::result::Result<#own, Self> {
+                    if match &self { #fitting _ => true } {
+                        ::core::result::Result::Ok(::core::convert::From::from(self))
+                    } else {
+                        ::core::result::Result::Err(self)
+                    }
+                }
+            }
+
+            #from_owned {
+                #[inline]
+                #[track_caller]
+                fn from(#value: #owned) -> Self {
+                    match #value { #(#packing)* }
+                }
+            }
+
+            #into_owned {
+                #[inline]
+                fn from(#value: #own) -> Self {
+                    #value.unpack()
+                }
+            }
+
+            unsafe #union {
+                type Owned = #owned;
+
+                #[inline(always)]
+                #[allow(unused_variables)]
+                fn unpack_keeping(self, #spare: &mut #rt::SpareCell) -> #owned {
+                    let mut #value = ::core::mem::ManuallyDrop::new(self);
+                    match Self::tag(&#value) { #(#unpacking)* }
+                }
+
+                #[inline]
+                fn is_copy(&self) -> #bool {
+                    match self.tag() { #(#copies => true,)* _ => false }
+                }
+
+                #[inline]
+                fn clamp(#value: &mut #owned) -> #bool {
+                    match #value { #clamping _ => false }
+                }
+            }
+
+            #(#links)*
+        }
+    }
+
+    /// Arms that give the runtime's `function` a reference to each `#[bits]` field, and join the results.
+    fn for_narrow_fields(&self, function: &str, operator: &TokenStream) -> TokenStream {
+        let (rt, function) = (&self.rt, Ident::new(function, Span::call_site()));
+        let arms = self.variants.iter().filter_map(|variant| {
+            let mut patterns = vec![quote!(_); variant.written.fields.len()];
+            let calls = variant.slots.iter().zip(variant.bindings()).enumerate().filter_map(
+                |(at, (slot, field))| {
+                    let Kind::Scalar(Squeeze::Bits(width)) = &slot.kind else { return None };
+                    patterns[at] = quote!(#field);
+                    Some(quote!(#rt::#function::<_, { #width }>(#field)))
+                },
+            );
+            let joined = calls.reduce(|earlier, next| quote!(#earlier #operator #next))?;
+            let pattern = variant.of(&self.names.owned, &patterns);
+            Some(quote!(#pattern => #joined,))
+        });
+        arms.collect()
+    }
+
+    fn constructor(&self, variant: &Variant) -> TokenStream {
+        let (rt, vis, name) = (&self.rt, &self.input.vis, &variant.written.ident);
+        let attrs = carried(&variant.written.attrs, &["doc", "deprecated"]);
+        let is_documented = carried(&variant.written.attrs, &["doc"]).next().is_some();
+        let summary =
+            (!is_documented).then(|| format!("The variant `{}`.", name.unraw())).into_iter();
+        let (attrs, packed) = (quote!(#(#attrs)* #(#[doc = #summary])*), self.packed(variant));
+        if variant.is_unit() {
+            return quote!(#attrs #vis const #name: Self = #packed;);
+        }
+        let fields = variant.bindings();
+        // A struct variant's parameters have its fields' names, for the docs.
+        let parameters: Vec<_> = (variant.written.fields.iter().zip(&fields))
+            .map(|(field, binding)| {
+                field
+                    .ident
+                    .as_ref()
+                    .filter(|name| name.to_string().starts_with(char::is_lowercase))
+                    .map_or_else(|| binding.clone(), derives::generated)
+            })
+            .collect();
+        let types = variant.fields().map(|(_, field)| &field.ty);
+        let mut admission = quote!(let (#(#fields,)*) = (#(#parameters,)*););
+        let mut panics = None;
+        if variant.is_boxed {
+            let cell = variant.slot_bindings();
+            admission.extend(quote!(let #(#cell)* = #rt::Boxed::new((#(#fields,)*));));
+        }
+        for (Slot { kind, .. }, field) in variant.slots.iter().zip(&fields) {
+            admission.extend(match kind {
+                Kind::Scalar(Squeeze::Bits(width)) => {
+                    let (union, own, bits) =
+                        (self.input.ident.unraw(), name.unraw(), width.to_token_stream());
+                    let message =
+                        format!("a value for `{union}::{own}` does not fit its `#[bits({bits})]`");
+                    panics = Some(quote!(#[track_caller]));
+                    quote!(let #field = #rt::narrowed::<_, { #width }>(#field, #message);)
+                }
+                Kind::Scalar(Squeeze::CanonicalNan) => quote!(let #field = #rt::canonical(#field);),
+                _ => quote!(),
+            });
+        }
+        let constness = variant.is_constant().then(|| quote!(const));
+        quote! {
+            #attrs
+            #[inline(always)]
+            #[must_use]
+            #panics
+            #vis #constness fn #name(#(#parameters: #types),*) -> Self {
+                #admission
+                #packed
+            }
+        }
+    }
+
+    /// The union of `variant`, from the variables of its slots.
+    fn packed(&self, variant: &Variant) -> TokenStream {
+        let (rt, plan, is_packed, words) =
+            (&self.rt, &self.names.plan, self.is_packed(), self.word_count());
+        let (draft, slots, number) = (local("draft"), variant.slot_bindings(), variant.number);
+        let (mut checks, mut puts) = (TokenStream::new(), TokenStream::new());
+        for (Slot { ty, kind, number }, slot) in variant.slots.iter().zip(&slots) {
+            if variant.is_constant() {
+                let bits =
+                    if matches!(kind, Kind::Empty) { quote!(no_bits) } else { quote!(scalar_bits) };
+                puts.extend(quote!(#draft.put_bits(&const { #plan::PLAN.places[#number] }, #rt::#bits(#slot));));
+            } else {
+                // Every field is checked before any is put, so that a panic drops them all.
+                let codec = kind.codec(ty, rt);
+                checks.extend(
+                    quote!(let #slot = #rt::Packing::<#codec>::new::<#plan, #number>(#slot);),
+                );
+                puts.extend(quote!(#draft.put(#slot);));
+            }
+        }
+        let finish = if variant.is_constant() { quote!(finish_bits) } else { quote!(finish) };
+        let (unpacked, unpacked_type, name) =
+            (&self.names.unpacked, self.applied(&self.names.unpacked), variant.name());
+        quote! {
+            if #is_packed {
+                #checks
+                let mut #draft = #rt::Draft::<#plan, #words>::new(const { #plan::PLAN.tag(#number) });
+                #puts
+                unsafe { #draft.#finish() }
+            } else {
+                unsafe { #rt::from_unpacked::<#unpacked_type, Self>(#unpacked::#name(#(#slots),*)) }
+            }
+        }
+    }
+
+    /// What lets `#[tailrec_mod_constr]` leave a hole in the cell of a boxed variant.
+    fn link(&self, variant: &Variant) -> TokenStream {
+        let (rt, name, hash) = (&self.rt, variant.name(), name_hash(&variant.written.ident));
+        let header =
+            self.impl_header(Some(quote!(#rt::BoxedVariant<#rt::Named<#hash>>)), &self.input.ident);
+        let (types, cell, this) = (
+            variant.fields().map(|(_, field)| &field.ty),
+            &variant.slot_bindings()[0],
+            local("this"),
+        );
+        let (packed, tag, opening) = (
+            self.packed(variant),
+            self.tag_of(variant),
+            self.open(variant, "unique", &quote!(&mut *#this)),
+        );
+        quote! {
+            unsafe #header {
+                type Fields = (#(#types,)*);
+
+                #[inline(always)]
+                fn constructor_name() -> &'static ::core::primitive::str {
+                    ::core::any::type_name_of_val(&Self::#name)
+                }
+
+                #[inline(always)]
+                fn from_cell(#cell: #rt::Boxed<Self::Fields>) -> Self {
+                    #packed
+                }
+
+                #[inline]
+                fn into_cell(self) -> ::core::option::Option<#rt::Boxed<Self::Fields>> {
+                    let mut #this = ::core::mem::ManuallyDrop::new(self);
+                    let #tag = Self::tag(&#this) else { return #rt::None };
+                    #opening
+                    #rt::Some(unsafe { #cell.take() })
+                }
+            }
+        }
+    }
+}
+
+impl Variant {
+    /// Whether its constructor can be `const`.
+    fn is_constant(&self) -> bool {
+        self.slots
+            .iter()
+            .all(|slot| matches!(slot.kind, Kind::Scalar(_) | Kind::Empty) && !slot.kind.spills())
+    }
+
+    /// A call of its constructor.
+    pub fn constructed(&self, values: &[impl ToTokens]) -> TokenStream {
+        let name = self.name();
+        if self.is_unit() { quote!(Self::#name) } else { quote!(Self::#name(#(#values),*)) }
+    }
+}

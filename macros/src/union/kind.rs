@@ -1,0 +1,189 @@
+//! What a field is, going by its attributes and how its type is written. rustc checks each guess.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Attribute, Error, Expr, Generics, Meta, Type, TypeParamBound, WherePredicate};
+
+use crate::common::spelling::{self, bare, is_one_of};
+use crate::derives::{INTEGERS, is_scalar};
+
+pub const HELPERS: [&str; 5] = ["bits", "spill", "canonical_nan", "pack", "whole"];
+
+pub enum Kind {
+    Scalar(Squeeze),
+    /// `()` or `PhantomData`.
+    Empty,
+    Reference,
+    Function,
+    /// `Box` or `&mut`, with its target.
+    Unique(Box<Type>),
+    /// `Rc` or `Arc`.
+    Counted,
+    /// `#[pack]`.
+    Declared,
+    /// `#[pack(pointer)]`.
+    DeclaredPointer,
+    /// With the type in the option.
+    Optional(Box<Kind>, Box<Type>),
+    Whole,
+}
+
+/// How a number is made smaller.
+pub enum Squeeze {
+    None,
+    Bits(Box<Expr>),
+    SpillInteger,
+    SpillFloat,
+    CanonicalNan,
+}
+
+pub fn is_helper(attr: &Attribute) -> bool {
+    HELPERS.iter().any(|name| attr.path().is_ident(name))
+}
+
+pub fn is_integer(ty: &Type) -> bool {
+    is_one_of(ty, &INTEGERS)
+}
+
+pub fn is_long_integer(ty: &Type) -> bool {
+    is_one_of(ty, &["i64", "u64", "isize", "usize"])
+}
+
+impl Kind {
+    pub fn of(field: &syn::Field, generics: &Generics) -> syn::Result<Self> {
+        let mut helpers = field.attrs.iter().filter(|attr| is_helper(attr));
+        let (Some(attr), ty) = (helpers.next(), &field.ty) else {
+            return Ok(Self::by_spelling(&field.ty, generics));
+        };
+        if let Some(second) = helpers.next() {
+            return Err(Error::new_spanned(
+                second,
+                "a field is stored in one way; remove this or the attribute before it",
+            ));
+        }
+        let (name, is_float) = (attr.path().require_ident()?.to_string(), is_one_of(ty, &["f64"]));
+        let problem = match (name.as_str(), &attr.meta) {
+            ("bits", Meta::List(list)) if is_integer(ty) => {
+                return Ok(Self::Scalar(Squeeze::Bits(list.parse_args()?)));
+            }
+            ("bits", Meta::List(_)) => {
+                "`#[bits]` is for a primitive integer; write that type, or derive `Pack` for this one"
+            }
+            ("bits", _) => "expected `#[bits(N)]`",
+            ("pack", Meta::Path(_)) => return Ok(Self::Declared),
+            ("pack", Meta::List(list)) if list.tokens.to_string() == "pointer" => {
+                return Ok(Self::DeclaredPointer);
+            }
+            ("pack", _) => "expected `#[pack]` or `#[pack(pointer)]`",
+            (_, Meta::List(_) | Meta::NameValue(_)) => {
+                "this attribute takes no arguments; remove them"
+            }
+            ("spill", _) if is_float => return Ok(Self::Scalar(Squeeze::SpillFloat)),
+            ("spill", _) if is_long_integer(ty) => return Ok(Self::Scalar(Squeeze::SpillInteger)),
+            ("spill", _) => {
+                "`#[spill]` is for `i64`, `u64`, `isize`, `usize` and `f64`; make the variant `#[boxed]` instead"
+            }
+            ("canonical_nan", _) if is_float => return Ok(Self::Scalar(Squeeze::CanonicalNan)),
+            ("canonical_nan", _) => "`#[canonical_nan]` is for `f64`; remove it",
+            _ => return Ok(Self::Whole),
+        };
+        Err(Error::new_spanned(attr, problem))
+    }
+
+    pub fn by_spelling(ty: &Type, generics: &Generics) -> Self {
+        let is_non_zero = |name: String| {
+            name.strip_prefix("NonZero")
+                .is_some_and(|of| of.is_empty() || INTEGERS.contains(&of.to_lowercase().as_str()))
+        };
+        if pointee(ty).is_some_and(|target| may_be_unsized(target, generics))
+            || spelling::is_parameter(ty, generics)
+        {
+            return Self::Whole;
+        }
+        match (bare(ty), pointee(ty), &spelling::parts(ty)[..]) {
+            (Type::Reference(reference), ..) if reference.mutability.is_none() => Self::Reference,
+            (_, Some(_), _) if is_one_of(ty, &["Rc", "Arc"]) => Self::Counted,
+            (_, Some(target), _) => Self::Unique(Box::new(target.clone())),
+            (Type::FnPtr(_), ..) => Self::Function,
+            (Type::Tuple(_), _, []) => Self::Empty,
+            _ if is_one_of(ty, &["PhantomData"]) => Self::Empty,
+            _ if is_scalar(ty)
+                || spelling::name(ty).is_some_and(|name| is_non_zero(name.to_string())) =>
+            {
+                Self::Scalar(Squeeze::None)
+            }
+            (_, _, [inner]) if is_one_of(ty, &["Option"]) => {
+                match Self::by_spelling(inner, generics) {
+                    Self::Whole => Self::Whole,
+                    kind => Self::Optional(Box::new(kind), Box::new((*inner).clone())),
+                }
+            }
+            _ => Self::Whole,
+        }
+    }
+
+    /// Whether it is viewed by value.
+    pub fn is_copy(&self) -> bool {
+        match self {
+            Self::Scalar(_) | Self::Empty | Self::Reference | Self::Function | Self::Declared => {
+                true
+            }
+            Self::Optional(inner, _) => inner.is_copy(),
+            _ => false,
+        }
+    }
+
+    pub fn spills(&self) -> bool {
+        matches!(self, Self::Scalar(Squeeze::SpillInteger | Squeeze::SpillFloat))
+    }
+
+    /// Whether it may have something to drop.
+    pub fn owns(&self) -> bool {
+        !self.is_copy() || self.spills()
+    }
+
+    /// What is in all its options.
+    pub fn innermost(&self) -> &Self {
+        if let Self::Optional(inner, _) = self { inner.innermost() } else { self }
+    }
+
+    /// The runtime's `Codec` for a field of this kind, whose type is `ty`.
+    pub fn codec(&self, ty: &Type, rt: &TokenStream) -> TokenStream {
+        match (self, &spelling::parts(ty)[..]) {
+            (Self::Scalar(Squeeze::Bits(width)), _) => quote!(#rt::Narrow<#ty, { #width }>),
+            (Self::Scalar(Squeeze::SpillInteger), _) => quote!(#rt::Spill<#ty>),
+            (Self::Scalar(Squeeze::SpillFloat), _) => quote!(#rt::Float<true>),
+            (Self::Scalar(Squeeze::CanonicalNan), _) => quote!(#rt::Float<false>),
+            (Self::Function, _) => quote!(#rt::Function<#ty>),
+            (Self::Optional(kind, _), [inner]) => {
+                let inner = kind.codec(inner, rt);
+                quote!(#rt::Optional<#inner>)
+            }
+            (Self::Whole, _) => quote!(#rt::Whole<#ty>),
+            _ => quote_spanned!(ty.span()=> #rt::Packed<#ty>),
+        }
+    }
+}
+
+/// The target, if the type is written as a reference or one of std's pointers.
+pub fn pointee(ty: &Type) -> Option<&Type> {
+    match (bare(ty), &spelling::parts(ty)[..]) {
+        (Type::Reference(reference), _) => Some(&reference.elem),
+        (_, [target]) if spelling::is_pointer(ty) => Some(target),
+        _ => None,
+    }
+}
+
+/// Whether it is a type parameter with `?Sized`, so that a pointer to it has no one size.
+fn may_be_unsized(ty: &Type, generics: &Generics) -> bool {
+    let is_relaxed = |bound: &TypeParamBound| matches!(bound, TypeParamBound::Trait(bound) if bound.maybe.is_some());
+    let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    generics.type_params().filter(|param| spelling::name(ty) == Some(&param.ident)).any(|param| {
+        param.bounds.iter().any(is_relaxed)
+            || predicates.clone().any(|predicate| {
+                matches!(predicate, WherePredicate::Type(on)
+                    if spelling::name(&on.bounded_ty) == Some(&param.ident) && on.bounds.iter().any(is_relaxed))
+            })
+    })
+}

@@ -1,0 +1,70 @@
+//! `#[inline_union]` and `#[derive(Pack)]`.
+//!
+//! [`model`] reads the enum, with a [`kind`] for each field. The rest writes code and cannot fail:
+//! [`storage`] the struct and its layout, [`companions`] the enums beside it, [`build`] and [`view`]
+//! its methods, and [`traits`] its impls. No size is computed here; the runtime's planner does that.
+
+mod build;
+mod companions;
+mod kind;
+mod model;
+mod options;
+pub mod pack;
+#[cfg(feature = "serde")]
+mod serde;
+mod storage;
+mod traits;
+mod view;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{Error, Item};
+
+use self::model::Union;
+use self::options::Options;
+use crate::common::{cfg, show};
+
+pub fn expand(args: &TokenStream, item: &TokenStream) -> TokenStream {
+    try_expand(args, item).unwrap_or_else(|error| {
+        let mut output = syn::parse2(item.clone()).map_or_else(|_| item.clone(), without_helpers);
+        output.extend(error.into_compile_error());
+        output
+    })
+}
+
+fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStream> {
+    let options = Options::parse(args.clone())?;
+    let mut item: Item = syn::parse2(tokens.clone())?;
+    if !matches!(item, Item::Enum(_)) {
+        let message = "only an enum can be a union; for a small struct, derive `modcons::Pack`";
+        return Err(Error::new(Span::call_site(), message));
+    }
+    if options.is_cfg_answered {
+        cfg::resolve(&mut item);
+    } else if let Some(questions) = cfg::questions(&mut item) {
+        let (runtime, answered) = (&options.runtime, Ident::new(cfg::ANSWERED, Span::call_site()));
+        return Ok(quote!(#[#runtime::union::inline_union(#answered, #args)] #questions #tokens));
+    }
+
+    let union = Union::read(syn::parse2(item.into_token_stream())?, options)?;
+    let (storage, companions) = (union.storage(), union.companions());
+    let (building, viewing, traits) = (union.building(), union.viewing(), union.traits());
+    let expansion = quote! {
+        #storage
+        #companions
+        // The user's own enum has had these lints, under the user's own settings.
+        #[allow(dead_code, deprecated, nonstandard_style, unreachable_code, unreachable_patterns)]
+        #[allow(irrefutable_let_patterns, unused_mut, unused_unsafe, private_interfaces)]
+        #[allow(clippy::all, clippy::pedantic)]
+        const _: () = { #building #viewing #traits };
+    };
+    show::if_wanted(&union.input.ident, &expansion)?;
+    Ok(expansion)
+}
+
+/// The user's enum as plain Rust, to be emitted beside an error.
+fn without_helpers(mut input: syn::DeriveInput) -> TokenStream {
+    input.attrs.retain(|attr| !attr.path().is_ident(cfg::ANSWER));
+    model::strip_helpers(&mut input);
+    input.into_token_stream()
+}

@@ -1,0 +1,336 @@
+//! The user's enum, checked, and the names of what is generated for it.
+
+use std::collections::HashMap;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote};
+use syn::ext::IdentExt;
+use syn::visit_mut::VisitMut;
+use syn::{Attribute, Data, DeriveInput, Error, Fields, Path, Type, parse_quote};
+
+use super::kind::{self, Kind};
+use super::options::Options;
+use crate::common::attributes::is_named;
+use crate::common::diagnostics::Errors;
+use crate::common::spelling::{self, bare, is_one_of};
+use crate::derives::{self, Shape};
+
+pub struct Union {
+    /// Without our attributes, and with `Self` spelled out.
+    pub input: DeriveInput,
+    pub options: Options,
+    pub variants: Vec<Variant>,
+    pub derives: Vec<Path>,
+    /// The runtime's module for unions.
+    pub rt: TokenStream,
+    pub names: Names,
+}
+
+pub struct Names {
+    pub view: Ident,
+    pub view_mut: Ident,
+    pub owned: Ident,
+    pub tag: Ident,
+    /// The enum that is stored if packing is of no use.
+    pub unpacked: Ident,
+    /// The type that holds the layout.
+    pub plan: Ident,
+}
+
+pub struct Variant {
+    pub written: syn::Variant,
+    pub number: usize,
+    pub is_boxed: bool,
+    /// What is stored: its fields, or the one pointer to its cell.
+    pub slots: Vec<Slot>,
+}
+
+pub struct Slot {
+    pub ty: Type,
+    pub kind: Kind,
+    /// Its position among those of all variants.
+    pub number: usize,
+}
+
+pub fn strip_helpers(input: &mut DeriveInput) {
+    let Data::Enum(data) = &mut input.data else { return };
+    for variant in &mut data.variants {
+        variant.attrs.retain(|attr| !is_any_helper(attr));
+        for field in &mut variant.fields {
+            field.attrs.retain(|attr| !is_any_helper(attr));
+        }
+    }
+}
+
+fn is_any_helper(attr: &Attribute) -> bool {
+    is_boxed(attr) || kind::is_helper(attr)
+}
+
+fn is_boxed(attr: &Attribute) -> bool {
+    attr.path().is_ident("boxed")
+}
+
+fn written_variants(input: &DeriveInput) -> Vec<syn::Variant> {
+    match &input.data {
+        Data::Enum(data) => data.variants.iter().cloned().collect(),
+        _ => Vec::new(),
+    }
+}
+
+impl Union {
+    pub fn read(mut input: DeriveInput, mut options: Options) -> syn::Result<Self> {
+        // A union is stack-safe already.
+        input.attrs.retain(|attr| !is_named(attr, "stack_safe"));
+        let original = input.clone();
+        Shape::of(&original)?.self_speller().visit_data_mut(&mut input.data);
+        let marked = written_variants(&input);
+        strip_helpers(&mut input);
+
+        let name = input.ident.unraw();
+        let companion = |given: &mut Option<Ident>, suffix| {
+            given.take().unwrap_or_else(|| format_ident!("{name}{suffix}", span = name.span()))
+        };
+        let names = Names {
+            view: companion(&mut options.view, "Ref"),
+            view_mut: companion(&mut options.view_mut, "Mut"),
+            owned: companion(&mut options.owned, "Owned"),
+            tag: companion(&mut options.tag, "Tag"),
+            unpacked: format_ident!("__{name}Unpacked", span = Span::call_site()),
+            plan: format_ident!("__{name}Plan", span = Span::call_site()),
+        };
+        let runtime = &options.runtime;
+        let (rt, derives) = (quote!(#runtime::union), derives::listed(&input.attrs)?);
+        let mut union = Self { input, options, variants: Vec::new(), derives, rt, names };
+
+        let (mut errors, mut slot_count) = (Errors::default(), 0);
+        for (marked, written) in marked.iter().zip(written_variants(&union.input)) {
+            let variant = union.variant(marked, written, slot_count, &mut errors);
+            slot_count += variant.slots.len();
+            union.variants.push(variant);
+        }
+        union.check(&mut errors);
+        errors.finish().map(|()| union)
+    }
+
+    fn variant(
+        &self,
+        marked: &syn::Variant,
+        written: syn::Variant,
+        first_slot: usize,
+        errors: &mut Errors,
+    ) -> Variant {
+        let mut misplaced = |attrs: &[Attribute], test: fn(&Attribute) -> bool, message| {
+            attrs
+                .iter()
+                .filter(|attr| test(attr))
+                .for_each(|attr| errors.push(Error::new_spanned(attr, message)));
+        };
+        let is_marked_boxed = marked.attrs.iter().any(is_boxed);
+        misplaced(
+            &marked.attrs,
+            kind::is_helper,
+            "this attribute is for a field; put it before the field's type or name",
+        );
+        misplaced(
+            &marked.attrs,
+            |attr| is_boxed(attr) && attr.meta.require_path_only().is_err(),
+            "expected `#[boxed]`",
+        );
+        for field in &marked.fields {
+            misplaced(
+                &field.attrs,
+                is_boxed,
+                "`#[boxed]` is for a whole variant; put it before the variant's name",
+            );
+            if is_marked_boxed {
+                misplaced(
+                    &field.attrs,
+                    kind::is_helper,
+                    "the fields of a `#[boxed]` variant are stored as they are; remove this",
+                );
+            }
+        }
+
+        let (rt, is_boxed) = (&self.rt, is_marked_boxed && !marked.fields.is_empty());
+        let mut slots = Vec::new();
+        if is_boxed {
+            let types = marked.fields.iter().map(|field| &field.ty);
+            let cell: Type = parse_quote!((#(#types,)*));
+            slots.push((parse_quote!(#rt::Boxed<#cell>), Kind::Unique(Box::new(cell))));
+        }
+        for field in marked.fields.iter().filter(|_| !is_boxed) {
+            let kind = Kind::of(field, &self.input.generics).map_err(|error| errors.push(error));
+            slots.push((field.ty.clone(), kind.unwrap_or(Kind::Whole)));
+        }
+        let slots = (first_slot..).zip(slots).map(|(number, (ty, kind))| Slot { ty, kind, number });
+        Variant { written, number: self.variants.len(), is_boxed, slots: slots.collect() }
+    }
+
+    fn check(&self, errors: &mut Errors) {
+        let name = &self.input.ident;
+        if self.variants.is_empty() {
+            errors.push(Error::new(
+                name.span(),
+                "an enum with no variants takes no room already; remove `#[inline_union]`",
+            ));
+        }
+        if let Some(path) =
+            self.derives.iter().find(|path| derives::is_serde(path) && !cfg!(feature = "serde"))
+        {
+            errors.push(Error::new_spanned(
+                path,
+                "this derive needs the `serde` feature of modcons; enable it",
+            ));
+        }
+        let mut accessors = HashMap::new();
+        for variant in &self.variants {
+            let own = &variant.written.ident;
+            if let Some(other) =
+                accessors.insert(variant.snake_name(), own).filter(|_| !self.options.no_accessors)
+            {
+                let message = format!(
+                    "`{other}` and `{own}` would both have a method `is_{}`; rename one, or add the option `no_accessors`",
+                    variant.snake_name()
+                );
+                errors.push(Error::new(own.span(), message));
+            }
+            for Slot { ty, kind, .. } in &variant.slots {
+                let is_whole = matches!(kind, Kind::Whole);
+                let problem = if self.is_held_directly(ty) {
+                    format!(
+                        "`{name}` holds itself with no pointer, so it would be infinitely large; make the variant `#[boxed]`"
+                    )
+                } else if self.derives("Copy") && kind.owns() && !is_whole {
+                    format!(
+                        "`{own}` may own memory, so the union cannot be `Copy`; use `#[bits]` or `#[canonical_nan]`, or remove `Copy`"
+                    )
+                } else if self.options.size.is_some() && is_whole && self.mentions_parameter(ty) {
+                    "this field's size depends on a type parameter, so `size` cannot be met; make the variant `#[boxed]`".to_owned()
+                } else {
+                    continue;
+                };
+                errors.push(if variant.is_boxed {
+                    Error::new(own.span(), problem)
+                } else {
+                    Error::new_spanned(ty, problem)
+                });
+            }
+        }
+    }
+
+    fn is_held_directly(&self, ty: &Type) -> bool {
+        let is_in_place = matches!(bare(ty), Type::Tuple(_) | Type::Array(_))
+            || is_one_of(ty, &["Option", "Cell", "RefCell"]);
+        let is_own = matches!(bare(ty), Type::Path(ty) if ty.path.segments.len() == 1 && ty.path.segments[0].ident == self.input.ident);
+        is_own
+            || is_in_place
+                && spelling::parts(ty).into_iter().any(|part| self.is_held_directly(part))
+    }
+
+    pub fn derives(&self, name: &str) -> bool {
+        self.derives.iter().any(|path| derives::is_std(path, name))
+    }
+
+    /// Whether `ty` names a type or const parameter.
+    pub fn mentions_parameter(&self, ty: &Type) -> bool {
+        let generics = &self.input.generics;
+        let mut names = generics
+            .type_params()
+            .map(|param| &param.ident)
+            .chain(generics.const_params().map(|param| &param.ident));
+        names.any(|name| spelling::mentions(quote!(#ty), &name.to_string()))
+    }
+
+    pub fn slots(&self) -> impl Iterator<Item = &Slot> {
+        self.variants.iter().flat_map(|variant| &variant.slots)
+    }
+
+    /// Whether a derive or dropping may come back to the union, and so needs the guard.
+    pub fn may_recurse(&self) -> bool {
+        let mut fields = self
+            .variants
+            .iter()
+            .flat_map(|variant| variant.fields().map(move |field| (variant, field)));
+        fields.any(|(variant, (at, field))| {
+            let is_pointer_free = !variant.is_boxed && matches!(variant.slots[at].kind.innermost(), Kind::Scalar(_) | Kind::Empty | Kind::Function);
+            let is_borrowed = |part: &Type| matches!(bare(part), Type::Reference(to) if spelling::may_recurse(&to.elem));
+            !is_pointer_free && (spelling::may_recurse(&field.ty) || spelling::contains(&field.ty, &is_borrowed))
+        })
+    }
+
+    /// `impl<..> Trait for Name<..> where ..`, or without `Trait for`.
+    pub fn impl_header(&self, implemented: Option<TokenStream>, name: &Ident) -> TokenStream {
+        let (parameters, arguments, bounds) = self.input.generics.split_for_impl();
+        let (implemented, name) = (implemented.into_iter(), derives::generated(name));
+        quote!(impl #parameters #(#implemented for)* #name #arguments #bounds)
+    }
+
+    /// `name` with the union's generic arguments.
+    pub fn applied(&self, name: &Ident) -> TokenStream {
+        let (name, (_, arguments, _)) =
+            (derives::generated(name), self.input.generics.split_for_impl());
+        quote!(#name #arguments)
+    }
+}
+
+impl Variant {
+    /// Its name, as a token that sets off no lint.
+    pub fn name(&self) -> Ident {
+        derives::generated(&self.written.ident)
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = (usize, &syn::Field)> {
+        self.written.fields.iter().enumerate()
+    }
+
+    /// A variable for each field.
+    pub fn bindings(&self) -> Vec<Ident> {
+        self.fields().map(|(at, _)| format_ident!("field{at}", span = Span::mixed_site())).collect()
+    }
+
+    /// A variable for each slot.
+    pub fn slot_bindings(&self) -> Vec<Ident> {
+        if self.is_boxed { vec![Ident::new("cell", Span::mixed_site())] } else { self.bindings() }
+    }
+
+    /// This variant of the companion `ty`, as an expression or a pattern.
+    pub fn of(&self, ty: &Ident, values: &[impl quote::ToTokens]) -> TokenStream {
+        let (ty, name) = (derives::generated(ty), self.name());
+        let members = derives::members(&self.written.fields);
+        quote!(#ty::#name { #(#members: #values),* })
+    }
+
+    pub fn is_unit(&self) -> bool {
+        matches!(self.written.fields, Fields::Unit)
+    }
+
+    pub fn owns(&self) -> bool {
+        self.slots.iter().any(|slot| slot.kind.owns())
+    }
+
+    /// `HttpError` and `HTTPError` give `http_error`.
+    pub fn snake_name(&self) -> String {
+        let letters: Vec<char> = self.written.ident.unraw().to_string().chars().collect();
+        let mut name = String::new();
+        for (at, letter) in letters.iter().enumerate() {
+            let before =
+                at.checked_sub(1).map(|before| letters[before]).filter(|before| *before != '_');
+            let is_before_lowercase = letters.get(at + 1).is_some_and(|next| next.is_lowercase());
+            if letter.is_uppercase()
+                && before.is_some_and(|before| !before.is_uppercase() || is_before_lowercase)
+            {
+                name.push('_');
+            }
+            name.extend(letter.to_lowercase());
+        }
+        name
+    }
+}
+
+/// The attributes that are named in `names`.
+pub fn carried<'a>(
+    attrs: &'a [Attribute],
+    names: &'a [&str],
+) -> impl Iterator<Item = &'a Attribute> {
+    attrs.iter().filter(|attr| names.iter().any(|name| attr.path().is_ident(name)))
+}

@@ -1,0 +1,144 @@
+//! `#[derive(Pack)]`.
+
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::quote;
+use syn::{Data, DeriveInput, Error, Member, Type, parse_quote};
+
+use super::kind::Kind;
+use crate::common::options::{self, Runtime};
+use crate::common::{show, spelling};
+use crate::derives::{self, Shape};
+
+pub fn derive(item: TokenStream) -> TokenStream {
+    try_derive(item).unwrap_or_else(Error::into_compile_error)
+}
+
+fn try_derive(item: TokenStream) -> syn::Result<TokenStream> {
+    let input: DeriveInput = syn::parse2(item)?;
+    let (shape, mut runtime) = (Shape::of(&input)?, Runtime::default());
+    for attr in input.attrs.iter().filter(|attr| attr.path().is_ident("pack")) {
+        options::parse(attr.parse_args()?, &mut runtime, |option| {
+            Err(option.error("unknown option; use `crate = path`"))
+        })?;
+    }
+    if shape.variants.is_empty() {
+        return Err(Error::new(
+            input.ident.span(),
+            "an enum with no variants has no value to pack; remove the derive",
+        ));
+    }
+    let rt = quote!(#runtime::union);
+    let fields: Vec<_> = shape
+        .variants
+        .iter()
+        .flat_map(|variant| variant.fields.iter().zip(derives::members(variant.fields)))
+        .collect();
+    let is_empty = |ty: &Type| matches!(Kind::by_spelling(ty, &input.generics), Kind::Empty);
+    let filled: Vec<_> = fields.iter().filter(|(field, _)| !is_empty(&field.ty)).collect();
+    let (items, bound) = match (&input.data, &filled[..]) {
+        (Data::Struct(_), [(field, member)]) => {
+            (newtype(&shape, &field.ty, member, &rt), quote!(#rt::Pack))
+        }
+        _ => (concatenation(&shape, &rt), quote!(#rt::Pack + ::core::marker::Copy)),
+    };
+
+    let mut generics = input.generics.clone();
+    for (syn::Field { ty, .. }, _) in &filled {
+        if input
+            .generics
+            .type_params()
+            .any(|param| spelling::mentions(quote!(#ty), &param.ident.to_string()))
+        {
+            generics.make_where_clause().predicates.push(parse_quote!(#ty: #bound));
+        }
+    }
+    let (name, (parameters, arguments, bounds)) = (shape.name(), generics.split_for_impl());
+    let expansion = quote! {
+        #[automatically_derived]
+        #[allow(unused_unsafe, unused_mut, unused_variables, clippy::all, clippy::pedantic)]
+        unsafe impl #parameters #rt::Pack for #name #arguments #bounds { #items }
+    };
+    show::if_wanted(&input.ident, &expansion)?;
+    Ok(expansion)
+}
+
+/// A struct is packed as its one field is, which may be a pointer. It may have a `Drop` impl.
+fn newtype(shape: &Shape, ty: &Type, member: &Member, rt: &TokenStream) -> TokenStream {
+    let [raw, copy, this] =
+        ["raw", "copy", "this"].map(|name| Ident::new(name, Span::mixed_site()));
+    let variant = &shape.variants[0];
+    let value = variant.braced(derives::members(variant.fields).map(|own| {
+        let source = if own == *member { quote!(#raw) } else { quote!(#rt::Raw::from_bits(0)) };
+        quote!(#rt::Pack::from_raw(#source))
+    }));
+    quote! {
+        const SHAPE: #rt::Shape = {
+            ::core::assert!(::core::mem::size_of::<Self>() == ::core::mem::size_of::<#ty>(), "a newtype must have the size of its field");
+            <#ty as #rt::Pack>::SHAPE
+        };
+        const ALIGN: ::core::primitive::usize = {
+            #[allow(unused_imports)]
+            use #rt::AnyAlignment as _;
+            <#rt::Alignment<#ty>>::ALIGN
+        };
+
+        #[inline(always)]
+        fn into_raw(self) -> #rt::Raw {
+            let #this = ::core::mem::MaybeUninit::new(self);
+            #rt::Pack::into_raw(unsafe { (&raw const (*#this.as_ptr()).#member).read_unaligned() })
+        }
+
+        #[inline(always)]
+        unsafe fn from_raw(#raw: #rt::Raw) -> Self {
+            unsafe { #value }
+        }
+
+        #[inline(always)]
+        unsafe fn lend(#raw: #rt::Raw, #copy: *mut Self) {
+            unsafe { #rt::Pack::lend(#raw, &raw mut (*#copy).#member) }
+        }
+    }
+}
+
+/// The variant's number above the bits of its fields.
+fn concatenation(shape: &Shape, rt: &TokenStream) -> TokenStream {
+    let [raw, number, bits, width] =
+        ["raw", "number", "bits", "width"].map(|name| Ident::new(name, Span::mixed_site()));
+    let shapes = shape.variants.iter().map(|variant| {
+        let types = variant.fields.iter().map(|field| &field.ty);
+        quote!(&[#(<#types as #rt::Pack>::SHAPE),*])
+    });
+    let shapes = quote!(&[#(#shapes),*]);
+    let (writing, reading): (Vec<_>, Vec<_>) = (shape.variants.iter())
+        .map(|variant| {
+            let (own, fields) =
+                (Literal::usize_unsuffixed(variant.number), variant.bindings("self"));
+            let (pattern, value) = (
+                variant.braced(&fields),
+                variant.braced(fields.iter().map(|_| quote!(#bits.pull()))),
+            );
+            (
+                quote!(#pattern => #rt::Concatenation::writing(#own, #width) #(.push(#fields))*,),
+                quote!(#own => #value,),
+            )
+        })
+        .unzip();
+    let payload = quote!(let #width = const { #rt::Concatenation::payload_bits(#shapes) };);
+    quote! {
+        const SHAPE: #rt::Shape = #rt::Concatenation::shape(#shapes);
+
+        #[inline(always)]
+        fn into_raw(self) -> #rt::Raw {
+            #payload
+            // Its fields are copied out, so a `Drop` impl must wait for `from_raw`.
+            match *::core::mem::ManuallyDrop::new(self) { #(#writing)* }.finish()
+        }
+
+        #[inline(always)]
+        unsafe fn from_raw(#raw: #rt::Raw) -> Self {
+            #payload
+            let (#number, mut #bits) = #rt::Concatenation::reading(#raw, #width);
+            unsafe { match #number { #(#reading)* _ => ::core::hint::unreachable_unchecked() } }
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! A union's derives, and its `Drop`.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+use syn::Index;
+
+use super::kind::Kind;
+use super::model::{Union, Variant};
+use crate::common::spelling;
+use crate::derives::{self, Access, Shape, Trait};
+
+impl Union {
+    pub fn traits(&self) -> TokenStream {
+        let Ok(shape) = Shape::of(&self.input) else { return quote!() };
+        let mut impls = self.drop_impl().unwrap_or_default();
+        for path in &self.derives {
+            if let Some(derived) = Trait::named_by(path) {
+                impls.extend(derives::implement(derived, &shape, &Packed { union: self, derived }));
+            } else if derives::is_std(path, "Eq") {
+                impls.extend(derives::marker(&quote!(::core::cmp::Eq), &shape));
+            } else if derives::is_std(path, "Copy") {
+                impls.extend(derives::marker(&quote!(::core::marker::Copy), &shape));
+            } else if derives::is_std(path, "Default") {
+                impls.extend(self.default_impl());
+            }
+            #[cfg(feature = "serde")]
+            impls.extend(derives::is_serde(path).then(|| self.serde_impl(path)));
+        }
+        impls.extend(derives::prove_standard(&self.derives, &self.options.runtime));
+        impls
+    }
+
+    /// Without a `#[default]`, the derive on the enum as written has the error.
+    fn default_impl(&self) -> Option<TokenStream> {
+        let is_default = |variant: &&Variant| {
+            variant.is_unit()
+                && variant.written.attrs.iter().any(|attr| attr.path().is_ident("default"))
+        };
+        let name = self.variants.iter().find(is_default)?.name();
+        let header = self.impl_header(Some(quote!(::core::default::Default)), &self.input.ident);
+        Some(
+            quote!(#[automatically_derived] #header { #[inline] fn default() -> Self { Self::#name } }),
+        )
+    }
+
+    /// `call`, under the guard if it may recurse.
+    pub fn guarded(&self, purpose: &TokenStream, call: &TokenStream) -> TokenStream {
+        let runtime = &self.options.runtime;
+        if !self.may_recurse() {
+            return quote!({ #call });
+        }
+        quote!(#runtime::guarded_for(#runtime::DEFAULT_FRAME, #runtime::Purpose::#purpose, move || { #call }))
+    }
+
+    fn drop_impl(&self) -> Option<TokenStream> {
+        let owning: Vec<_> = self.variants.iter().filter(|variant| variant.owns()).collect();
+        if owning.is_empty() || self.drops_by_itself() {
+            return None;
+        }
+        let (rt, is_packed, unpacked) =
+            (&self.rt, self.is_packed(), self.applied(&self.names.unpacked));
+        let [this, next] = ["this", "next"].map(|name| Ident::new(name, Span::mixed_site()));
+        let tests = owning.iter().map(|variant| {
+            let (tag, opening, slots) = (
+                self.tag_of(variant),
+                self.open(variant, "shared", &quote!(&*self)),
+                variant.slot_bindings(),
+            );
+            quote!(#tag => { #opening #(#slots.needs_drop())||* })
+        });
+        let leaf = self.variants.iter().find(|variant| variant.is_unit()).map(Variant::name);
+        let drops = owning.iter().map(|variant| {
+            let (tag, opening, slots) = (
+                self.tag_of(variant),
+                self.open(variant, "unique", &quote!(&mut *#this)),
+                variant.slot_bindings(),
+            );
+            // A list gives up its rest first, and so is dropped in a loop.
+            let rest = variant.fields().last().filter(|(_, field)| {
+                variant.is_boxed
+                    && spelling::is_named_exactly(&field.ty, &self.applied(&self.input.ident))
+            });
+            let detaching = rest.zip(leaf.as_ref()).map(|((at, _), leaf)| {
+                let at = Index::from(at);
+                quote!(#next = #rt::Some(::core::mem::replace(&mut #(#slots)*.#at, Self::#leaf));)
+            });
+            quote!(#tag => {
+                #opening
+                #(let mut #slots = unsafe { #slots.take() };)*
+                #detaching
+                ::core::mem::drop((#(#slots,)*));
+            })
+        });
+        let packed_drop = self.guarded(
+            &quote!(Drop),
+            &quote! {
+                let mut #this = #this;
+                loop {
+                    let mut #next = #rt::None;
+                    match Self::tag(&#this) { #(#drops)* _ => {} }
+                    match #next {
+                        #rt::Some(#next) => #this = ::core::mem::ManuallyDrop::new(#next),
+                        #rt::None => break,
+                    }
+                }
+            },
+        );
+        let unpacked_drop = self.guarded(
+            &quote!(Drop),
+            &quote!(unsafe { ::core::ptr::from_mut(self).cast::<#unpacked>().drop_in_place() }),
+        );
+        let (inherent, header) = (
+            self.impl_header(None, &self.input.ident),
+            self.impl_header(Some(quote!(::core::ops::Drop)), &self.input.ident),
+        );
+        Some(quote! {
+            #header {
+                #[inline]
+                fn drop(&mut self) {
+                    if !#is_packed {
+                        #unpacked_drop
+                    } else if match self.tag() { #(#tests)* _ => false } {
+                        // By value, so that a union in registers need not be stored first.
+                        unsafe { Self::__drop(::core::mem::ManuallyDrop::new(::core::ptr::read(self))) }
+                    }
+                }
+            }
+
+            #inherent {
+                #[inline(never)]
+                unsafe fn __drop(#this: ::core::mem::ManuallyDrop<Self>) {
+                    #packed_drop
+                }
+            }
+        })
+    }
+
+    /// Statements that return a copy of the bits, for the variants whose clone is that.
+    fn clone_by_bits(&self) -> TokenStream {
+        let arms = self.variants.iter().filter_map(|variant| {
+            let (slots, mut conditions, mut counts) =
+                (variant.slot_bindings(), Vec::new(), Vec::new());
+            for (slot, binding) in variant.slots.iter().zip(&slots) {
+                match &slot.kind {
+                    Kind::Counted => counts.push(binding),
+                    kind if kind.spills() => conditions.push(binding),
+                    kind if kind.is_copy() && !matches!(kind, Kind::Declared) => {}
+                    _ => return None,
+                }
+            }
+            let (tag, opening) =
+                (self.tag_of(variant), self.open(variant, "shared", &quote!(self)));
+            Some(quote!(#tag => {
+                #opening
+                #(!#conditions.has_spilled() &&)* { #(#counts.found().retain();)* true }
+            }))
+        });
+        quote! {
+            #[allow(unused_variables)]
+            if match self.tag() { #(#arms)* _ => false } {
+                return unsafe { ::core::ptr::read(self) };
+            }
+        }
+    }
+}
+
+/// Reaches the fields of a union, for one derive.
+struct Packed<'a> {
+    union: &'a Union,
+    derived: Trait,
+}
+
+impl Access for Packed<'_> {
+    fn scrutinee(&self, reference: &TokenStream) -> TokenStream {
+        quote!(Self::tag(#reference))
+    }
+
+    fn pattern(&self, variant: &derives::Variant, _: &[Ident]) -> TokenStream {
+        self.union.tag_of(&self.union.variants[variant.number])
+    }
+
+    fn bind(
+        &self,
+        reference: &TokenStream,
+        variant: &derives::Variant,
+        bindings: &[Ident],
+    ) -> TokenStream {
+        self.union.lend(&self.union.variants[variant.number], reference, bindings)
+    }
+
+    fn discriminant(&self, reference: &TokenStream) -> TokenStream {
+        quote!(::core::mem::discriminant(&Self::tag(#reference)))
+    }
+
+    fn construct(&self, variant: &derives::Variant, values: Vec<TokenStream>) -> TokenStream {
+        self.union.variants[variant.number].constructed(&values)
+    }
+
+    fn prologue(&self, output: &TokenStream, same_call: &TokenStream) -> TokenStream {
+        let runtime = &self.union.options.runtime;
+        let copy = (self.derived == Trait::Clone).then(|| self.union.clone_by_bits());
+        let guard = self
+            .union
+            .may_recurse()
+            .then(|| derives::guard(runtime, &quote!(#runtime::DEFAULT_FRAME), output, same_call));
+        quote!(#copy #guard)
+    }
+}

@@ -1,0 +1,263 @@
+//! The methods that read a union, and how each kind of field is seen.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
+use syn::{Lifetime, Type, parse_quote};
+
+use super::kind::Kind;
+use super::model::{Slot, Union, Variant, carried};
+use crate::common::spelling::bare;
+use crate::derives;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Borrow {
+    Shared,
+    Unique,
+}
+
+/// How the fields of one variant are seen.
+struct Sight<'a> {
+    union: &'a Union,
+    borrow: Borrow,
+    lifetime: &'a Lifetime,
+    /// Whether a guard may write to the words that a handle would borrow.
+    has_guard: bool,
+}
+
+impl Sight<'_> {
+    /// The view's type, and the view of `found`, which is the runtime's `Found`.
+    fn view(&self, kind: &Kind, ty: &Type, found: &TokenStream) -> (TokenStream, TokenStream) {
+        let (rt, lifetime, is_unique) =
+            (&self.union.rt, self.lifetime, self.borrow == Borrow::Unique);
+        let root = self.union.options.runtime.root();
+        let shared = if is_unique { quote!(unsafe { #found.shared() }) } else { found.clone() };
+        let (mutability, suffix) = if is_unique { (quote!(mut), "_mut") } else { (quote!(), "") };
+        let [target, reference] =
+            ["target", "reference"].map(|name| format_ident!("{name}{suffix}"));
+        match kind {
+            _ if kind.is_copy() => (quote!(#ty), quote!(#found.copy())),
+            Kind::Unique(to) if matches!(bare(to), Type::TraitObject(_)) => {
+                let to = bare(to);
+                (quote!(&#lifetime #mutability (#to)), quote!(#found.#target()))
+            }
+            Kind::Unique(to) => (quote!(&#lifetime #mutability #to), quote!(#found.#target())),
+            Kind::Counted if !self.has_guard => {
+                (quote!(&#lifetime #root::Handle<#ty>), quote!((#shared).handle()))
+            }
+            Kind::Counted | Kind::DeclaredPointer => {
+                (quote!(#root::Lent<#lifetime, #ty>), quote!((#shared).lent()))
+            }
+            Kind::Optional(kind, inner) => {
+                let value = Ident::new("value", Span::mixed_site());
+                let (inner, view) = self.view(kind, inner, &quote!(#value));
+                let view = quote!(match #found.optional() { #rt::Some(#value) => #rt::Some(#view), #rt::None => #rt::None });
+                (quote!(::core::option::Option<#inner>), view)
+            }
+            _ => (quote!(&#lifetime #mutability #ty), quote!(#found.#reference())),
+        }
+    }
+}
+
+impl Union {
+    /// The type and the value of each field's view, once `variant` is open.
+    fn field_views(
+        &self,
+        variant: &Variant,
+        borrow: Borrow,
+        lifetime: &Lifetime,
+    ) -> (Vec<TokenStream>, Vec<TokenStream>) {
+        if variant.is_boxed {
+            let mutability = (borrow == Borrow::Unique).then(|| quote!(mut));
+            let types = variant
+                .fields()
+                .map(|(_, syn::Field { ty, .. })| quote!(&#lifetime #mutability #ty));
+            return (
+                types.collect(),
+                variant.bindings().iter().map(ToTokens::to_token_stream).collect(),
+            );
+        }
+        let has_guard =
+            borrow == Borrow::Unique && variant.slots.iter().any(|slot| slot.kind.is_copy());
+        let (sight, root) =
+            (Sight { union: self, borrow, lifetime, has_guard }, self.options.runtime.root());
+        let view = |(slot, field): (&Slot, Ident)| {
+            if has_guard && slot.kind.is_copy() {
+                let (ty, words) = (&slot.ty, self.word_count());
+                (quote!(#root::FieldMut<#lifetime, #ty>), quote!(#field.guard::<#words>()))
+            } else {
+                sight.view(&slot.kind, &slot.ty, &quote!(#field.found()))
+            }
+        };
+        variant.slots.iter().zip(variant.bindings()).map(view).unzip()
+    }
+
+    pub fn field_view_types(
+        &self,
+        variant: &Variant,
+        borrow: Borrow,
+        lifetime: &Lifetime,
+    ) -> Vec<TokenStream> {
+        self.field_views(variant, borrow, lifetime).0
+    }
+
+    /// Opens `self`, which is `variant`, and gives the views of its fields.
+    fn viewed(&self, variant: &Variant, borrow: Borrow) -> (TokenStream, Vec<TokenStream>) {
+        let (access, target) = match borrow {
+            Borrow::Shared => ("shared", quote!(target)),
+            Borrow::Unique => ("unique", quote!(target_mut)),
+        };
+        let mut opening = self.open(variant, access, &quote!(self));
+        if variant.is_boxed {
+            let (cell, fields) = (&variant.slot_bindings()[0], variant.bindings());
+            opening.extend(quote!(let (#(#fields,)*) = #cell.found().#target();));
+        }
+        (opening, self.field_views(variant, borrow, &parse_quote!('_)).1)
+    }
+
+    /// Binds `bindings` to a reference to each field of `variant`, which `reference` is known to be.
+    pub fn lend(
+        &self,
+        variant: &Variant,
+        reference: &TokenStream,
+        bindings: &[Ident],
+    ) -> TokenStream {
+        let (opening, slots) = (self.open(variant, "shared", reference), variant.slot_bindings());
+        if variant.is_boxed {
+            return quote!(#opening let (#(#bindings,)*) = #(#slots)*.found().target(););
+        }
+        quote!(#opening #(let #bindings = #slots.found().lent(); let #bindings = &*#bindings;)*)
+    }
+
+    /// The tag of `variant`, as an expression or a pattern.
+    pub fn tag_of(&self, variant: &Variant) -> TokenStream {
+        let (tag, name) = (derives::generated(&self.names.tag), variant.name());
+        quote!(#tag::#name)
+    }
+
+    pub fn viewing(&self) -> TokenStream {
+        let (vis, plan) = (&self.input.vis, &self.names.plan);
+        let root = self.options.runtime.root();
+        let [shared, unique] = [Borrow::Shared, Borrow::Unique].map(|borrow| {
+            let arms = self.variants.iter().map(|variant| {
+                let ((opening, views), tag) = (self.viewed(variant, borrow), self.tag_of(variant));
+                let view = variant.of(self.view_name(borrow), &views);
+                quote!(#tag => { #opening #view })
+            });
+            let ty = self.view_type(borrow);
+            quote!(-> #ty { match self.tag() { #(#arms)* } })
+        });
+        let openers = self
+            .variants
+            .iter()
+            .filter(|variant| !variant.slots.is_empty())
+            .map(|variant| self.opener(variant));
+        let accessors = self
+            .variants
+            .iter()
+            .filter(|_| !self.options.no_accessors)
+            .map(|variant| self.accessors(variant));
+        let (header, owned, tag) = (
+            self.impl_header(None, &self.input.ident),
+            self.applied(&self.names.owned),
+            self.tag_method(),
+        );
+        quote! {
+            #header {
+                /// Which bits hold what. Print it with `{}`.
+                #vis const LAYOUT: #root::Layout = #root::Layout::new(
+                    #plan::DECLARATION,
+                    #plan::PLAN,
+                    ::core::mem::size_of::<Self>(),
+                    ::core::mem::size_of::<#owned>(),
+                );
+
+                /// The variant and its fields, to match on. It copies no more than the scalars.
+                #[inline(always)]
+                #[must_use]
+                #vis fn view(&self) #shared
+
+                /// The variant and its fields, to change in place.
+                #[inline(always)]
+                #[must_use]
+                #vis fn view_mut(&mut self) #unique
+
+                #tag
+                #(#accessors)*
+                #(#openers)*
+            }
+        }
+    }
+
+    fn tag_method(&self) -> TokenStream {
+        let (rt, vis, plan, is_packed) =
+            (&self.rt, &self.input.vis, &self.names.plan, self.is_packed());
+        let (unpacked, unpacked_type) = (&self.names.unpacked, self.applied(&self.names.unpacked));
+        let (numbers, names): (Vec<_>, Vec<_>) =
+            self.variants.iter().map(|variant| (variant.number, variant.name())).unzip();
+        let (tag, this) =
+            (derives::generated(&self.names.tag), Ident::new("this", Span::mixed_site()));
+        quote! {
+            /// Which variant this is.
+            #[inline(always)]
+            #[must_use]
+            #vis fn tag(&self) -> #tag {
+                let #this = #rt::Opened::shared(self);
+                unsafe {
+                    if #is_packed {
+                        match #plan::PLAN.variant(#this.head::<#plan>()) {
+                            #(#numbers => #tag::#names,)*
+                            _ => ::core::hint::unreachable_unchecked(),
+                        }
+                    } else {
+                        match #this.unpacked::<#unpacked_type>() { #(#unpacked::#names(..) => #tag::#names,)* }
+                    }
+                }
+            }
+        }
+    }
+
+    fn accessors(&self, variant: &Variant) -> TokenStream {
+        let (rt, vis, tag, name) =
+            (&self.rt, &self.input.vis, self.tag_of(variant), variant.written.ident.unraw());
+        let span = Span::call_site().located_at(name.span());
+        let [is, as_] = ["is", "as"]
+            .map(|prefix| format_ident!("{prefix}_{}", variant.snake_name(), span = span));
+        let deprecation: Vec<_> = carried(&variant.written.attrs, &["deprecated"]).collect();
+        let (is_doc, as_doc) = (
+            format!("Whether this is `{name}`."),
+            format!("The view of what `{name}` holds, if this is one."),
+        );
+        let mut methods = quote! {
+            #[doc = #is_doc]
+            #(#deprecation)*
+            #[inline]
+            #[must_use]
+            #vis fn #is(&self) -> ::core::primitive::bool {
+                ::core::matches!(self.tag(), #tag)
+            }
+        };
+        let together = |parts: Vec<TokenStream>| {
+            if parts.len() == 1 { quote!(#(#parts)*) } else { quote!((#(#parts),*)) }
+        };
+        if !variant.slots.is_empty() {
+            let (opening, views) = self.viewed(variant, Borrow::Shared);
+            let (types, views) = (
+                together(self.field_view_types(variant, Borrow::Shared, &parse_quote!('_))),
+                together(views),
+            );
+            methods.extend(quote! {
+                #[doc = #as_doc]
+                #(#deprecation)*
+                #[inline]
+                #[must_use]
+                #vis fn #as_(&self) -> ::core::option::Option<#types> {
+                    let #tag = self.tag() else { return #rt::None };
+                    #opening
+                    #rt::Some(#views)
+                }
+            });
+        }
+        methods
+    }
+}

@@ -1,0 +1,29 @@
+//! Decides, at compile time, which bits of a union hold what.
+//!
+//! A packed union is a *head* of 1, 2 or 4 bytes or one word, and after a word any number of *tail*
+//! words. Each variant owns a range of the head's values, so a variant with a wide payload has a short
+//! tag. The macro only lists the [`Shape`]s. From those [`fit`] places the fields of one variant,
+//! [`tags`] shares out the head, [`plan`] finds the smallest size for which both succeed, and [`report`]
+//! puts the outcome into words.
+
+// Only generated code calls what is public here, apart from `Shape` and `Layout`.
+#![allow(missing_docs, clippy::must_use_candidate)]
+
+mod address;
+mod fit;
+mod plan;
+mod report;
+mod shape;
+mod tags;
+
+#[cfg(test)]
+mod tests;
+
+pub(crate) use address::Address;
+pub use fit::Place;
+pub(crate) use fit::{Spot, Stored};
+pub use plan::{Declaration, Plan, Size, Variant};
+pub use report::{Layout, Refusal};
+pub use shape::Shape;
+pub(crate) use shape::{Pointer, Slack, WORD, low_bits};
+pub(crate) use tags::NAN_ROOM;

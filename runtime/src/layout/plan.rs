@@ -1,0 +1,217 @@
+//! Finds the smallest size for a union, and the layout at that size.
+//!
+//! These are two steps. The size may not depend on how a pointee is aligned, since the pointee may
+//! hold the union. The layout may.
+
+use super::fit::{Effort, MAX_WORDS, Need, Room, fit};
+use super::shape::has_whole;
+use super::tags::Tags;
+use super::{Place, Shape, Stored, WORD};
+
+/// One variant, as the macro describes it.
+pub struct Variant {
+    pub name: &'static str,
+    /// The names of its fields. A boxed variant has one, for its cell.
+    pub fields: &'static [&'static str],
+    /// The attributes that would make it smaller.
+    pub remedy: &'static str,
+}
+
+/// One enum, as the macro describes it.
+pub struct Declaration<const VARIANTS: usize, const FIELDS: usize> {
+    pub name: &'static str,
+    pub variants: [Variant; VARIANTS],
+    /// The fields of all variants, in order.
+    pub shapes: [Shape; FIELDS],
+    /// What rustc makes of the same fields.
+    pub unpacked_bytes: usize,
+    /// Whether to pack even if that is only as small.
+    pub prefers_packed: bool,
+    pub limit: Option<usize>,
+}
+
+/// The storage of a union.
+#[derive(Clone, Copy)]
+pub struct Size {
+    /// Zero if it keeps rustc's layout.
+    pub head_bytes: usize,
+    pub tail_words: usize,
+    /// Whether the head is never zero.
+    pub has_niche: bool,
+}
+
+impl Size {
+    const UNPACKED: Self = Self { head_bytes: 0, tail_words: 0, has_niche: false };
+
+    /// The largest that is at most `bytes`, which is not zero.
+    pub(super) const fn at_most(bytes: usize) -> Self {
+        let words = bytes / size_of::<usize>();
+        let (head_bytes, tail_words) = match words {
+            0 => (1 << bytes.ilog2(), 0),
+            1..=MAX_WORDS => (size_of::<usize>(), words - 1),
+            _ => (size_of::<usize>(), MAX_WORDS - 1),
+        };
+        Self { head_bytes, tail_words, has_niche: true }
+    }
+
+    pub const fn is_packed(self) -> bool {
+        self.head_bytes != 0
+    }
+
+    pub const fn bytes(self) -> usize {
+        self.head_bytes + self.tail_words * size_of::<usize>()
+    }
+
+    #[expect(clippy::cast_possible_truncation, reason = "the head is at most a word")]
+    pub(super) const fn room(self) -> Room {
+        Room { head_bits: 8 * self.head_bytes as u32, words: 1 + self.tail_words }
+    }
+}
+
+/// Where everything is.
+pub struct Plan<const VARIANTS: usize, const FIELDS: usize> {
+    pub(super) size: Size,
+    /// False if the union is not packed, or if the size that was asked for cannot be met.
+    pub(super) is_complete: bool,
+    pub(super) tags: Tags<VARIANTS>,
+    pub places: [Place; FIELDS],
+}
+
+impl<const VARIANTS: usize, const FIELDS: usize> Plan<VARIANTS, FIELDS> {
+    /// The head of a variant whose fields are all zero.
+    pub const fn tag(&self, variant: usize) -> usize {
+        self.tags.heads[variant]
+    }
+
+    /// The variant that `head` belongs to.
+    #[inline(always)]
+    pub const fn variant(&self, head: usize) -> usize {
+        self.tags.variant(head)
+    }
+}
+
+impl<const VARIANTS: usize, const FIELDS: usize> Declaration<VARIANTS, FIELDS> {
+    pub const fn size(&self) -> Size {
+        let smallest = self.smallest();
+        let bytes = if smallest.is_packed() { smallest.bytes() } else { self.unpacked_bytes };
+        match self.limit {
+            // Alignment may yet make it fit.
+            Some(limit @ 1..) if bytes > limit && !has_whole(&self.shapes) => Size::at_most(limit),
+            _ => smallest,
+        }
+    }
+
+    const fn smallest(&self) -> Size {
+        let mut bytes = 1;
+        while bytes < self.unpacked_bytes + self.prefers_packed as usize
+            && bytes <= MAX_WORDS * size_of::<usize>()
+            && !has_whole(&self.shapes)
+        {
+            let size = Size::at_most(bytes);
+            if let Some(plan) = self.search(size, &[]) {
+                return plan.size;
+            }
+            bytes += size.head_bytes;
+        }
+        Size::UNPACKED
+    }
+
+    /// The layout at `size`. `zero_bits` has, for each field, what its pointee's alignment adds.
+    pub const fn plan(&self, size: Size, zero_bits: &[u32; FIELDS]) -> Plan<VARIANTS, FIELDS> {
+        let mut attempt = 0;
+        while attempt < 2 && size.is_packed() {
+            match self.search(size, if attempt == 0 { &[] } else { zero_bits }) {
+                Some(plan) if plan.size.has_niche || !size.has_niche => return plan,
+                _ => attempt += 1,
+            }
+        }
+        Plan { size, is_complete: false, tags: Tags::NONE, places: [Place::NOWHERE; FIELDS] }
+    }
+
+    /// The fastest layout of this size that has a niche, or else one without.
+    const fn search(&self, size: Size, zero_bits: &[u32]) -> Option<Plan<VARIANTS, FIELDS>> {
+        let (room, mut without_niche) = (size.room(), None);
+        let mut attempt = 0;
+        while attempt < 3 {
+            let shifts = if attempt == 0 { None } else { Some(zero_bits) };
+            let effort = Effort { shifts, spills: attempt == 2, boxes_nans: false };
+            attempt += 1;
+            let mut places = [Place::NOWHERE; FIELDS];
+            let Some(needs) = self.needs(room, effort, &mut places) else { continue };
+            if let Some(tags) = Tags::assign(&needs, room.head_bits, true) {
+                return Some(self.complete(size, tags, places));
+            }
+            if without_niche.is_none() {
+                if let Some(tags) = Tags::assign(&needs, room.head_bits, false) {
+                    without_niche = Some(self.complete(size, tags, places));
+                }
+            }
+        }
+        without_niche
+    }
+
+    const fn needs(
+        &self,
+        room: Room,
+        effort: Effort,
+        places: &mut [Place],
+    ) -> Option<[Need; VARIANTS]> {
+        let (mut needs, mut variant, mut first) = ([Need::NOTHING; VARIANTS], 0, 0);
+        while variant < VARIANTS {
+            let Some(need) = self.need(variant, first, room, effort, places) else { return None };
+            needs[variant] = need;
+            first += self.variants[variant].fields.len();
+            variant += 1;
+        }
+        Some(needs)
+    }
+
+    /// Places one variant, whose fields begin at `first`, with no more effort than leaves it a tag.
+    pub(super) const fn need(
+        &self,
+        variant: usize,
+        first: usize,
+        room: Room,
+        mut effort: Effort,
+        places: &mut [Place],
+    ) -> Option<Need> {
+        let shapes = self.shapes_from(first, variant);
+        if shapes.is_empty() {
+            return Some(Need::NOTHING);
+        }
+        loop {
+            match fit(shapes, first, room, effort, places) {
+                Some(need) if need.bits < room.head_bits || VARIANTS == 1 => return Some(need),
+                _ if !effort.spills => effort.spills = true,
+                _ if !effort.boxes_nans && room.head_bits == WORD => effort.boxes_nans = true,
+                need => return need,
+            }
+        }
+    }
+
+    pub(super) const fn shapes_from(&self, first: usize, variant: usize) -> &[Shape] {
+        self.shapes.split_at(first).1.split_at(self.variants[variant].fields.len()).0
+    }
+
+    const fn complete(
+        &self,
+        size: Size,
+        tags: Tags<VARIANTS>,
+        mut places: [Place; FIELDS],
+    ) -> Plan<VARIANTS, FIELDS> {
+        let (mut variant, mut field) = (0, 0);
+        while variant < VARIANTS {
+            let end = field + self.variants[variant].fields.len();
+            while field < end {
+                let place = &mut places[field];
+                place.tag = tags.heads[variant];
+                if let (Stored::Spilling { .. }, 0) = (place.stored, place.pointer.word) {
+                    place.pointer.width = tags.widths[variant] - place.pointer.offset;
+                }
+                field += 1;
+            }
+            variant += 1;
+        }
+        Plan { size: Size { has_niche: tags.has_niche, ..size }, is_complete: true, tags, places }
+    }
+}

@@ -1,0 +1,143 @@
+//! What the planner knows about one field.
+
+pub(crate) const WORD: u32 = usize::BITS;
+
+/// The number whose `count` lowest bits are set.
+pub(crate) const fn low_bits(count: u32) -> u128 {
+    if count == 0 { 0 } else { u128::MAX >> (u128::BITS - count) }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Pointer {
+    None,
+    Thin,
+    /// With a length or a vtable, which takes the word after the address.
+    Wide,
+}
+
+/// How a field may be made smaller than its bits.
+#[derive(Clone, Copy)]
+pub(crate) enum Slack {
+    None,
+    /// An integer that goes to the heap when it is large.
+    Integer {
+        is_signed: bool,
+    },
+    /// An `f64` that gives up a few NaNs, to the heap or altogether.
+    Float {
+        spills: bool,
+    },
+}
+
+/// The room that a [`Pack`](crate::Pack) type needs: some bits, or a pointer.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub(crate) bits: u32,
+    /// The first and last of a run of patterns of those bits that no value has.
+    pub(crate) spare: Option<(u128, u128)>,
+    pub(crate) pointer: Pointer,
+    pub(crate) may_be_null: bool,
+    /// How many low bits of the address are zero whatever it points to.
+    pub(crate) zero_bits: u32,
+    pub(crate) slack: Slack,
+    /// Whether the type can be stored only as it is.
+    pub(crate) is_whole: bool,
+}
+
+impl Shape {
+    /// A value that is a number below 2 to the power of `count`.
+    #[must_use]
+    pub const fn bits(count: u32) -> Self {
+        Self {
+            bits: count,
+            spare: None,
+            pointer: Pointer::None,
+            may_be_null: false,
+            zero_bits: 0,
+            slack: Slack::None,
+            is_whole: count > u128::BITS,
+        }
+    }
+
+    /// A value that is a number below `count`. An `Option` of it can use the next number.
+    ///
+    /// # Panics
+    ///
+    /// If `count` is zero.
+    #[must_use]
+    pub const fn values(count: u128) -> Self {
+        let bits = u128::BITS - (count - 1).leading_zeros();
+        let spare = if count.is_power_of_two() { None } else { Some((count, low_bits(bits))) };
+        Self { spare, ..Self::bits(bits) }
+    }
+
+    /// A value that is a pointer to a `T`, and is never null.
+    #[must_use]
+    pub const fn pointer<T: ?Sized>() -> Self {
+        let words = size_of::<*const T>() / size_of::<usize>();
+        let pointer = if words == 1 { Pointer::Thin } else { Pointer::Wide };
+        Self { pointer, is_whole: words > 2, ..Self::bits(0) }
+    }
+
+    /// A pointer whose allocation is aligned to a word, whatever it holds.
+    pub(crate) const fn word_aligned(self) -> Self {
+        Self { zero_bits: align_of::<usize>().ilog2(), ..self }
+    }
+
+    #[expect(clippy::cast_possible_truncation, reason = "it is capped first")]
+    pub(crate) const fn whole(bytes: usize) -> Self {
+        let bytes = if bytes < 1 << 20 { bytes as u32 } else { 1 << 20 };
+        Self { is_whole: true, ..Self::bits(8 * bytes) }
+    }
+
+    pub(crate) const fn has_pointer(self) -> bool {
+        !matches!(self.pointer, Pointer::None)
+    }
+
+    /// The bits that stand for `None` in an `Option` of this. `None` if a null pointer does.
+    pub(crate) const fn none(self) -> Option<u128> {
+        match self.spare {
+            _ if self.has_pointer() && !self.may_be_null => None,
+            Some((first, _)) => Some(first),
+            None => Some(low_bits(if self.is_whole { 0 } else { self.bits }).wrapping_add(1)),
+        }
+    }
+
+    /// The shape of an `Option` of this.
+    pub(crate) const fn optional(self) -> Self {
+        match (self.none(), self.spare) {
+            (None, _) => Self { may_be_null: true, ..self },
+            (_, Some((first, last))) => {
+                Self { spare: if first < last { Some((first + 1, last)) } else { None }, ..self }
+            }
+            _ if self.is_whole || self.bits == u128::BITS => {
+                Self { bits: self.bits + 1, is_whole: true, ..self }
+            }
+            (Some(none), None) => {
+                let spare = if none > 1 { Some((none + 1, low_bits(self.bits + 1))) } else { None };
+                Self { bits: self.bits + 1, spare, ..self }
+            }
+        }
+    }
+
+    /// Whether a place that was planned for `planned` can hold this.
+    pub(crate) const fn is_like(self, planned: Self) -> bool {
+        let has_same_spare = match (self.spare, planned.spare) {
+            (Some((first, _)), Some((planned, _))) => first == planned,
+            (_, planned) => planned.is_none(),
+        };
+        has_same_spare
+            && self.bits == planned.bits
+            && self.pointer as u8 == planned.pointer as u8
+            && self.may_be_null == planned.may_be_null
+            && self.is_whole == planned.is_whole
+    }
+}
+
+pub(super) const fn has_whole(shapes: &[Shape]) -> bool {
+    let mut field = 0;
+    while field < shapes.len() && !shapes[field].is_whole {
+        field += 1;
+    }
+    field < shapes.len()
+}

@@ -1,0 +1,223 @@
+//! How a field is stored, given its type and its attributes.
+
+#![expect(missing_docs, reason = "the methods are those of `Pack`")]
+
+use core::marker::PhantomData;
+use core::mem;
+use core::ptr::NonNull;
+
+use super::scalar::{Integer, MISFIT, canonical, extended, narrowed};
+use super::{Pack, Raw};
+use crate::layout::{Shape, Slack, low_bits};
+
+/// [`Pack`], for a type together with a way to store it.
+///
+/// # Safety
+///
+/// As for `Pack`, for each value that `admit` returns. The raw methods of a whole shape are not called.
+#[expect(clippy::missing_safety_doc)]
+pub unsafe trait Codec {
+    type Value;
+    const SHAPE: Shape;
+
+    /// The value that is stored in place of `value`. Panics if there is none.
+    #[inline(always)]
+    fn admit(value: Self::Value) -> Self::Value {
+        value
+    }
+
+    fn into_raw(value: Self::Value) -> Raw;
+
+    unsafe fn from_raw(raw: Raw) -> Self::Value;
+
+    #[inline(always)]
+    unsafe fn lend(raw: Raw, copy: *mut Self::Value) {
+        // SAFETY: as in `Pack::lend`.
+        unsafe { copy.write_unaligned(Self::from_raw(raw)) }
+    }
+}
+
+/// The methods of a codec whose raw form is that of `Pack`.
+macro_rules! as_packed {
+    ($ty:ty) => {
+        type Value = $ty;
+
+        #[inline(always)]
+        fn into_raw(value: $ty) -> Raw {
+            value.into_raw()
+        }
+
+        #[inline(always)]
+        unsafe fn from_raw(raw: Raw) -> $ty {
+            // SAFETY: the caller's promise, passed on.
+            unsafe { <$ty>::from_raw(raw) }
+        }
+
+        #[inline(always)]
+        unsafe fn lend(raw: Raw, copy: *mut $ty) {
+            // SAFETY: the caller's promise, passed on.
+            unsafe { <$ty>::lend(raw, copy) }
+        }
+    };
+}
+
+/// A field with no attribute, or with `#[pack]`.
+pub struct Packed<T>(PhantomData<T>);
+
+// SAFETY: all is `T`'s.
+unsafe impl<T: Pack> Codec for Packed<T> {
+    const SHAPE: Shape = T::SHAPE;
+
+    as_packed!(T);
+}
+
+/// An integer with `#[spill]`.
+pub struct Spill<T>(PhantomData<T>);
+
+// SAFETY: the raw form is `T`'s. Slack is the business of the place.
+unsafe impl<T: Integer> Codec for Spill<T> {
+    const SHAPE: Shape = Shape { slack: Slack::Integer { is_signed: T::IS_SIGNED }, ..T::SHAPE };
+
+    as_packed!(T);
+}
+
+/// An `f64` with `#[spill]`, or else with `#[canonical_nan]`.
+pub struct Float<const SPILLS: bool>;
+
+// SAFETY: as for `Spill`. Without a spill, `admit` leaves no NaN that would need one.
+unsafe impl<const SPILLS: bool> Codec for Float<SPILLS> {
+    const SHAPE: Shape = Shape { slack: Slack::Float { spills: SPILLS }, ..f64::SHAPE };
+
+    #[inline(always)]
+    fn admit(value: f64) -> f64 {
+        if SPILLS { value } else { canonical(value) }
+    }
+
+    as_packed!(f64);
+}
+
+/// An integer with `#[bits(WIDTH)]`.
+pub struct Narrow<T, const WIDTH: u32>(PhantomData<T>);
+
+// SAFETY: a value that fits is its low bits, extended.
+unsafe impl<T: Integer, const WIDTH: u32> Codec for Narrow<T, WIDTH> {
+    type Value = T;
+    const SHAPE: Shape = {
+        assert!(
+            0 < WIDTH && WIDTH <= T::SHAPE.bits,
+            "`#[bits]` takes from 1 to all of the integer's bits"
+        );
+        Shape::bits(WIDTH)
+    };
+
+    #[inline(always)]
+    fn admit(value: T) -> T {
+        narrowed::<T, WIDTH>(value, MISFIT)
+    }
+
+    #[inline(always)]
+    fn into_raw(value: T) -> Raw {
+        Raw::from_bits(value.into_raw().bits & low_bits(WIDTH))
+    }
+
+    #[inline(always)]
+    unsafe fn from_raw(raw: Raw) -> T {
+        let bits = extended(raw.bits, WIDTH, T::IS_SIGNED) & low_bits(T::SHAPE.bits);
+        // SAFETY: any bits are those of an integer.
+        unsafe { T::from_raw(Raw::from_bits(bits)) }
+    }
+}
+
+/// A field that is written as a `fn` pointer. No impl can cover those that take references.
+pub struct Function<F>(PhantomData<F>);
+
+// SAFETY: this codec is only named for `fn` pointers, which are never null and survive the way
+// through a raw pointer of their size.
+unsafe impl<F: Copy> Codec for Function<F> {
+    type Value = F;
+    const SHAPE: Shape = {
+        assert!(size_of::<F>() == size_of::<NonNull<()>>());
+        Shape::pointer::<()>()
+    };
+
+    #[inline(always)]
+    fn into_raw(function: F) -> Raw {
+        // SAFETY: see the impl.
+        Raw::from_pointer::<()>(unsafe { mem::transmute_copy(&function) })
+    }
+
+    #[inline(always)]
+    unsafe fn from_raw(raw: Raw) -> F {
+        // SAFETY: see the impl.
+        unsafe { mem::transmute_copy(&raw.address) }
+    }
+}
+
+/// An `Option` of a field.
+pub struct Optional<C>(PhantomData<C>);
+
+impl<C: Codec> Optional<C> {
+    #[inline(always)]
+    pub(super) fn is_none(raw: Raw) -> bool {
+        match const { C::SHAPE.none() } {
+            Some(bits) => raw.bits == bits,
+            None => raw.address.is_null(),
+        }
+    }
+}
+
+// SAFETY: `None` is a raw form that no value of `C` has, and a `Some` is that of its value.
+unsafe impl<C: Codec> Codec for Optional<C> {
+    type Value = Option<C::Value>;
+    const SHAPE: Shape =
+        if C::SHAPE.has_pointer() && size_of::<Self::Value>() > size_of::<C::Value>() {
+            Shape::whole(size_of::<Self::Value>())
+        } else {
+            C::SHAPE.optional()
+        };
+
+    #[inline(always)]
+    fn into_raw(value: Self::Value) -> Raw {
+        match value {
+            Some(value) => C::into_raw(value),
+            None => Raw::from_bits(const { C::SHAPE.none() }.unwrap_or(0)),
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn from_raw(raw: Raw) -> Self::Value {
+        // SAFETY: `into_raw` made it from a value.
+        if Self::is_none(raw) { None } else { Some(unsafe { C::from_raw(raw) }) }
+    }
+
+    #[inline(always)]
+    unsafe fn lend(raw: Raw, copy: *mut Self::Value) {
+        // SAFETY: `copy` is valid for the write. A value with no pointer owns nothing and can be made
+        // again. An option of a pointer is packed only if it is no larger than the pointer, and then
+        // a `Some` has no bytes but the pointer's.
+        unsafe {
+            if C::SHAPE.has_pointer() && !Self::is_none(raw) {
+                C::lend(raw, copy.cast());
+            } else {
+                copy.write_unaligned(Self::from_raw(raw));
+            }
+        }
+    }
+}
+
+/// A field that is stored as it is, so that its union keeps rustc's layout.
+pub struct Whole<T>(PhantomData<T>);
+
+// SAFETY: the shape is whole.
+unsafe impl<T> Codec for Whole<T> {
+    type Value = T;
+    const SHAPE: Shape = Shape::whole(size_of::<T>());
+
+    fn into_raw(_: T) -> Raw {
+        unreachable!("a whole field is never packed")
+    }
+
+    unsafe fn from_raw(_: Raw) -> T {
+        unreachable!("a whole field is never packed")
+    }
+}

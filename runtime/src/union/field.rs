@@ -1,0 +1,181 @@
+//! From a union to its fields, in either layout.
+//!
+//! The parameter `A` is the access that was given: `&'a U` or `&'a mut U`.
+
+use core::marker::PhantomData;
+use core::mem::{self, MaybeUninit};
+use core::ptr::NonNull;
+
+use super::boxed::Boxed;
+use super::codec::Codec;
+use super::found::{Found, State};
+use super::storage::Planned;
+use super::words::{Draft, Packing, Source, place_of};
+use super::{FieldMut, Pack, Raw};
+
+/// A borrowed union.
+pub struct Opened<A, U>(NonNull<U>, PhantomData<A>);
+
+impl<'a, U> Opened<&'a U, U> {
+    /// Opens it for reading.
+    #[inline(always)]
+    pub fn shared(union: &'a U) -> Self {
+        Self(union.into(), PhantomData)
+    }
+}
+
+impl<'a, U> Opened<&'a mut U, U> {
+    /// Opens it for writing.
+    #[inline(always)]
+    pub fn unique(union: &'a mut U) -> Self {
+        Self(union.into(), PhantomData)
+    }
+}
+
+impl<A, U> Opened<A, U> {
+    /// # Safety
+    ///
+    /// The union is packed, with the layout `P`.
+    #[inline(always)]
+    pub unsafe fn head<P: Planned>(&self) -> usize {
+        // SAFETY: the caller's promise, passed on.
+        unsafe { Source::<P>(self.0.cast(), PhantomData).word(0).addr() }
+    }
+
+    /// # Safety
+    ///
+    /// The union is not packed, and keeps an `Unpacked`.
+    #[inline(always)]
+    pub unsafe fn unpacked<Unpacked>(&self) -> &Unpacked {
+        // SAFETY: the storage holds one, and is borrowed.
+        unsafe { self.0.cast().as_ref() }
+    }
+
+    /// # Safety
+    ///
+    /// The union is packed, with the layout `P`. Its variant has field number `FIELD`, whose codec is
+    /// `C`. This is called once for that field.
+    #[inline(always)]
+    pub unsafe fn packed_field<C, P, const FIELD: usize>(&self) -> Field<A, C, P, FIELD> {
+        Field(self.0.cast(), PhantomData)
+    }
+
+    /// # Safety
+    ///
+    /// `field` lies in [`unpacked`](Self::unpacked). This is called once for it.
+    #[inline(always)]
+    pub unsafe fn field_at<C: Codec, P, const FIELD: usize>(
+        &self,
+        field: &C::Value,
+    ) -> Field<A, C, P, FIELD> {
+        // The reference gives only the address. The access comes from the union's borrow.
+        Field(self.0.cast::<u8>().with_addr(NonNull::from(field).addr()), PhantomData)
+    }
+}
+
+/// One field of a borrowed union. It points to the union if that is packed, and else to the field.
+pub struct Field<A, C, P, const FIELD: usize>(NonNull<u8>, PhantomData<(A, C, P)>);
+
+impl<A, C: Codec, P: Planned, const FIELD: usize> Field<A, C, P, FIELD> {
+    #[inline(always)]
+    fn source(&self) -> Source<P> {
+        Source(self.0, PhantomData)
+    }
+
+    /// Looks the field up.
+    #[inline(always)]
+    pub fn found(self) -> Found<A, C> {
+        if const { !P::SIZE.is_packed() } {
+            return Found(State::InPlace(self.0.cast()), PhantomData);
+        }
+        let place = place_of::<C, P, FIELD>();
+        // SAFETY: by `packed_field` this is a field of the union's variant, so its words are there.
+        let state = unsafe {
+            State::Packed(
+                self.source().raw(&place),
+                self.0.add(place.pointer.word * size_of::<usize>()),
+            )
+        };
+        Found(state, PhantomData)
+    }
+
+    #[inline(always)]
+    fn spill(&self) -> Option<NonNull<u64>> {
+        if const { !P::SIZE.is_packed() } {
+            return None;
+        }
+        // SAFETY: as in `found`.
+        unsafe { self.source().spill(&place_of::<C, P, FIELD>()) }
+    }
+
+    /// Whether it is a number on the heap.
+    #[inline(always)]
+    pub fn has_spilled(&self) -> bool {
+        self.spill().is_some()
+    }
+
+    /// Whether dropping it does anything.
+    #[inline(always)]
+    pub fn needs_drop(&self) -> bool {
+        mem::needs_drop::<C::Value>() || self.has_spilled()
+    }
+}
+
+/// # Safety
+///
+/// `cell` is one that a number spilled to, and is not used again.
+#[inline(always)]
+unsafe fn free_spill(cell: Option<NonNull<u64>>) {
+    if let Some(cell) = cell {
+        // SAFETY: `Packing` made it as a `Boxed`.
+        drop(unsafe { Boxed::<u64>::from_raw(Raw::from_pointer(cell)) });
+    }
+}
+
+impl<'a, U, C: Codec, P: Planned, const FIELD: usize> Field<&'a mut U, C, P, FIELD> {
+    /// Moves the field out.
+    ///
+    /// # Safety
+    ///
+    /// The union is neither used nor dropped afterwards, except to take its other fields.
+    #[inline(always)]
+    pub unsafe fn take(self) -> C::Value {
+        let spill = self.spill();
+        // SAFETY: the union gives up the value and its cell, which was read before it is freed.
+        unsafe {
+            let value = self.found().read();
+            free_spill(spill);
+            value
+        }
+    }
+
+    /// A copy of the field, which is written back when it is dropped.
+    #[inline(always)]
+    pub fn guard<const WORDS: usize>(self) -> FieldMut<'a, C::Value>
+    where
+        C::Value: Copy,
+    {
+        // SAFETY: `write` is given what `self` points to, which stays borrowed.
+        unsafe { FieldMut::new(self.0, self.found().copy(), Self::write::<WORDS>) }
+    }
+
+    /// # Safety
+    ///
+    /// `at` is what a `Self` points to, and no reference leads to the field's words.
+    #[inline(always)]
+    unsafe fn write<const WORDS: usize>(at: NonNull<u8>, value: C::Value) {
+        let (this, value) = (Self(at, PhantomData), C::admit(value));
+        if const { !P::SIZE.is_packed() } {
+            // SAFETY: the field is there, borrowed uniquely, and has nothing to drop.
+            return unsafe { at.cast().write(value) };
+        }
+        let (field, old_spill) = (Packing::<C>::new::<P, FIELD>(value), this.spill());
+        // SAFETY: the other fields are put back as they are, and the old spill is no longer in it.
+        unsafe {
+            let mut draft = Draft::<P, WORDS>::without(&this.source(), &place_of::<C, P, FIELD>());
+            draft.put(field);
+            at.cast::<MaybeUninit<U>>().write(draft.finish());
+            free_spill(old_spill);
+        }
+    }
+}

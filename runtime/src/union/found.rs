@@ -1,0 +1,173 @@
+//! The views of a field that has been looked up.
+
+use core::marker::PhantomData;
+use core::mem;
+use core::ops::DerefMut;
+use core::ptr::NonNull;
+
+use super::codec::{Codec, Optional, Packed};
+use super::pack::{Counted, Points};
+use super::{Handle, Lent, Raw};
+
+pub(super) enum State<T> {
+    /// With the word that has its address, if it has one.
+    Packed(Raw, NonNull<u8>),
+    InPlace(NonNull<T>),
+}
+
+/// A field, or the value in an optional one. `A` is the borrow of its union.
+pub struct Found<A, C: Codec>(pub(super) State<C::Value>, pub(super) PhantomData<A>);
+
+impl<A, C: Codec> Found<A, C> {
+    /// # Safety
+    ///
+    /// The value is `Copy`, or the union gives it up.
+    #[inline(always)]
+    pub(super) unsafe fn read(self) -> C::Value {
+        // SAFETY: the union holds a value there.
+        unsafe {
+            match self.0 {
+                State::Packed(raw, _) => C::from_raw(raw),
+                State::InPlace(value) => value.read(),
+            }
+        }
+    }
+
+    /// The value.
+    #[inline(always)]
+    pub fn copy(self) -> C::Value
+    where
+        C::Value: Copy,
+    {
+        // SAFETY: it is `Copy`.
+        unsafe { self.read() }
+    }
+}
+
+impl<'a, U, C: Codec> Found<&'a U, C> {
+    /// Something that dereferences to the value.
+    #[inline(always)]
+    pub fn lent(self) -> Lent<'a, C::Value> {
+        // SAFETY: the value stays in the union, unchanged, for `'a`.
+        unsafe {
+            match self.0 {
+                State::Packed(raw, _) => Lent::copied(|copy| C::lend(raw, copy)),
+                State::InPlace(value) => Lent::in_place(value.as_ref()),
+            }
+        }
+    }
+
+    /// A reference to a value that is whole.
+    #[inline(always)]
+    pub fn reference(self) -> &'a C::Value {
+        let State::InPlace(value) = self.0 else { unreachable!("a whole field is never packed") };
+        // SAFETY: it is in place for `'a`, under the borrow of the union.
+        unsafe { value.as_ref() }
+    }
+}
+
+impl<'a, U, C: Codec<Value: 'a>> Found<&'a U, Optional<C>> {
+    /// The value in the option.
+    #[inline(always)]
+    pub fn optional(self) -> Option<Found<&'a U, C>> {
+        match self.0 {
+            State::Packed(raw, word) => (!Optional::<C>::is_none(raw))
+                .then_some(Found(State::Packed(raw, word), PhantomData)),
+            State::InPlace(option) => {
+                // SAFETY: it is in place for `'a`.
+                let value = unsafe { option.as_ref() }.as_ref()?;
+                Some(Found(State::InPlace(value.into()), PhantomData))
+            }
+        }
+    }
+}
+
+impl<'a, U, T: Points + 'a> Found<&'a U, Packed<T>> {
+    /// What the pointer leads to.
+    #[inline(always)]
+    pub fn target(self) -> &'a T::Target {
+        // SAFETY: the union keeps the pointer for `'a`, and by `Points` its raw form can be followed.
+        unsafe {
+            match self.0 {
+                State::Packed(raw, _) => raw.pointer().as_ref(),
+                State::InPlace(pointer) => pointer.as_ref(),
+            }
+        }
+    }
+
+    /// A reference that stands for a reference to the pointer.
+    #[inline(always)]
+    pub fn handle(self) -> &'a Handle<T>
+    where
+        T: Counted,
+    {
+        // SAFETY: the pointer's words stay as they are for `'a`.
+        unsafe {
+            match self.0 {
+                State::Packed(raw, word) => Handle::packed(word, raw),
+                State::InPlace(pointer) => Handle::in_place(pointer),
+            }
+        }
+    }
+
+    /// Counts one more owner, for a copy of the union's bits.
+    #[inline(always)]
+    pub fn retain(self)
+    where
+        T: Counted,
+    {
+        mem::forget(T::clone(&self.lent()));
+    }
+}
+
+impl<'a, U, C: Codec> Found<&'a mut U, C> {
+    /// The same, for reading.
+    ///
+    /// # Safety
+    ///
+    /// If a [`handle`](Found::handle) is made of it, no other field of the variant gets a guard.
+    #[inline(always)]
+    pub unsafe fn shared(self) -> Found<&'a U, C> {
+        Found(self.0, PhantomData)
+    }
+
+    /// As [`Found::reference`].
+    #[inline(always)]
+    pub fn reference_mut(self) -> &'a mut C::Value {
+        let State::InPlace(mut value) = self.0 else {
+            unreachable!("a whole field is never packed")
+        };
+        // SAFETY: it is in place for `'a`, under the borrow of the union.
+        unsafe { value.as_mut() }
+    }
+}
+
+impl<'a, U, C: Codec<Value: 'a>> Found<&'a mut U, Optional<C>> {
+    /// The value in the option.
+    #[inline(always)]
+    pub fn optional(self) -> Option<Found<&'a mut U, C>> {
+        match self.0 {
+            State::Packed(raw, word) => (!Optional::<C>::is_none(raw))
+                .then_some(Found(State::Packed(raw, word), PhantomData)),
+            State::InPlace(mut option) => {
+                // SAFETY: it is in place for `'a`, and nothing else leads to it.
+                let value = unsafe { option.as_mut() }.as_mut()?;
+                Some(Found(State::InPlace(value.into()), PhantomData))
+            }
+        }
+    }
+}
+
+impl<'a, U, T: Points + DerefMut + 'a> Found<&'a mut U, Packed<T>> {
+    /// What the pointer leads to.
+    #[inline(always)]
+    pub fn target_mut(self) -> &'a mut T::Target {
+        // SAFETY: as in `target`, and nothing else leads to this field.
+        unsafe {
+            match self.0 {
+                State::Packed(raw, _) => raw.pointer().as_mut(),
+                State::InPlace(mut pointer) => pointer.as_mut(),
+            }
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! Stand-ins for a reference to a pointer that is packed, and so is nowhere in memory.
+
+use core::cmp::Ordering;
+use core::fmt;
+use core::hash::{Hash, Hasher};
+use core::mem::MaybeUninit;
+use core::ops::Deref;
+use core::ptr::{self, NonNull};
+
+use super::Raw;
+use super::pack::{Counted, Points};
+use crate::layout::Pointer;
+
+/// An `Rc` or `Arc` in a union's view. A `&Handle<P>` is used as a `&P` would be.
+///
+/// It dereferences to the target for as long as the union is borrowed, and
+/// [`clone`](Self::clone) gives the pointer.
+#[repr(C)]
+pub struct Handle<P> {
+    /// The pointer itself, or the union's words, which carry its provenance and its metadata.
+    words: MaybeUninit<P>,
+    /// Its length is the pointer's address, or zero if `words` is the pointer itself. So one type
+    /// serves every layout.
+    address: [()],
+}
+
+impl<P: Counted> Handle<P> {
+    /// # Safety
+    ///
+    /// `raw` is a `P` that is packed from `word` on, and those words do not change during `'a`.
+    #[inline(always)]
+    pub(super) unsafe fn packed<'a>(word: NonNull<u8>, raw: Raw) -> &'a Self {
+        // SAFETY: the address of a `P` is not zero. It takes as many words as it has when packed,
+        // which the assertion checks, and they are aligned.
+        unsafe {
+            const {
+                assert!(
+                    size_of::<P>() == size_of::<*const P::Target>()
+                        && align_of::<P>() <= align_of::<usize>()
+                )
+            };
+            core::hint::assert_unchecked(!raw.address.is_null());
+            Self::new(word.cast(), raw.address.addr())
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `pointer` can be borrowed for `'a`.
+    #[inline(always)]
+    pub(super) unsafe fn in_place<'a>(pointer: NonNull<P>) -> &'a Self {
+        // SAFETY: the caller's promise, passed on.
+        unsafe { Self::new(pointer.cast(), 0) }
+    }
+
+    #[inline(always)]
+    unsafe fn new<'a>(words: NonNull<()>, address: usize) -> &'a Self {
+        // SAFETY: the slice has no size at any length, so this borrows only the words.
+        unsafe { &*(ptr::slice_from_raw_parts(words.as_ptr(), address) as *const Self) }
+    }
+
+    /// The raw pointer if it is packed, and else the pointer.
+    #[inline(always)]
+    fn unpack(&self) -> Result<Raw, &P> {
+        let (words, address) = (self.words.as_ptr().cast::<*const ()>(), self.address.len());
+        // SAFETY: `packed` or `in_place` made the handle, as the length tells.
+        unsafe {
+            if address == 0 {
+                return Err(self.words.assume_init_ref());
+            }
+            let is_wide = matches!(P::SHAPE.pointer, Pointer::Wide);
+            let metadata = if is_wide { words.add(1).read() } else { ptr::null() };
+            Ok(Raw { bits: 0, address: words.read().with_addr(address), metadata })
+        }
+    }
+
+    /// The pointer, for functions such as `Rc::ptr_eq` and `Rc::downgrade`: pass `&handle.pointer()`.
+    #[inline(always)]
+    pub fn pointer(&self) -> Lent<'_, P> {
+        match self.unpack() {
+            // SAFETY: the union keeps the pointer for as long as the handle is borrowed.
+            Ok(raw) => unsafe { Lent::copied(|copy| P::lend(raw, copy)) },
+            Err(pointer) => Lent::in_place(pointer),
+        }
+    }
+
+    /// Another owner of the target.
+    #[inline(always)]
+    #[expect(clippy::should_implement_trait, reason = "it gives the pointer, as for a `&Rc`")]
+    pub fn clone(&self) -> P {
+        P::clone(&self.pointer())
+    }
+}
+
+impl<P: Counted> Deref for Handle<P> {
+    type Target = P::Target;
+
+    #[inline(always)]
+    fn deref(&self) -> &P::Target {
+        match self.unpack() {
+            // SAFETY: as in `pointer`, and by `Points` the raw form can be followed.
+            Ok(raw) => unsafe { raw.pointer().as_ref() },
+            Err(pointer) => pointer,
+        }
+    }
+}
+
+impl<P: Counted> AsRef<P::Target> for Handle<P> {
+    #[inline(always)]
+    fn as_ref(&self) -> &P::Target {
+        self
+    }
+}
+
+/// A union's field that is borrowed for `'a`. It dereferences to the field.
+pub struct Lent<'a, T>(Result<MaybeUninit<T>, &'a T>);
+
+impl<'a, T> Lent<'a, T> {
+    /// # Safety
+    ///
+    /// `write` makes a copy that can be read through a shared reference during `'a`.
+    #[inline(always)]
+    pub(super) unsafe fn copied(write: impl FnOnce(*mut T)) -> Self {
+        let mut copy = MaybeUninit::uninit();
+        write(copy.as_mut_ptr());
+        Self(Ok(copy))
+    }
+
+    #[inline(always)]
+    pub(super) fn in_place(field: &'a T) -> Self {
+        Self(Err(field))
+    }
+
+    /// The target of a standard pointer, for as long as the union is borrowed.
+    #[inline(always)]
+    pub fn target(this: &Self) -> &'a T::Target
+    where
+        T: Points,
+    {
+        // SAFETY: the target of such a pointer lies outside the copy, and the union keeps it for `'a`.
+        unsafe { &*ptr::from_ref(T::deref(this)) }
+    }
+}
+
+impl<T> Deref for Lent<'_, T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        match &self.0 {
+            // SAFETY: `copied`'s caller allowed it.
+            Ok(copy) => unsafe { copy.assume_init_ref() },
+            Err(field) => field,
+        }
+    }
+}
+
+/// Gives a stand-in the traits of the pointer, which `$get` dereferences to.
+macro_rules! like_the_pointer {
+    ($ty:ty $(where P: $bound:path)?, |$this:ident| $get:expr) => {
+        const _: () = {
+            #[inline(always)]
+            fn get<'a, P $(: $bound)?>($this: &'a $ty) -> impl Deref<Target = P> + 'a {
+                $get
+            }
+
+            impl<P: fmt::Debug $(+ $bound)?> fmt::Debug for $ty {
+                fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                    P::fmt(&get(self), f)
+                }
+            }
+
+            impl<P: fmt::Display $(+ $bound)?> fmt::Display for $ty {
+                fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                    P::fmt(&get(self), f)
+                }
+            }
+
+            impl<P: PartialEq $(+ $bound)?> PartialEq for $ty {
+                #[inline]
+                fn eq(&self, other: &Self) -> bool {
+                    *get(self) == *get(other)
+                }
+            }
+
+            impl<P: PartialEq $(+ $bound)?> PartialEq<P> for $ty {
+                #[inline]
+                fn eq(&self, other: &P) -> bool {
+                    *get(self) == *other
+                }
+            }
+
+            impl<P: Eq $(+ $bound)?> Eq for $ty {}
+
+            impl<P: PartialOrd $(+ $bound)?> PartialOrd for $ty {
+                #[inline]
+                fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+                    P::partial_cmp(&get(self), &get(other))
+                }
+            }
+
+            impl<P: Ord $(+ $bound)?> Ord for $ty {
+                #[inline]
+                fn cmp(&self, other: &Self) -> Ordering {
+                    P::cmp(&get(self), &get(other))
+                }
+            }
+
+            impl<P: Hash $(+ $bound)?> Hash for $ty {
+                #[inline]
+                fn hash<H: Hasher>(&self, state: &mut H) {
+                    P::hash(&get(self), state);
+                }
+            }
+        };
+    };
+}
+
+like_the_pointer!(Handle<P> where P: Counted, |handle| handle.pointer());
+like_the_pointer!(Lent<'_, P>, |lent| &**lent);

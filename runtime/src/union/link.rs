@@ -1,0 +1,221 @@
+//! A `#[boxed]` variant as a pointer that the loop of `#[tailrec_mod_constr]` can leave unfilled.
+
+use core::any::type_name;
+use core::mem::MaybeUninit;
+use core::ptr::NonNull;
+
+use super::boxed::{Boxed, SpareCell};
+use super::update::Union;
+use super::{Pack, Raw};
+use crate::build::{Cell, End, Header, Heap, Link, NoCell, Path, Spares};
+use crate::guess::{No, Otherwise, Pair, Ty, Yes};
+
+/// The name of a variant, as a hash.
+pub struct Named<const NAME: u64>;
+
+/// A union that has a boxed variant of this name.
+///
+/// # Safety
+///
+/// Each method does what it says and does not panic. None follows the cell's pointer.
+pub unsafe trait BoxedVariant<Name>: Union {
+    /// A tuple of the variant's fields.
+    type Fields;
+
+    /// What `type_name` calls the variant's constructor.
+    fn constructor_name() -> &'static str;
+
+    /// The union of this variant.
+    fn from_cell(cell: Boxed<Self::Fields>) -> Self;
+
+    /// The cell, if the union is of this variant. If not, it is leaked.
+    fn into_cell(self) -> Option<Boxed<Self::Fields>>;
+}
+
+/// A union that is known to be of one boxed variant.
+#[repr(transparent)]
+pub struct BoxedLink<U, Name>(U, Ty<Name>);
+
+// SAFETY: the cell is a `Boxed`'s, which keeps it as a raw pointer and only drops it when dropped.
+unsafe impl<U: BoxedVariant<Name>, Name> Link for BoxedLink<U, Name> {
+    type Target = U::Fields;
+
+    #[inline]
+    unsafe fn from_cell(cell: NonNull<U::Fields>) -> Self {
+        // SAFETY: a cell of this link is one that `Boxed` allocated.
+        Self(U::from_cell(unsafe { Boxed::from_raw(Raw::from_pointer(cell)) }), Ty::NEW)
+    }
+
+    /// Does nothing: the pointer is raw inside, so writes through `cell` leave it valid.
+    #[inline]
+    unsafe fn repoint(_link: NonNull<Self>, _cell: NonNull<U::Fields>) {}
+
+    #[inline]
+    unsafe fn cell(link: NonNull<Self>) -> NonNull<U::Fields> {
+        // SAFETY: the copy of the link is of this variant, and is taken apart without being dropped.
+        unsafe { link.cast::<U>().read().into_cell().unwrap_unchecked().into_raw().pointer() }
+    }
+
+    #[inline]
+    unsafe fn free(cell: NonNull<U::Fields>) {
+        // SAFETY: as in `from_cell`, and the caller gives it up.
+        drop(unsafe { SpareCell::new(cell) });
+    }
+}
+
+// SAFETY: a `Boxed`'s layout depends only on the size and alignment of its target.
+unsafe impl<U: BoxedVariant<Name>, Name> Heap for BoxedLink<U, Name> {
+    const HEADER: Header = Header::WordAligned;
+
+    #[inline]
+    fn allocate() -> NonNull<U::Fields> {
+        Boxed::allocate()
+    }
+}
+
+impl Spares for SpareCell {
+    #[inline]
+    fn take_fitting<Q: Heap>(&mut self) -> Option<Cell<Q>> {
+        if const { !matches!(Q::HEADER, Header::WordAligned) } {
+            return None;
+        }
+        // SAFETY: the cell was ours, and is one that `Boxed` allocated for a target of this layout.
+        self.take().map(|cell| unsafe { Cell::from_raw(cell) })
+    }
+}
+
+/// See [`Yes::through_variant`].
+pub struct AsLink<Name, Rest>(Ty<Name>, Rest);
+
+// SAFETY: the link is the union, and the way is that of the rest.
+unsafe impl<U, Name, Rest: Path<BoxedLink<U, Name>>> Path<U> for AsLink<Name, Rest> {
+    type Remains = Rest::Remains;
+
+    #[inline]
+    unsafe fn descend(self, at: NonNull<U>, key: &mut u64) -> NonNull<u8> {
+        // SAFETY: `at` holds the link that the rest was made for.
+        unsafe { self.1.descend(at.cast(), key) }
+    }
+
+    #[inline]
+    unsafe fn key(at: NonNull<U>) -> u64 {
+        // SAFETY: as in `descend`.
+        unsafe { Rest::key(at.cast()) }
+    }
+
+    #[inline]
+    unsafe fn dismantle(node: MaybeUninit<U>, next: NonNull<u8>) -> Self::Remains {
+        // SAFETY: as in `descend`.
+        unsafe { Rest::dismantle(NonNull::from(&node).cast().read(), next) }
+    }
+}
+
+impl<U: BoxedVariant<Name>, Name, F> Ty<Pair<Pair<U, Name>, F>> {
+    /// Do the fields of that variant have the types in the tuple `F`?
+    pub fn is_boxed_variant(&self) -> Ty<Pair<U::Fields, F>> {
+        Ty::NEW
+    }
+}
+
+impl<T> Otherwise<T> {
+    /// Two different types.
+    pub fn is_boxed_variant(&self) -> Ty<Pair<Yes, No>> {
+        Ty::NEW
+    }
+}
+
+impl<U: Union> Ty<U> {
+    /// Is it an `#[inline_union]`?
+    pub fn is_union(&self) -> Yes {
+        Yes
+    }
+}
+
+impl<T: ?Sized> Otherwise<T> {
+    /// It is not.
+    pub fn is_union(&self) -> No {
+        No
+    }
+}
+
+impl Yes {
+    /// Whether `function` is the constructor of the variant, and not another function of its name.
+    #[inline(always)]
+    pub fn constructs<U: BoxedVariant<Name>, Name, F>(
+        self,
+        _: Ty<Pair<U, Name>>,
+        _function: F,
+    ) -> bool {
+        type_name::<F>() == U::constructor_name()
+    }
+
+    /// A cell for the variant, reused if one of `spares` fits.
+    #[inline]
+    pub fn variant_cell<U: BoxedVariant<Name>, Name>(
+        self,
+        _: Ty<Pair<U, Name>>,
+        spares: impl Spares,
+    ) -> Cell<BoxedLink<U, Name>> {
+        Cell::obtain(spares)
+    }
+
+    /// The union that a link is.
+    #[inline]
+    pub fn variant<U, Name>(self, _: Ty<Pair<U, Name>>, link: BoxedLink<U, Name>) -> U {
+        link.0
+    }
+
+    /// A step that stays in place, and takes the union for a link.
+    #[inline]
+    pub fn through_variant<U, Name, Rest>(
+        self,
+        _: Ty<Pair<U, Name>>,
+        rest: Rest,
+    ) -> AsLink<Name, Rest> {
+        AsLink(Ty::NEW, rest)
+    }
+
+    /// The variant with these fields, in a cell that is reused if one of `spares` fits.
+    #[inline]
+    pub fn make_variant<U: BoxedVariant<Name>, Name>(
+        self,
+        variant: Ty<Pair<U, Name>>,
+        fields: U::Fields,
+        spares: impl Spares,
+    ) -> U {
+        self.variant_cell(variant, spares).fill(fields).0
+    }
+
+    /// Unpacks `union`, and leaves its cell in `spare`.
+    #[inline]
+    pub fn unpack<U: Union>(self, union: U, spare: &mut SpareCell) -> U::Owned {
+        union.unpack_keeping(spare)
+    }
+}
+
+#[expect(missing_docs, reason = "see `Yes`")]
+impl No {
+    pub fn constructs(self, _variant: impl Sized, _function: impl Sized) -> bool {
+        false
+    }
+
+    pub fn variant_cell<U, Name>(self, _: Ty<Pair<U, Name>>, _spares: impl Spares) -> NoCell<U> {
+        self.pass()
+    }
+
+    pub fn variant<U, Name>(self, _: Ty<Pair<U, Name>>, _link: U) -> U {
+        self.pass()
+    }
+
+    pub fn through_variant(self, _variant: impl Sized, _rest: impl Sized) -> End {
+        self.pass()
+    }
+
+    pub fn make_variant<U, Name>(self, _: Ty<Pair<U, Name>>, _: impl Sized, _: impl Spares) -> U {
+        self.pass()
+    }
+
+    pub fn unpack<T>(self, _union: impl Sized, _spare: &mut ()) -> T {
+        self.pass()
+    }
+}

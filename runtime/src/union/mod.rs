@@ -1,0 +1,42 @@
+//! The values of an `#[inline_union]`, in the layout that [`crate::layout`] planned.
+//!
+//! A [`Codec`] turns a field into a [`Raw`], and a [`Draft`] puts those in their places. To read,
+//! generated code opens a union and gets a [`Field`] for each field of its variant. From there on the
+//! code is the same whether the union is packed or keeps rustc's layout.
+
+// Only generated code calls what is not exported at the root.
+#![allow(clippy::must_use_candidate, clippy::return_self_not_must_use, clippy::missing_panics_doc)]
+
+mod boxed;
+mod codec;
+mod field;
+mod found;
+mod guard;
+mod handle;
+mod link;
+mod pack;
+mod scalar;
+mod storage;
+mod update;
+mod words;
+
+pub use guard::FieldMut;
+pub use handle::{Handle, Lent};
+pub use pack::{Pack, Raw};
+
+/// What generated code calls.
+pub mod private {
+    pub use alloc::rc::Rc;
+    pub use core::option::Option::{None, Some};
+
+    pub use super::boxed::{Boxed, SpareCell};
+    pub use super::codec::*;
+    pub use super::field::{Field, Opened};
+    pub use super::link::{BoxedVariant, Named};
+    pub use super::pack::{Alignment, AnyAlignment, Concatenation};
+    pub use super::scalar::{canonical, clamp, fits, narrowed, no_bits, scalar_bits};
+    pub use super::storage::{Choice, Pick, Planned, Storage, from_unpacked};
+    pub use super::update::{Union, update};
+    pub use super::words::{Draft, Packing};
+    pub use crate::layout::{Declaration, Place, Plan, Refusal, Size, Variant};
+}

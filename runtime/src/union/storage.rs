@@ -1,0 +1,81 @@
+//! The type of a union's one field.
+
+use core::marker::PhantomData;
+use core::mem::{self, ManuallyDrop};
+use core::num::NonZero;
+use core::ptr::NonNull;
+
+use crate::layout::{Place, Shape, Size};
+
+/// The layout of one union.
+///
+/// # Safety
+///
+/// The constants are what the planner made of the union's fields, and its storage is what [`Pick`]
+/// makes of `SIZE`.
+pub unsafe trait Planned {
+    /// Its storage.
+    const SIZE: Size;
+    /// The shapes that were planned for, which have no type parameters.
+    const SHAPES: &'static [Shape];
+    /// Where each field is, if it is packed.
+    const PLACES: &'static [Place];
+}
+
+/// Keeps safe code beside the union from making or changing its bits.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Storage<Bits, Owner>(Bits, PhantomData<Owner>);
+
+/// A head of one word, and the tail.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Words<Head, const TAIL: usize>(Head, [*const (); TAIL]);
+
+// SAFETY: they are only bits. The union has a `PhantomData` of the fields that they stand for.
+unsafe impl<Head, const TAIL: usize> Send for Words<Head, TAIL> {}
+// SAFETY: as for `Send`.
+unsafe impl<Head, const TAIL: usize> Sync for Words<Head, TAIL> {}
+
+/// A [`Size`], as a type.
+pub struct Choice<const HEAD_BYTES: usize, const TAIL: usize, const HAS_NICHE: bool>;
+
+/// The storage for a [`Choice`].
+pub trait Pick {
+    /// `Unpacked` if the union is not packed.
+    type Bits<Unpacked>;
+}
+
+macro_rules! picks {
+    ($($(#[$cfg:meta])* $bytes:block => $any:ty, $never_zero:ty;)*) => {$(
+        $(#[$cfg])*
+        impl<const TAIL: usize> Pick for Choice<$bytes, TAIL, false> {
+            type Bits<Unpacked> = $any;
+        }
+
+        $(#[$cfg])*
+        impl<const TAIL: usize> Pick for Choice<$bytes, TAIL, true> {
+            type Bits<Unpacked> = $never_zero;
+        }
+    )*};
+}
+
+picks! {
+    { 0 } => Unpacked, Unpacked;
+    { 1 } => u8, NonZero<u8>;
+    { 2 } => u16, NonZero<u16>;
+    #[cfg(target_pointer_width = "64")] { 4 } => u32, NonZero<u32>;
+    { size_of::<usize>() } => Words<*const (), TAIL>, Words<NonNull<()>, TAIL>;
+}
+
+/// The union that holds `unpacked`.
+///
+/// # Safety
+///
+/// `U` is a union that is not packed, and `Unpacked` is the enum that it keeps.
+#[inline(always)]
+pub const unsafe fn from_unpacked<Unpacked, U>(unpacked: Unpacked) -> U {
+    assert!(size_of::<U>() == size_of::<Unpacked>() && align_of::<U>() == align_of::<Unpacked>());
+    // SAFETY: the storage has room for the enum, and is only ever read as one.
+    unsafe { mem::transmute_copy(&ManuallyDrop::new(unpacked)) }
+}

@@ -1,0 +1,91 @@
+//! Changes a union by way of the enum as it was written.
+
+use core::mem::ManuallyDrop;
+use core::ptr;
+
+use super::boxed::SpareCell;
+use super::scalar::MISFIT;
+
+/// An `#[inline_union]`.
+///
+/// # Safety
+///
+/// Each method does what it says, and none panics.
+pub unsafe trait Union: From<Self::Owned> {
+    /// The enum as it was written.
+    type Owned;
+
+    /// Unpacks, and leaves the cell of a boxed variant in `cell`.
+    fn unpack_keeping(self, cell: &mut SpareCell) -> Self::Owned;
+
+    /// Whether a copy of its bits is a value too.
+    fn is_copy(&self) -> bool;
+
+    /// Makes each field fit its `#[bits]`. Gives whether any did not.
+    fn clamp(owned: &mut Self::Owned) -> bool;
+}
+
+/// A union whose value is out. Dropping this packs it again.
+struct Unpacked<'a, U: Union> {
+    union: &'a mut ManuallyDrop<U>,
+    owned: ManuallyDrop<U::Owned>,
+    /// Whether the union still has its old value.
+    is_intact: bool,
+}
+
+impl<U: Union> Unpacked<'_, U> {
+    /// Gives whether the value fitted.
+    ///
+    /// # Safety
+    ///
+    /// It is called once.
+    #[inline]
+    unsafe fn pack(&mut self) -> bool {
+        /// Aborts on a panic, which only an address that does not fit can cause.
+        #[inline]
+        extern "C" fn without_unwinding<F: FnMut()>(body: &mut F) {
+            body();
+        }
+
+        // SAFETY: `owned` is not used again.
+        let mut owned = unsafe { ManuallyDrop::take(&mut self.owned) };
+        let fits = !U::clamp(&mut owned);
+        if !self.is_intact {
+            let mut owned = Some(owned);
+            without_unwinding(&mut || {
+                if let Some(owned) = owned.take() {
+                    *self.union = ManuallyDrop::new(owned.into());
+                }
+            });
+        } else if fits {
+            *self.union = ManuallyDrop::new(owned.into());
+        }
+        fits
+    }
+}
+
+impl<U: Union> Drop for Unpacked<'_, U> {
+    fn drop(&mut self) {
+        // SAFETY: `update` forgets this before it packs.
+        unsafe { self.pack() };
+    }
+}
+
+/// Unpacks `union`, runs `change`, and packs the outcome, even if `change` panics.
+#[inline]
+#[track_caller]
+pub fn update<U: Union, R>(union: &mut U, change: impl FnOnce(&mut U::Owned) -> R) -> R {
+    let is_intact = union.is_copy();
+    // SAFETY: `ManuallyDrop` is transparent. Nothing unwinds until `unpacked` exists, and that puts a
+    // value back before the borrow ends.
+    let mut unpacked = unsafe {
+        let union = &mut *ptr::from_mut(union).cast::<ManuallyDrop<U>>();
+        let owned = ManuallyDrop::take(union).unpack_keeping(&mut SpareCell::default());
+        Unpacked { union, owned: ManuallyDrop::new(owned), is_intact }
+    };
+    let result = change(&mut unpacked.owned);
+    // SAFETY: its `Drop` will not run.
+    let fits = unsafe { ManuallyDrop::new(unpacked).pack() };
+    assert!(fits, "{MISFIT}");
+    result
+}
