@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 
 use fastrand::Rng;
 
+use self::cases::{marked, plain};
 use crate::support::{Tracked, counting_allocations, effect, logged, on_stack};
 
 /// Compares as a float does, and logs that it was asked.
@@ -37,10 +38,9 @@ impl Family for Bytes {
     type Member = u8;
 }
 
-twice! {
+#[oracle::twice]
+mod cases {
     #[modcons::stack_safe]
-
-    #[@]
     #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
     pub enum Tree {
         #[cfg(any())]
@@ -51,7 +51,12 @@ twice! {
         NoNames {},
         One(Tracked),
         Pair(Box<Self>, u8, #[cfg(any())] Missing, Box<Tree>),
-        r#Named { r#type: char, #[cfg(any())] absent: Missing, children: Vec<Tree> },
+        r#Named {
+            r#type: char,
+            #[cfg(any())]
+            absent: Missing,
+            children: Vec<Tree>,
+        },
         #[deprecated]
         #[allow(dead_code)]
         Old(bool),
@@ -71,7 +76,7 @@ twice! {
         }
     }
 
-    #[@]
+    #[modcons::stack_safe]
     #[derive(Clone, core::fmt::Debug, ::std::cmp::PartialEq, Eq)]
     #[repr(i8)]
     #[cfg_attr(all(), derive(PartialOrd, Ord, std::hash::Hash))]
@@ -95,7 +100,7 @@ twice! {
         }
     }
 
-    #[@]
+    #[modcons::stack_safe]
     #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
     pub enum Single {
         Only(u8, Vec<Single>),
@@ -105,7 +110,7 @@ twice! {
         Single::Only(rng.u8(..2), (0..rng.u8(..2)).map(|_| single(rng)).collect())
     }
 
-    #[@]
+    #[modcons::stack_safe]
     #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
     pub struct Generic<'a, F: Family = Bytes, const N: usize = 2>
     where
@@ -122,7 +127,7 @@ twice! {
         Generic { members: [0, rng.u8(..2)], name: "a\n", next, family: PhantomData }
     }
 
-    #[@]
+    #[modcons::stack_safe]
     #[derive(Clone, Debug, PartialEq, PartialOrd)]
     pub struct Partial(Loud, Option<Box<Partial>>, Loud, f64);
 
@@ -132,15 +137,15 @@ twice! {
         Partial(first, rng.bool().then(|| Box::new(partial(rng))), second, third)
     }
 
-    #[@]
+    #[modcons::stack_safe]
     #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
     pub struct Unit;
 
-    #[@]
+    #[modcons::stack_safe]
     #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
     pub enum Never {}
 
-    #[@]
+    #[modcons::stack_safe]
     #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
     pub struct Unsized<T: ?Sized> {
         pub next: Option<Box<Unsized<[u8]>>>,

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use modcons::stack_safe;
 
+use self::cases::{marked, plain};
 use crate::support::{Event, Tracked, assert_no_leak, effect, failing_at, logged, on_stack};
 use crate::{DEPTH, on_small_stack};
 
@@ -19,12 +20,14 @@ impl Drop for Fragile {
     }
 }
 
-twice! {
+#[oracle::twice]
+mod cases {
     #[modcons::stack_safe]
-
-    #[@]
     #[allow(dead_code)]
-    pub enum WithUnit { End, Link(Tracked, Box<WithUnit>, Tracked) }
+    pub enum WithUnit {
+        End,
+        Link(Tracked, Box<WithUnit>, Tracked),
+    }
 
     pub fn with_unit(depth: u32) -> WithUnit {
         (0..depth).fold(WithUnit::End, |next, n| {
@@ -32,13 +35,17 @@ twice! {
         })
     }
 
-    #[@]
+    #[modcons::stack_safe]
     #[allow(dead_code)]
     pub enum WithCheapVariant<T> {
         #[cfg(any())]
         Absent,
         Link(T, Box<Self>),
-        Named { name: String, at: (u32, u32), attributes: HashMap<String, T> },
+        Named {
+            name: String,
+            at: (u32, u32),
+            attributes: HashMap<String, T>,
+        },
     }
 
     pub fn with_cheap_variant(depth: u32) -> WithCheapVariant<Tracked> {
@@ -47,7 +54,7 @@ twice! {
         (0..depth).fold(end, |next, n| WithCheapVariant::Link(Tracked::new(n), Box::new(next)))
     }
 
-    #[@]
+    #[modcons::stack_safe]
     #[allow(dead_code)]
     pub struct AllCheap(Option<Tracked>, Vec<AllCheap>, Vec<Tracked>);
 
@@ -57,17 +64,23 @@ twice! {
         })
     }
 
-    #[@]
+    #[modcons::stack_safe]
     #[allow(dead_code)]
-    pub struct LinkFirst { next: Option<Box<LinkFirst>>, value: Tracked }
+    pub struct LinkFirst {
+        next: Option<Box<LinkFirst>>,
+        value: Tracked,
+    }
 
     pub fn link_first(depth: u32) -> Option<Box<LinkFirst>> {
         (0..depth).fold(None, |next, n| Some(Box::new(LinkFirst { next, value: Tracked::new(n) })))
     }
 
-    #[@]
+    #[modcons::stack_safe]
     #[allow(dead_code)]
-    pub enum LinkLast { End(Tracked), Link(Tracked, Vec<LinkLast>) }
+    pub enum LinkLast {
+        End(Tracked),
+        Link(Tracked, Vec<LinkLast>),
+    }
 
     pub fn link_last(depth: u32) -> LinkLast {
         (1..=depth).fold(LinkLast::End(Tracked::new(0)), |next, n| {
@@ -75,7 +88,7 @@ twice! {
         })
     }
 
-    #[@]
+    #[modcons::stack_safe]
     #[allow(dead_code)]
     pub struct Forked<T> {
         value: T,
@@ -85,7 +98,8 @@ twice! {
     }
 
     pub fn forked(depth: u32) -> Forked<Tracked> {
-        let node = |n| Forked { value: Tracked::new(n), left: [None, None], right: None, height: n };
+        let node =
+            |n| Forked { value: Tracked::new(n), left: [None, None], right: None, height: n };
         (1..=depth).fold(node(0), |deep, n| {
             let mut children = [Some(deep), (n % 2 == 0).then(|| node(depth + n)), None];
             children.rotate_left(n as usize % 3);
@@ -96,16 +110,21 @@ twice! {
         })
     }
 
-    #[@]
+    #[modcons::stack_safe]
     #[allow(dead_code)]
-    pub enum Cons { Nil, Boxed(Tracked, Box<Cons>), Shared(Tracked, Rc<Cons>, Option<Rc<Cons>>) }
+    pub enum Cons {
+        Nil,
+        Boxed(Tracked, Box<Cons>),
+        Shared(Tracked, Rc<Cons>, Option<Rc<Cons>>),
+    }
 
     /// In every third cell, the last link is shared with a node beneath the first.
     pub fn cons(depth: u32) -> Cons {
         (0..depth).fold(Cons::Nil, |next, n| match (Tracked::new(n), n % 3) {
             (value, 0) => {
                 let shared = Rc::new(Cons::Boxed(Tracked::new(depth + n), Box::new(Cons::Nil)));
-                let first = Cons::Shared(Tracked::new(2 * depth + n), shared.clone(), Some(Rc::new(next)));
+                let first =
+                    Cons::Shared(Tracked::new(2 * depth + n), shared.clone(), Some(Rc::new(next)));
                 Cons::Shared(value, Rc::new(first), Some(shared))
             }
             (value, 1) => Cons::Shared(value, Rc::new(next), None),
@@ -113,7 +132,7 @@ twice! {
         })
     }
 
-    #[@]
+    #[modcons::stack_safe]
     #[allow(dead_code)]
     pub struct InCells(Tracked, Option<Rc<RefCell<InCells>>>, Option<Arc<Mutex<InCells>>>);
 
@@ -125,7 +144,7 @@ twice! {
         })
     }
 
-    #[@]
+    #[modcons::stack_safe]
     #[allow(dead_code)]
     pub struct LinkBetween(Tracked, Option<Box<LinkBetween>>, Tracked);
 

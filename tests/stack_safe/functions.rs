@@ -8,6 +8,7 @@ use std::hint::black_box;
 use std::pin::Pin;
 use std::rc::Rc;
 
+use self::cases::{marked, plain};
 use crate::support::{Tracked, counting_allocations, effect, failing_at, logged, on_stack};
 
 #[derive(Debug)]
@@ -25,10 +26,9 @@ fn t(id: u32) -> Tracked {
     Tracked::new(id)
 }
 
-twice! {
+#[oracle::twice]
+mod cases {
     #[modcons::stack_safe]
-
-    #[@]
     pub fn patterns(
         _: Tracked,
         (a, _): (Tracked, Tracked),
@@ -44,17 +44,29 @@ twice! {
         effect(a.0 + b.0 + c.0 + d.0 + e + whole.0.0 + t(51).0)
     }
 
-    #[@]
+    #[modcons::stack_safe]
     pub fn many(
-        a: u32, _: Tracked, c: u32, d: u32, e: u32, f: u32, g: u32, h: u32, i: u32, j: u32,
-        _k: Tracked, (l, _): (Tracked, Tracked), _: Tracked, #[cfg(any())] absent: Missing,
+        a: u32,
+        _: Tracked,
+        c: u32,
+        d: u32,
+        e: u32,
+        f: u32,
+        g: u32,
+        h: u32,
+        i: u32,
+        j: u32,
+        _k: Tracked,
+        (l, _): (Tracked, Tracked),
+        _: Tracked,
+        #[cfg(any())] absent: Missing,
         mut n: Tracked,
     ) -> u32 {
         n.0 += 100;
         effect(a + c + d + e + f + g + h + i + j + l.0 + n.0)
     }
 
-    #[@]
+    #[modcons::stack_safe]
     pub fn configured(
         #[cfg(any())] x: Missing,
         #[cfg(all())] x: u32,
@@ -65,13 +77,13 @@ twice! {
         y
     }
 
-    #[@]
+    #[modcons::stack_safe]
     pub fn tail_temporary(cell: RefCell<u32>) -> u32 {
         let local = RefCell::new(t(1));
         *cell.borrow() + local.borrow().0 + t(2).0
     }
 
-    #[@]
+    #[modcons::stack_safe]
     pub fn early(text: &str, kept: Tracked) -> Result<Box<dyn Debug>, Box<dyn std::error::Error>> {
         if effect(text.parse()?) == 0 {
             return Ok(Box::new("zero"));
@@ -79,7 +91,7 @@ twice! {
         Ok(Box::new(kept))
     }
 
-    #[@]
+    #[modcons::stack_safe]
     pub fn last_mut<T>(items: &mut [T]) -> &mut T {
         match items {
             [only] => only,
@@ -87,7 +99,7 @@ twice! {
         }
     }
 
-    #[@]
+    #[modcons::stack_safe]
     pub fn longer<'a, 'b: 'a, T, const N: usize>(a: &'a Vec<T>, b: &'b [T; N]) -> &'a [T]
     where
         T: Copy,
@@ -95,36 +107,39 @@ twice! {
         if a.len() > N { a } else { b }
     }
 
-    #[@]
-    pub fn opaque(n: u32, step: impl Fn(u32) -> u32) -> Option<(impl Iterator<Item = u32>, &'static (impl Debug + Sync))> {
+    #[modcons::stack_safe]
+    pub fn opaque(
+        n: u32,
+        step: impl Fn(u32) -> u32,
+    ) -> Option<(impl Iterator<Item = u32>, &'static (impl Debug + Sync))> {
         Some(((0..n.checked_sub(1)?).map(step), &1_u8))
     }
 
-    #[@]
+    #[modcons::stack_safe]
     pub fn skipper(prefix: &str) -> impl Fn(&str) -> Option<&str> + '_ {
         let prefix = prefix.trim();
         move |text| text.strip_prefix(prefix)
     }
 
-    #[@]
+    #[modcons::stack_safe]
     pub fn counter(total: &mut usize) -> impl FnMut(&str) {
         effect(0);
         return |text| *total += text.len();
     }
 
-    #[@]
+    #[modcons::stack_safe]
     pub fn fails(id: u32) -> ! {
         loop {
             effect(id);
         }
     }
 
-    #[@]
+    #[modcons::stack_safe]
     pub extern "C" fn foreign(n: u32) -> u32 {
         if n == 0 { 1 } else { n * foreign(n - 1) }
     }
 
-    #[@]
+    #[modcons::stack_safe]
     /// # Safety
     ///
     /// `count` values start at `first`.
@@ -135,7 +150,7 @@ twice! {
     #[derive(Debug)]
     pub struct Object(pub Tracked, pub Tracked);
 
-    #[@]
+    #[modcons::stack_safe]
     impl Object {
         pub fn shared(&self) -> String {
             format!("{self:?}")
@@ -172,7 +187,7 @@ twice! {
         }
     }
 
-    #[@]
+    #[modcons::stack_safe]
     pub trait Shape {
         type Output: Default;
 

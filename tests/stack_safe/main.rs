@@ -1,6 +1,5 @@
 //! `#[stack_safe]`, the guard and `Deep`.
 
-#[macro_use]
 #[path = "../support/mod.rs"]
 mod support;
 

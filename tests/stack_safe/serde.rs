@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_test::Token;
 
+use self::cases::{marked, plain};
 use crate::deep_data::nest;
 use crate::derives::{Bytes, Family};
 use crate::{DEPTH, on_small_stack};
@@ -31,10 +32,9 @@ mod as_text {
     }
 }
 
-twice! {
+#[oracle::twice]
+mod cases {
     #[modcons::stack_safe]
-
-    #[@]
     #[derive(Debug, PartialEq, Serialize, Deserialize)]
     #[serde(rename_all = "snake_case", deny_unknown_fields)]
     pub enum External<T> {
@@ -45,7 +45,11 @@ twice! {
         NewType(Box<Self>),
         #[cfg_attr(all(), serde(rename = "2"))]
         Tuple(T, Box<External<T>>),
-        Struct { r#type: Option<T>, #[serde(default, skip_serializing_if = "Self::none")] rest: Vec<Self> },
+        Struct {
+            r#type: Option<T>,
+            #[serde(default, skip_serializing_if = "Self::none")]
+            rest: Vec<Self>,
+        },
         #[serde(skip)]
         #[allow(dead_code)]
         Hidden(Opaque),
@@ -57,27 +61,40 @@ twice! {
         }
     }
 
-    #[@]
+    #[modcons::stack_safe]
     #[derive(Debug, serde::Serialize, serde::Deserialize)]
     #[serde(tag = "kind")]
-    pub enum Internal { Leaf, Node { children: Vec<Internal> }, #[serde(other)] Unknown }
+    pub enum Internal {
+        Leaf,
+        Node {
+            children: Vec<Internal>,
+        },
+        #[serde(other)]
+        Unknown,
+    }
 
-    #[@]
+    #[modcons::stack_safe]
     #[derive(Debug, Serialize, Deserialize)]
     #[serde(tag = "t", content = "c")]
-    pub enum Adjacent { Leaf(u8), Node(Box<Adjacent>) }
+    pub enum Adjacent {
+        Leaf(u8),
+        Node(Box<Adjacent>),
+    }
 
-    #[@]
+    #[modcons::stack_safe]
     #[derive(Debug, Serialize, Deserialize)]
     #[serde(untagged)]
-    pub enum Untagged { Number(u8), List(Vec<Untagged>) }
+    pub enum Untagged {
+        Number(u8),
+        List(Vec<Untagged>),
+    }
 
-    #[@]
+    #[modcons::stack_safe]
     #[derive(Debug, Serialize, Deserialize)]
     #[serde(transparent)]
     pub struct Transparent(Vec<Transparent>);
 
-    #[@]
+    #[modcons::stack_safe]
     #[derive(Debug, Serialize, Deserialize)]
     pub struct Bounded<F: Family, Skipped, Phantom, Text> {
         member: F::Member,
@@ -93,12 +110,12 @@ twice! {
         rest: BTreeMap<String, Self>,
     }
 
-    #[@]
+    #[modcons::stack_safe]
     #[derive(Debug, Serialize, Deserialize)]
     #[serde(bound = "T: Serialize + DeserializeOwned")]
     pub struct Owned<T>(T, Vec<Owned<T>>);
 
-    #[@]
+    #[modcons::stack_safe]
     #[derive(Debug, Serialize, Deserialize)]
     pub struct Borrowed<'a, 'b> {
         name: &'a str,
@@ -108,10 +125,14 @@ twice! {
         next: Option<Box<Borrowed<'a, 'b>>>,
     }
 
-    #[@]
+    #[modcons::stack_safe]
     #[derive(Debug, PartialEq, Serialize, Deserialize)]
     #[serde(default, rename(serialize = "Out"))]
-    pub struct Defaulted<T> { name: String, value: T, children: Vec<Defaulted<T>> }
+    pub struct Defaulted<T> {
+        name: String,
+        value: T,
+        children: Vec<Defaulted<T>>,
+    }
 
     impl<T: From<u8>> Default for Defaulted<T> {
         fn default() -> Self {
@@ -119,7 +140,7 @@ twice! {
         }
     }
 
-    #[@]
+    #[modcons::stack_safe]
     #[derive(Debug, Serialize, Deserialize)]
     #[serde(default = "fallback")]
     pub struct Fallback(String, Vec<Fallback>);
@@ -128,7 +149,7 @@ twice! {
         Fallback("fallback".into(), vec![Fallback("inner".into(), vec![])])
     }
 
-    #[@]
+    #[modcons::stack_safe]
     #[derive(Clone, Debug, Serialize, Deserialize)]
     #[serde(try_from = "u8", into = "u8")]
     pub struct Nat(Option<Box<Nat>>);

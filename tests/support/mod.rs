@@ -1,30 +1,10 @@
-//! What the behaviour tests share: an oracle, a log of effects, allocation counts, a small stack.
+//! What the behaviour tests share: a log of effects, allocation counts, a small stack.
 
-#![allow(dead_code, unused_macros, reason = "each test binary uses its own part")]
+#![allow(dead_code, reason = "each test binary uses its own part")]
 
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
 use std::thread;
-
-/// Compiles the items twice: in `plain` as written, and in `marked` with `#[$attribute]` in place
-/// of each `#[@]` at the top level.
-macro_rules! twice {
-    (#[$attribute:meta] $($items:tt)*) => {
-        twice!(@split [$attribute] [] [] $($items)*);
-    };
-    (@split [$attribute:meta] [$($plain:tt)*] [$($marked:tt)*]) => {
-        #[allow(unused_imports)]
-        pub mod plain { use super::*; $($plain)* }
-        #[allow(unused_imports)]
-        pub mod marked { use super::*; $($marked)* }
-    };
-    (@split [$attribute:meta] [$($plain:tt)*] [$($marked:tt)*] #[@] $item:item $($rest:tt)*) => {
-        twice!(@split [$attribute] [$($plain)* $item] [$($marked)* #[$attribute] $item] $($rest)*);
-    };
-    (@split [$attribute:meta] [$($plain:tt)*] [$($marked:tt)*] $item:item $($rest:tt)*) => {
-        twice!(@split [$attribute] [$($plain)* $item] [$($marked)* $item] $($rest)*);
-    };
-}
 
 /// Runs `body` on a thread with `kib` KiB of stack.
 pub fn on_stack<T: Send>(kib: usize, body: impl FnOnce() -> T + Send) -> T {

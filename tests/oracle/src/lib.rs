@@ -32,6 +32,16 @@ fn braced(tokens: impl Iterator<Item = TokenTree>) -> TokenTree {
     Group::new(Delimiter::Brace, tokens.collect()).into()
 }
 
+/// Whether an attribute is one of ours, or a `cfg_attr` that may turn into one.
+fn is_ours(attribute: TokenStream) -> bool {
+    const NAMES: [&str; 4] = ["tailrec_mod_constr", "tailcall", "stack_safe", "inline_union"];
+    attribute.into_iter().any(|token| match token {
+        TokenTree::Ident(word) => NAMES.contains(&word.to_string().as_str()),
+        TokenTree::Group(group) => is_ours(group.stream()),
+        _ => false,
+    })
+}
+
 fn strip(tokens: TokenStream) -> TokenStream {
     let mut kept: Vec<TokenTree> = Vec::new();
     for token in tokens {
@@ -40,8 +50,7 @@ fn strip(tokens: TokenStream) -> TokenStream {
             continue;
         };
         let is_attribute = kept.last().is_some_and(|last| last.to_string() == "#");
-        let is_ours = |name| group.to_string().contains(name);
-        if is_attribute && ["tailrec_mod_constr", "tailcall"].into_iter().any(is_ours) {
+        if is_attribute && group.delimiter() == Delimiter::Bracket && is_ours(group.stream()) {
             kept.pop();
         } else {
             let mut stripped = Group::new(group.delimiter(), strip(group.stream()));
