@@ -31,6 +31,18 @@ mod cases {
         fn len(&self) -> usize {
             777
         }
+
+        fn strict_len(&self) -> usize {
+            888
+        }
+    }
+
+    struct Text<'a>(&'a [u8]);
+
+    impl Text<'_> {
+        fn strict_len(&self) -> usize {
+            self.0.len()
+        }
     }
 
     impl Rope {
@@ -39,6 +51,17 @@ mod cases {
         }
 
         #[tailrec_mod_constr(strict)]
+        pub fn strict_len(&self) -> usize {
+            match self {
+                Self::Text(bytes) if bytes.len() > 9 => 1 + Text(bytes).strict_len(),
+                Self::Text(bytes) => Text(bytes).strict_len(),
+                Self::Boxed(inner) => inner.strict_len(),
+                // `strict` cannot tell whether a method call stops at the wrapper.
+                Self::Wrapped(inner) => Wrapper::strict_len(inner),
+            }
+        }
+
+        #[tailrec_mod_constr]
         pub fn len(&self) -> usize {
             match self {
                 Self::Text(bytes) if bytes.len() > 9 => 1 + bytes.len(),
@@ -229,6 +252,8 @@ mod cases {
 fn a_method_of_another_type() {
     loops!(cases, |n| Rope::Text(vec![1, 2]).nest(n).len());
     loops!(cases, |n| Rope::Wrapped(Wrapper(Box::new(Rope::Text(vec![])))).nest(n).len());
+    loops!(cases, |n| Rope::Text(vec![1; n as usize]).nest(n).strict_len());
+    loops!(cases, |n| Rope::Wrapped(Wrapper(Box::new(Rope::Text(vec![])))).nest(n).strict_len());
     loops!(cases, |n| Rope::Text(vec![1, 2]).nest(n).get("k").copied());
 }
 

@@ -68,7 +68,6 @@ fn needs_parentheses(fragment: &Group, before: &[TokenTree], after: &[TokenTree]
         return false;
     }
     match syn::parse2(fragment.stream()) {
-        Ok(Expr::Struct(_)) => true,
         Ok(Expr::Field(_)) if is_group(next, &[Delimiter::Parenthesis]) => true,
         Ok(
             Expr::Field(_)
@@ -89,7 +88,8 @@ fn needs_parentheses(fragment: &Group, before: &[TokenTree], after: &[TokenTree]
         Ok(Expr::Unary(_) | Expr::Reference(_)) => is_suffixed,
         Ok(Expr::If(_) | Expr::Match(_) | Expr::Loop(_) | Expr::Unsafe(_)) => is_left_operand,
         Ok(
-            Expr::Binary(_)
+            Expr::Struct(_)
+            | Expr::Binary(_)
             | Expr::Cast(_)
             | Expr::Range(_)
             | Expr::Closure(_)

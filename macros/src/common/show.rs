@@ -9,8 +9,12 @@ use syn::ext::IdentExt;
 /// Read when this crate is compiled, so that cargo expands again whenever it changes.
 const WANTED: Option<&str> = option_env!("MODCONS_EXPAND");
 
+pub fn is_wanted(name: &Ident) -> bool {
+    WANTED.is_some_and(|wanted| name.unraw() == wanted)
+}
+
 pub fn if_wanted(name: &Ident, expansion: &TokenStream) -> syn::Result<()> {
-    if WANTED.is_none_or(|wanted| name.unraw() != wanted) {
+    if !is_wanted(name) {
         return Ok(());
     }
     print_formatted(expansion).map_err(|error| {

@@ -17,6 +17,9 @@ impl Options {
         let mut parsed = Self::default();
         options::parse(args, &mut parsed.runtime, |option| {
             if option.path.is_ident("strict") {
+                if !option.input.is_empty() && !option.input.peek(syn::Token![,]) {
+                    return Err(option.error("this option takes no value; write only `strict`"));
+                }
                 parsed.is_strict = true;
             } else if option.path.is_ident(cfg::ANSWERED) {
                 parsed.is_cfg_answered = true;

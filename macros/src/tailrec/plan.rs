@@ -68,6 +68,7 @@ pub enum Reason {
     StrayQuestionMark,
     MissingQuestionMark,
     TooDeep,
+    TooManyValues,
     /// A call in another argument of the same constructor was chosen.
     OtherCallChosen,
     BorrowsLocal,
@@ -86,12 +87,18 @@ pub enum Reason {
 impl Reason {
     /// Whether `#[tailcall]` overrides it.
     pub fn yields_to_consent(self) -> bool {
-        matches!(self, Self::LaterEffect | Self::UnknownMacro | Self::HiddenTemporary)
+        matches!(
+            self,
+            Self::LaterEffect | Self::TooManyValues | Self::UnknownMacro | Self::HiddenTemporary
+        )
     }
 }
 
 /// The most steps that a site may have, which keeps the expansion linear.
 pub const MAX_STEPS: usize = 64;
+
+/// The most variables and temporaries that a site asks about, for the same reason.
+pub const MAX_ALIVE: usize = 256;
 
 /// A call that joins the loop, wherever its checks hold.
 pub struct Site {
@@ -139,6 +146,10 @@ pub struct Step {
 }
 
 impl Step {
+    pub fn is_closure(&self) -> bool {
+        matches!(self.kind, StepKind::Map | StepKind::AndThen)
+    }
+
     /// Whether it evaluates something before the call is reached, and so has code of its own.
     pub fn prepares(&self) -> bool {
         self.encloses_call

@@ -8,7 +8,7 @@ use syn::visit_mut::VisitMut;
 
 use super::markers::{Marker, Stripper};
 use super::members::Group;
-use super::plan::{Call, Check, MAX_STEPS, Plan, Reason, Typed};
+use super::plan::{Call, Check, MAX_ALIVE, MAX_STEPS, Plan, Reason, Typed};
 use crate::common::diagnostics::{Errors, warning};
 
 /// Why a call cannot join the loop, and what to do about it.
@@ -31,14 +31,14 @@ impl Obstacle {
 }
 
 const CONSENT_TO_DROP: &str =
-    "drop it first or write `#[tailcall]` to have it dropped before the call";
+    "drop that first or write `#[tailcall]` to have it dropped before the call";
 pub const PASS_OWNED: &str = "pass a value that outlives this call of the function";
 pub const RESULT_LAST: &str = "return its result, directly or through constructors and a pointer";
 
 impl From<Reason> for Obstacle {
     fn from(reason: Reason) -> Self {
         let (problem, remedy) = match reason {
-            Reason::Refused => ("it is marked `#[tailcall(false)]`", "remove the marker"),
+            Reason::Refused => ("it is marked `#[tailcall(false)]`", "remove that"),
             Reason::ResultIsUsed => ("its result is used afterwards", RESULT_LAST),
             Reason::InClosure => ("it is in a closure", "write the closure out as a `match`"),
             Reason::InMacro => ("it is in a macro call", "move it out of the macro"),
@@ -46,9 +46,11 @@ impl From<Reason> for Obstacle {
             Reason::Unmarked(_) => {
                 ("its function is not marked", "put `#[tailrec_mod_constr]` on that function")
             }
-            Reason::OtherGenerics => ("it has other generic arguments", "pass the function's own"),
+            Reason::OtherGenerics => {
+                ("it has other generic arguments", "pass the function's own ones")
+            }
             Reason::SeparateLoop => (
-                "the two functions cannot share one",
+                "the two functions cannot share a loop",
                 "give both the same generics and a return type that can be named",
             ),
             Reason::NoPointer => {
@@ -68,9 +70,17 @@ impl From<Reason> for Obstacle {
                     "nest it less deeply",
                 );
             }
+            Reason::TooManyValues => {
+                return Self::new(
+                    format!(
+                        "more than {MAX_ALIVE} values are in scope, too many to check for destructors"
+                    ),
+                    "end some in a block or write `#[tailcall]` to have them dropped before the call",
+                );
+            }
             Reason::OtherCallChosen => (
                 "another call for the same node joins it, and only one can",
-                "keep `#[tailcall]` only on the one that goes deeper",
+                "recurse in only one of its fields",
             ),
             Reason::BorrowsLocal => ("an argument borrows from a local value", PASS_OWNED),
             Reason::Shadowed => (
@@ -82,7 +92,7 @@ impl From<Reason> for Obstacle {
                 "evaluate that code first",
             ),
             Reason::UnsteadyReceiver => (
-                "its receiver is a macro call, or an argument may change it",
+                "its receiver is a macro call, or an argument or a later statement may change it",
                 "give the receiver a name first",
             ),
             Reason::UnclearLink => (
@@ -93,15 +103,20 @@ impl From<Reason> for Obstacle {
                 "something is evaluated after it",
                 "evaluate that first or write `#[tailcall]` to have the call run last",
             ),
-            Reason::UnknownMacro => {
-                ("a macro before it may have declared a value with a destructor", CONSENT_TO_DROP)
-            }
+            Reason::UnknownMacro => (
+                "a macro before it may have declared a value with a destructor",
+                "end that macro's block first or write `#[tailcall]` to have the value dropped before the call",
+            ),
             Reason::HiddenTemporary => {
                 ("a temporary that may have a destructor is still alive", CONSENT_TO_DROP)
             }
         };
         Self::new(problem, remedy)
     }
+}
+
+pub fn still_alive(value: &str) -> Obstacle {
+    Obstacle::new(format!("{value} has a destructor and is still alive"), CONSENT_TO_DROP)
 }
 
 /// What it means if `check` fails.
@@ -112,14 +127,10 @@ pub fn failed(check: &Check, plan: &Plan) -> Obstacle {
         Typed::Temporary(_) | Typed::Item(_) => "a temporary".to_owned(),
     };
     match check {
-        Check::Harmless { value, .. } => Obstacle::new(
-            format!("{} has a destructor and is still alive", describe(value)),
-            CONSENT_TO_DROP,
-        ),
-        Check::NoLeftover { .. } | Check::NoOtherVariant { .. } => Obstacle::new(
-            "a part of the matched value has a destructor and is still alive",
-            CONSENT_TO_DROP,
-        ),
+        Check::Harmless { value, .. } => still_alive(&describe(value)),
+        Check::NoLeftover { .. } | Check::NoOtherVariant { .. } => {
+            still_alive("a part of the matched value")
+        }
         Check::Outlives(borrow) => {
             Obstacle::new(format!("it borrows from {}", describe(&borrow.root)), PASS_OWNED)
         }

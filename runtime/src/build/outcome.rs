@@ -2,7 +2,7 @@
 
 use core::convert::Infallible;
 
-use crate::guess::Ty;
+use crate::guess::{Pair, Ty};
 
 /// Splits the return type `R` into a value for the last hole, or a failure of the whole call.
 pub trait Outcome<R> {
@@ -81,4 +81,4 @@ impl<T, U, E> FailsLike<Result<U, E>> for Result<T, E> {}
 impl<T, U> FailsLike<Option<U>> for Option<T> {}
 
 /// Compiles only if a failure of the callee is, unchanged, one of the caller.
-pub fn same_failure<Caller: FailsLike<Callee>, Callee>(_: Ty<Caller>, _: Ty<Callee>) {}
+pub fn same_failure<Caller: FailsLike<Callee>, Callee>(_: Ty<Pair<Caller, Callee>>) {}

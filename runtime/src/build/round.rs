@@ -2,7 +2,7 @@
 
 use core::mem::{self, ManuallyDrop};
 
-use crate::guess::Ty;
+use crate::guess::{Pair, Ty};
 use crate::stack::private::{DEFAULT_FRAME, Purpose, guarded_for};
 
 /// Gives arguments other lifetimes, as a call does.
@@ -21,6 +21,32 @@ pub unsafe fn relive<From, To>(arguments: From, _to: Ty<To>) -> To {
     const { assert!(size_of::<From>() == size_of::<To>()) };
     // SAFETY: lifetimes have no bits, and the body was checked for those that the call picked.
     unsafe { mem::transmute_copy(&ManuallyDrop::new(arguments)) }
+}
+
+impl<A, B> Ty<Pair<A, B>> {
+    /// A type for the arguments of either of two sites.
+    pub fn one_of(self) -> Ty<Result<A, B>> {
+        Ty::NEW
+    }
+}
+
+/// Holds on to what some arguments borrow. rustc prints its name if that ends with their round.
+pub struct WriteTailcallFalseBeforeThisCall<Arguments>(Ty<fn(Arguments) -> Arguments>);
+
+impl<Arguments> WriteTailcallFalseBeforeThisCall<Arguments> {
+    /// For arguments that are still to come.
+    pub const NEW: Self = Self(Ty::NEW);
+
+    /// Gives back `arguments`.
+    #[inline(always)]
+    pub fn of(&self, arguments: Arguments) -> Arguments {
+        arguments
+    }
+}
+
+impl<Arguments> Drop for WriteTailcallFalseBeforeThisCall<Arguments> {
+    #[inline(always)]
+    fn drop(&mut self) {}
 }
 
 /// Runs `rounds`, which move values of the types in `Opened` from their boxes to the stack.

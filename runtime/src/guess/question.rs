@@ -5,14 +5,11 @@
 
 #![expect(missing_docs, reason = "a question is documented where it is first asked")]
 
-use alloc::borrow::{Cow, ToOwned};
 use alloc::boxed::Box;
 use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::cell::{Ref, RefMut};
 use core::ops::Deref;
-use core::pin::Pin;
 
 use super::{FillsCell, Lent, Moved, NeedsNoDrop, No, Pair, Ty, Yes};
 use crate::Deep;
@@ -112,12 +109,8 @@ parts! {
     pointee: for[T: ?Sized] &T => T, for[T: ?Sized] &mut T => T, for[T: ?Sized] Box<T> => T,
         for[T: ?Sized] Rc<T> => T, for[P] Deep<P> => P,
         #[cfg(target_has_atomic = "ptr")] for[T: ?Sized] alloc::sync::Arc<T> => T;
-    /// The target of a guard or wrapper of std's, which has no methods to hide the target's.
-    unguarded: for[T: ?Sized] Ref<'_, T> => T, for[T: ?Sized] RefMut<'_, T> => T,
-        for[P] Pin<P> => P, for[T: ?Sized + ToOwned] Cow<'_, T> => T,
-        #[cfg(feature = "std")] for[T: ?Sized] std::sync::MutexGuard<'_, T> => T,
-        #[cfg(feature = "std")] for[T: ?Sized] std::sync::RwLockReadGuard<'_, T> => T,
-        #[cfg(feature = "std")] for[T: ?Sized] std::sync::RwLockWriteGuard<'_, T> => T;
+    /// The next type that method lookup tries.
+    deref_target: for[P: Deref + ?Sized] P => P::Target;
     unboxed: for[T: ?Sized] Box<T> => T;
     /// The type that `?` gives.
     success: for[T] Option<T> => T, for[T, E] Result<T, E> => T;

@@ -183,9 +183,9 @@ impl<'a> Walker<'a> {
             |around| around.in_binding = true,
             |this| {
                 if is_pattern {
-                    this.place(right, Use::Opaque)
+                    this.place(right, Use::Opaque);
                 } else {
-                    this.value(right, destination)
+                    this.value(right, destination);
                 }
             },
         );
@@ -349,10 +349,11 @@ fn has_own_constructor(expr: &Expr) -> bool {
     }
 }
 
-/// Whether this is `&Unit`, which is a temporary if its type has a `Drop` impl.
+/// Whether this is `&Unit` or `&CONSTANT`, which is a temporary if its type has a `Drop` impl.
 pub(super) fn borrows_unit_value(expr: &Expr) -> bool {
+    let is_own = |path| syntax::is_constructor(path) && !syntax::ends_in(path, &["None"]);
     matches!(bare(expr), Expr::Reference(reference)
-        if matches!(bare(&reference.expr), unit @ Expr::Path(_) if has_own_constructor(unit)))
+        if syntax::as_path(&reference.expr).is_some_and(is_own))
 }
 
 /// Whether `let x = expr` keeps a temporary alive for as long as `x`.

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use proc_macro2::Span;
-use syn::{Expr, ExprPath, Stmt, Type};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, ExprAssign, ExprPath, Stmt, Type};
 
 use super::binding::kind_of_type;
 use super::context::{self, Destination};
@@ -14,7 +15,9 @@ use super::route::{Later, Route};
 use super::scope::{Kind, Presence};
 use super::{Hazard, Walker};
 use crate::tailrec::markers::Marker;
-use crate::tailrec::plan::{After, Borrow, Call, Check, Reason, Site, StepKind, Typed, VariableId};
+use crate::tailrec::plan::{
+    After, Borrow, Call, Check, MAX_ALIVE, Reason, Site, StepKind, Typed, VariableId,
+};
 use crate::tailrec::resolve::{Candidate, Receiver};
 use crate::tailrec::syntax::{self, Node, Place, Projection, bare, fields_of};
 
@@ -134,8 +137,9 @@ impl<'a> Walker<'a> {
         };
         if route.steps.is_empty() && !may_return_alike {
             return Err(Reason::ResultIsUsed);
-        } else if call.receiver.is_some_and(|receiver| !self.is_steady(receiver, mentions.clone()))
-        {
+        } else if call.receiver.is_some_and(|receiver| {
+            !self.is_steady(receiver, mentions.clone()) || is_assigned_later(receiver, &route)
+        }) {
             return Err(Reason::UnsteadyReceiver);
         }
 
@@ -298,6 +302,8 @@ impl<'a> Walker<'a> {
     fn live_checks(&self, call: &Candidate, route: &Route<'a>) -> Result<Vec<Check>, Reason> {
         if self.waiting.iter().any(|node| route.steps.iter().all(|step| step.node != *node)) {
             return Err(Reason::HiddenTemporary);
+        } else if self.scope.alive.len() + self.hazards.len() > MAX_ALIVE {
+            return Err(Reason::TooManyValues);
         }
         let later = self.later_places(route).into_iter().filter(|(_, path, _)| path.is_empty());
         let updated = route.steps.iter().filter_map(|step| match &step.kind {
@@ -353,14 +359,6 @@ impl<'a> Walker<'a> {
     /// The arguments that only reborrow. Evaluated last, they do not conflict with the later code.
     fn deferred(&self, call: &Candidate, route: &Route) -> Vec<usize> {
         let callee = &self.callees.all[call.callee];
-        let is_declared_later = |root: &Expr| {
-            route.later.iter().any(|later| match (later, syntax::as_ident(root)) {
-                (Later::Statement(Stmt::Local(local)), Some(name)) => {
-                    syntax::words(&local.pat).contains(name)
-                }
-                _ => false,
-            })
-        };
         let reborrows = |(position, argument): &(usize, &&Expr)| {
             let following = &call.arguments[position + 1..];
             let position = position + usize::from(call.receiver.is_some());
@@ -384,10 +382,38 @@ impl<'a> Walker<'a> {
                 && is_fixed
                 && !may_change
                 && place.is_simple()
-                && !is_declared_later(place.root)
+                && !is_assigned_later(argument, route)
         };
         let deferred =
             call.arguments.iter().enumerate().filter(reborrows).map(|(position, _)| position);
         if route.later.is_empty() { Vec::new() } else { deferred.collect() }
     }
+}
+
+/// Whether a statement after the call assigns to `operand`, or to a place on the way to it.
+fn is_assigned_later(operand: &Expr, route: &Route) -> bool {
+    struct Finder<'a>(Place<'a>, bool);
+
+    impl VisitMut for Finder<'_> {
+        fn visit_expr_assign_mut(&mut self, assign: &mut ExprAssign) {
+            let left = Place::of(&assign.left);
+            let roots = syntax::as_ident(left.root).zip(syntax::as_ident(self.0.root));
+            self.1 |= roots.is_some_and(|(assigned, own)| assigned == own)
+                && fields_of(&self.0.path()).starts_with(&fields_of(&left.path()))
+                && left.path().last() != Some(&Projection::Deref);
+            visit_mut::visit_expr_assign_mut(self, assign);
+        }
+    }
+
+    let place = match bare(operand) {
+        Expr::Reference(reference) => &reference.expr,
+        place => place,
+    };
+    let mut finder = Finder(Place::of(place), false);
+    for later in &route.later {
+        if let Later::Statement(stmt) = later {
+            finder.visit_stmt_mut(&mut Stmt::clone(stmt));
+        }
+    }
+    finder.1
 }

@@ -1,7 +1,7 @@
 //! Turns the plan's checks into questions for rustc, and demands into errors at compile time.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Expr, Pat, parse_quote};
 
 use super::{Expander, block, names};
@@ -118,7 +118,7 @@ impl Leftovers {
 
 impl Expander<'_> {
     /// An expression of the value's type, for code that never runs.
-    fn sample(&self, value: Typed) -> TokenStream {
+    pub(super) fn sample(&self, value: Typed) -> TokenStream {
         let token = match value {
             Typed::Variable(id) => return self.plan.variables[id].ident.to_token_stream(),
             Typed::Item(step) => names::numbered("item", step),
@@ -254,23 +254,31 @@ impl Expander<'_> {
         place.prefixes().zip(&place.projections).map(verdict).collect()
     }
 
-    /// A statement that fails the build, at the call, in each instance where `verdict` is no.
-    pub(super) fn require(&self, call: &Call, verdict: &TokenStream, message: &str) -> TokenStream {
+    /// A statement that fails the build, at the call, in each instance where a verdict is no and
+    /// `excuse` is too. Only the first such message is shown.
+    pub(super) fn require(
+        &self,
+        call: &Call,
+        excuse: &TokenStream,
+        demands: &[(TokenStream, String)],
+    ) -> TokenStream {
         let (rt, span) = (self.rt, Span::mixed_site().located_at(call.span));
+        let (verdicts, messages): (Vec<_>, Vec<_>) = demands.iter().cloned().unzip();
+        let types: Vec<_> = (0..demands.len()).map(|at| format_ident!("V{at}")).collect();
         quote_spanned!(span=> {
-            fn __require<V: #rt::Verdict>(_: V) {
-                const { ::core::assert!(V::HOLDS, "{}", #message) }
+            fn __require<E: #rt::Verdict, #(#types: #rt::Verdict),*>(_: (E, #(#types),*)) {
+                const { #(::core::assert!(E::HOLDS || #types::HOLDS, "{}", #messages);)* }
             }
-            __require(#verdict);
+            __require((#excuse, #(#verdicts),*));
         })
     }
 
-    /// The verdict that no pointer or guard of std's leads from `receiver` to a `Self`.
+    /// The verdict that no pointer or guard leads from `receiver` to a `Self`.
     pub(super) fn is_on_another_type(&self, receiver: &Expr) -> TokenStream {
         let (rt, ty) = (self.rt, names::local("receiver_type"));
         let targets =
-            std::iter::successors(Some(quote!(#ty)), |ty| Some(quote!(#ty.unguarded().pointee())));
-        let is_own = any(targets.take(4).map(|ty| quote!(#ty.and(#rt::Ty::<Self>::NEW).same())));
+            std::iter::successors(Some(quote!(#ty)), |ty| Some(quote!(#ty.deref_target())));
+        let is_own = any(targets.take(6).map(|ty| quote!(#ty.and(#rt::Ty::<Self>::NEW).same())));
         quote!(#rt::decide!({ let #ty = #rt::type_of(&#receiver); #is_own.negated() }))
     }
 
@@ -280,8 +288,9 @@ impl Expander<'_> {
             return expr.clone();
         };
         let verdict = self.is_on_another_type(&written.receiver);
+        let (rt, demand) = (self.rt, (verdict, Obstacle::from(*reason).error(call)));
         let (imports, requirement) =
-            (self.imports(), self.require(call, &verdict, &Obstacle::from(*reason).error(call)));
+            (self.imports(), self.require(call, &quote!(#rt::No), &[demand]));
         block(&quote!({ #imports #requirement }), expr)
     }
 }

@@ -19,11 +19,11 @@ use std::collections::HashMap;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Expr, Item, ItemFn, Stmt, parse_quote};
+use syn::{Block, Expr, ExprBlock, ExprMatch, ExprMethodCall, Item, ItemFn, Stmt, parse_quote};
 
 use super::loops::Loop;
 use super::members::{Container, Group};
-use super::plan::{Plan, Typed};
+use super::plan::{Call, Plan, Typed};
 use super::resolve::Callees;
 use super::syntax::Node;
 use crate::common::attributes::is_named;
@@ -43,6 +43,8 @@ struct Expander<'a> {
     own_loop: &'a Loop,
     /// The position of each site among the function's.
     site_numbers: HashMap<Option<Node>, usize>,
+    /// For each step that is a closure, the calls in it that have to loop.
+    demanded: HashMap<usize, Vec<&'a Call>>,
     /// The values whose types are noted when they are made, each with the number of its token.
     noted: HashMap<Typed, usize>,
     /// The rewritten code of the fields and statements that sites repeat.
@@ -91,6 +93,7 @@ pub fn group(
                 is_strict,
                 plan,
                 own_loop,
+                demanded: HashMap::new(),
                 noted: HashMap::new(),
                 repeated: HashMap::new(),
             }
@@ -116,6 +119,11 @@ pub fn group(
     for own_loop in loops.iter().filter(|own_loop| own_loop.is_shared()) {
         helpers.extend(shared::expand(own_loop, &expanders, &mut functions));
     }
+    // For the first member of each loop, whether any of them makes an ordinary call.
+    let mut is_guarded = vec![false; plans.len()];
+    for Loop { members, .. } in loops {
+        is_guarded[members[0]] = members.iter().any(|&member| plans[member].needs_guard());
+    }
     // An outer function is finished last, since the others go back into its body.
     for (id, warnings) in warnings.into_iter().enumerate().rev() {
         let mut nested = Vec::new();
@@ -124,14 +132,19 @@ pub fn group(
             nested.append(&mut outer_items);
         }
         let (expander, function) = (&expanders[id], &mut functions[id]);
-        expander.finish(function, nested, &warnings);
-        let needs_guard =
-            expander.own_loop.members.iter().any(|&member| plans[member].needs_guard());
-        if needs_guard && !function.attrs.iter().any(|attribute| is_named(attribute, "stack_safe"))
+        expander.finish(function, nested);
+        if is_guarded[expander.own_loop.members[0]]
+            && !function.attrs.iter().any(|attribute| is_named(attribute, "stack_safe"))
         {
             crate::stack_safe::guard_function(function, runtime);
         }
-        show::if_wanted(&function.sig.ident, &quote!(#function #(#helpers)*))?;
+        // Outside the guard, whose closure rustc would name in the message.
+        let body = &mut function.block.stmts;
+        let leading_items = body.iter().take_while(|stmt| matches!(stmt, Stmt::Item(_))).count();
+        body.splice(leading_items..leading_items, statements(&warnings));
+        if show::is_wanted(&function.sig.ident) {
+            show::if_wanted(&function.sig.ident, &quote!(#function #(#helpers)*))?;
+        }
     }
     drop(expanders);
     Ok(reassemble(container, functions, helpers))
@@ -151,8 +164,8 @@ fn reassemble(container: Container, functions: Vec<ItemFn>, helpers: Vec<ItemFn>
 }
 
 impl Expander<'_> {
-    /// Gives the function its loop, if it has one to itself, and its nested items and warnings.
-    fn finish(&self, function: &mut ItemFn, nested: Vec<Item>, warnings: &TokenStream) {
+    /// Gives the function its loop, if it has one to itself, and its nested items.
+    fn finish(&self, function: &mut ItemFn, nested: Vec<Item>) {
         let statements = &mut function.block.stmts;
         let after_items = statements
             .iter()
@@ -162,11 +175,6 @@ impl Expander<'_> {
         if !self.own_loop.is_shared() && self.plan.sites().next().is_some() {
             self.single(function);
         }
-        let warnings: Vec<Stmt> = parse_quote!(#warnings);
-        let statements = &mut function.block.stmts;
-        let leading_items =
-            statements.iter().take_while(|stmt| matches!(stmt, Stmt::Item(_))).count();
-        statements.splice(leading_items..leading_items, warnings);
     }
 
     /// The runtime, and the traits whose methods generated code calls.
@@ -176,9 +184,35 @@ impl Expander<'_> {
     }
 }
 
+fn statements(tokens: &TokenStream) -> Vec<Stmt> {
+    if tokens.is_empty() { Vec::new() } else { parse_quote!(#tokens) }
+}
+
 /// `statements`, and then `tail` with its temporaries living as long as they did.
 fn block(statements: &TokenStream, tail: &impl ToTokens) -> Expr {
     parse_quote!({ #statements #tail })
+}
+
+/// As [`block`]. It does not print and parse `tail`, which for nested code would take quadratic time.
+fn block_around(before: &TokenStream, tail: Expr) -> Expr {
+    let mut stmts = statements(before);
+    stmts.push(Stmt::Expr(tail, None));
+    let block = Block { brace_token: <_>::default(), stmts };
+    Expr::Block(ExprBlock { attrs: Vec::new(), label: None, block })
+}
+
+/// As [`binding`], and for the reason of [`block_around`].
+fn binding_around(pattern: &impl ToTokens, value: Expr, body: Expr) -> Expr {
+    let mut binding: ExprMatch = parse_quote!(match () { #pattern => () });
+    (*binding.expr, *binding.arms[0].body) = (value, body);
+    Expr::Match(binding)
+}
+
+/// `call`, a method call, with `value` as its argument. See [`block_around`].
+fn call_around(call: &TokenStream, value: Expr) -> Expr {
+    let mut call: ExprMethodCall = parse_quote!(#call);
+    call.args.push(value);
+    Expr::MethodCall(call)
 }
 
 /// `body`, with `value` bound to `pattern`. Unlike `let`, this keeps the value's temporaries alive.

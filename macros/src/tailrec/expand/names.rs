@@ -11,6 +11,12 @@ pub fn numbered(name: &str, number: usize) -> Ident {
     local(&format!("{name}{number}"))
 }
 
+/// The same name, with errors about it shown at `span`.
+pub fn located(mut name: Ident, span: Span) -> Ident {
+    name.set_span(name.span().located_at(span));
+    name
+}
+
 pub fn round() -> Lifetime {
     Lifetime::new("'__round", Span::mixed_site())
 }

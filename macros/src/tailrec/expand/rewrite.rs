@@ -9,12 +9,10 @@ use std::mem;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Item, Stmt, parse_quote};
+use syn::{Block, Expr, ExprBlock, Item, Stmt, parse_quote};
 
-use super::{Expander, block, names};
-use crate::tailrec::plan::{
-    After, Call, Declared, OpenUse, Site, Source, Step, StepKind, Take, Typed,
-};
+use super::{Expander, binding_around, block_around, call_around, names, statements};
+use crate::tailrec::plan::{After, Call, Declared, OpenUse, Site, Source, Step, Take, Typed};
 use crate::tailrec::syntax::{self, Node};
 
 #[derive(Clone, Copy)]
@@ -77,6 +75,11 @@ impl<'a> Rewriter<'a, '_> {
         self.repeated.extend(site.after.iter().map(After::node));
         for (position, step) in site.steps.iter().enumerate().filter(|(_, step)| step.prepares()) {
             self.preparing.insert(step.node, &site.steps[..=position]);
+        }
+        if call.has_consent() || self.expander.is_strict {
+            for step in site.steps.iter().filter(|step| step.is_closure()) {
+                self.expander.demanded.entry(step.id).or_default().push(call);
+            }
         }
         for value in site.checks.iter().filter_map(|check| check.clone().value().copied()) {
             if let Typed::Shadowed(id) = value {
@@ -163,14 +166,14 @@ impl<'a> Rewriter<'a, '_> {
 
     fn is_inlined(&self, node: Node) -> bool {
         let step = self.preparing.get(&node).and_then(|steps| steps.last());
-        step.is_some_and(|step| matches!(step.kind, StepKind::Map | StepKind::AndThen))
+        step.is_some_and(Step::is_closure)
     }
 
     fn note_type(&self, expr: &mut Expr, node: Node) {
         let (rt, noted) = (self.expander.rt, &self.expander.noted);
         if let Some(&number) = noted.get(&Typed::Temporary(node)) {
             let token = names::numbered("noted", number);
-            *expr = method_call(&token, mem::replace(expr, Expr::PLACEHOLDER));
+            *expr = call_around(&quote!(#token.noted()), mem::replace(expr, Expr::PLACEHOLDER));
         }
         if let Some(&number) = noted.get(&Typed::Iterator(node)) {
             let token = names::numbered("noted", number);
@@ -179,11 +182,9 @@ impl<'a> Rewriter<'a, '_> {
     }
 }
 
-/// `token.noted(value)`, without parsing `value` again: a long chain of calls has many of these.
-fn method_call(token: &proc_macro2::Ident, value: Expr) -> Expr {
-    let mut call: syn::ExprMethodCall = parse_quote!(#token.noted());
-    call.args.push(value);
-    Expr::MethodCall(call)
+/// An arm drops its temporaries before the variables around it, which they may borrow.
+fn in_arm(body: Expr) -> Expr {
+    binding_around(&quote!(()), parse_quote!(()), body)
 }
 
 impl VisitMut for Rewriter<'_, '_> {
@@ -217,11 +218,10 @@ impl VisitMut for Rewriter<'_, '_> {
         self.note_type(expr, node);
         let before = self.before(node);
         if !before.is_empty() {
-            *expr = block(&before, expr);
+            *expr = block_around(&before, mem::replace(expr, Expr::PLACEHOLDER));
         }
         if let Some(declared) = self.after_declaration(node) {
-            // An arm drops its temporaries before the variables that they may borrow.
-            *expr = block(&declared, &quote!(match () { () => #expr }));
+            *expr = block_around(&declared, in_arm(mem::replace(expr, Expr::PLACEHOLDER)));
         }
         if self.repeated.contains(&node) {
             self.expander.repeated.insert(node, expr.to_token_stream());
@@ -243,15 +243,14 @@ impl VisitMut for Rewriter<'_, '_> {
         for (stmt, (before, after)) in
             mem::take(&mut body.stmts).into_iter().zip(additions.into_iter().rev())
         {
-            let statements = |tokens: TokenStream| -> Vec<Stmt> {
-                if tokens.is_empty() { Vec::new() } else { parse_quote!(#tokens) }
-            };
             body.stmts
-                .extend(statements(before).into_iter().chain([stmt]).chain(statements(after)));
+                .extend(statements(&before).into_iter().chain([stmt]).chain(statements(&after)));
         }
         if let Some(declared) = self.after_declaration(node) {
             let inner = Block { brace_token: body.brace_token, stmts: mem::take(&mut body.stmts) };
-            body.stmts = parse_quote!(#declared match () { () => #inner });
+            let inner = Expr::Block(ExprBlock { attrs: Vec::new(), label: None, block: inner });
+            body.stmts = statements(&declared);
+            body.stmts.push(Stmt::Expr(in_arm(inner), None));
         }
     }
 }

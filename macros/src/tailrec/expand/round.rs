@@ -2,11 +2,11 @@
 
 use std::mem;
 
-use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::{Block, ItemFn};
 
-use super::{Expander, names};
+use super::{Expander, balanced, names};
 use crate::tailrec::plan::Call;
 
 impl Expander<'_> {
@@ -39,18 +39,33 @@ impl Expander<'_> {
         }
         let (patterns, callees): (Vec<_>, Vec<_>) =
             self.plan.sites().map(|(call, _)| (self.alternative(call, &next), call.callee)).unzip();
-        let types = callees.iter().map(|&callee| names::parameters(callee));
+        let types: Vec<_> =
+            callees.iter().map(|&callee| names::parameters(callee).into_token_stream()).collect();
+        let tree = balanced(&types, &|left, right| quote!(#left.and(#right).one_of()));
         let passes = callees.iter().map(|&callee| pass(callee, &next));
         // `self` is not bound in the round, so this is where a borrow of it has to end.
-        let own = function.sig.receiver().map(|receiver| receiver.self_token).into_iter();
+        let own = function.sig.receiver().map(|receiver| {
+            let (own, span) = (receiver.self_token, receiver.self_token.span);
+            quote_spanned!(Span::mixed_site().located_at(span)=> if false { #own = #rt::Ty::NEW.any(); })
+        });
+        let witnesses: Vec<_> =
+            self.plan.sites().filter_map(|(call, _)| self.witness(call)).collect();
         quote! {
             #[allow(clippy::needless_late_init)]
             let #jump;
-            #label: loop { #round }
+            // While a type is unsettled, rustc looks at it again after every expression.
+            #rt::never!({ #jump = #tree.any(); });
+            {
+                #(let mut #witnesses;)*
+                #label: loop { #round }
+                #[allow(unreachable_code, unused_assignments)]
+                {
+                    #own
+                    #(#witnesses = #rt::WriteTailcallFalseBeforeThisCall::NEW;)*
+                }
+            }
             #[allow(unreachable_code, unused_assignments, unused_unsafe)]
             {
-                #rt::never!({ match #jump { #(#patterns => #types.accept(#next),)* } });
-                #(if false { #own = #rt::Ty::NEW.any(); })*
                 match #jump { #(#patterns => { #passes })* }
             }
         }
@@ -60,7 +75,25 @@ impl Expander<'_> {
     pub(super) fn leave_round(&self, call: &Call, arguments: &Ident) -> TokenStream {
         let (jump, label) = (names::local("jump"), names::round());
         let alternative = self.alternative(call, arguments);
-        quote!(#jump = #alternative; break #label;)
+        let rt = self.rt;
+        let witness = self.witness(call).map(|witness| {
+            quote! {
+                #witness = #rt::WriteTailcallFalseBeforeThisCall::NEW;
+                let #arguments = #witness.of(#arguments);
+            }
+        });
+        quote!(#witness #jump = #alternative; break #label;)
+    }
+
+    /// A variable that is only there for rustc's error if the arguments borrow from the round.
+    ///
+    /// Dropping it is their first use afterwards, so the error shows the call and the type's name.
+    fn witness(&self, call: &Call) -> Option<Ident> {
+        /// rustc follows each one through the whole function.
+        const MAX_WITNESSES: usize = 32;
+
+        let name = names::numbered("arguments", self.site_numbers[&call.node]);
+        (self.site_numbers.len() <= MAX_WITNESSES).then(|| names::located(name, call.span))
     }
 
     /// `value` in a tree of `Result`s with a leaf for each site, as an expression or a pattern.

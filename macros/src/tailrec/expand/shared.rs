@@ -313,7 +313,7 @@ pub fn into_impl(mut block: ItemImpl, functions: Vec<ItemFn>, helpers: Vec<ItemF
             #[allow(unused_imports)]
             use #import as _;
             #(#levels)*
-            #[allow(clippy::too_many_arguments)]
+            #[allow(clippy::too_many_arguments, clippy::needless_arbitrary_self_type)]
             trait __Steps #generics: #trait_path #sized #where_clause { #(#declarations;)* }
             #(#levels)*
             impl #generics __Steps #arguments for #self_type #where_clause { #(#helpers)* }

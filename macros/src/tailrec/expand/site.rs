@@ -12,9 +12,12 @@ use super::step::Hoisted;
 use super::{Expander, binding, block, names};
 use crate::common::attributes;
 use crate::tailrec::members::Container;
-use crate::tailrec::plan::{After, Call, Constructor, Form, Site, StepKind, Update};
+use crate::tailrec::plan::{After, Call, Check, Constructor, Form, Site, StepKind, Update};
 use crate::tailrec::report::{self, Obstacle};
 use crate::tailrec::resolve::Receiver;
+
+/// How many live values get a question, and so a message, of their own. The rest share one.
+const MAX_NAMED: usize = 8;
 
 /// Something that rustc has to confirm.
 pub struct Condition {
@@ -55,7 +58,7 @@ impl Callee {
 fn another_function() -> Obstacle {
     Obstacle::new(
         "it calls another function, or this one with other generic arguments",
-        "call this function",
+        "call this function with its own generic arguments",
     )
 }
 
@@ -164,12 +167,31 @@ impl Expander<'_> {
             obstacle,
         }));
         conditions.extend(self.hole_conditions(call, site, &hole));
+        let (mut values, mut checks) = (Vec::new(), Vec::new());
         for check in &site.checks {
+            match check {
+                Check::Harmless { value, consumer: None }
+                    if values.len() + checks.len() >= MAX_NAMED =>
+                {
+                    values.push(self.sample(*value));
+                }
+                _ => checks.push(check),
+            }
+        }
+        for check in checks {
             if let Some((question, is_gate)) = self.question(check) {
                 let (name, obstacle) =
                     (names::numbered("check", conditions.len()), report::failed(check, self.plan));
                 conditions.push(Condition { name, question: Some(question), is_gate, obstacle });
             }
+        }
+        if !values.is_empty() {
+            conditions.push(Condition {
+                name: names::local("others"),
+                question: Some(quote!(#rt::type_of(&(#(#values,)*)).needs_no_drop())),
+                is_gate: false,
+                obstacle: report::still_alive("a value"),
+            });
         }
         conditions
     }
@@ -298,7 +320,7 @@ impl Expander<'_> {
                 quote!(#passed.and(#own).#question()),
                 Obstacle::new(
                     "its receiver is of another type, or is behind a guard or a pointer that the loop cannot follow",
-                    "call it on a reference, `Box`, `Rc` or `Arc`",
+                    "call it on a reference, `Box`, `Rc` or `Arc`, or write another type's method as `Type::method(..)`",
                 ),
             ),
             Condition::gate(
@@ -334,27 +356,28 @@ impl Expander<'_> {
         }
         if call.has_consent() || self.is_strict {
             // `strict` has nothing to say about a call that only looks recursive.
-            let (first, excuse) = (&conditions[0].name, names::local("excuse"));
-            let excuse = (!call.has_consent() && !call.is_certain).then(|| {
-                let verdict = match callee {
-                    Callee::Method { call, .. } => self.is_on_another_type(&call.receiver),
-                    Callee::Path(_) => quote!(#rt::decide!(#first.negated())),
-                };
-                verdicts.extend(quote!(let #excuse = #verdict;));
-                excuse
-            });
-            for Condition { name, obstacle, .. } in conditions {
-                let verdict = excuse.as_ref().map_or_else(
-                    || quote!(#name),
-                    |excuse| quote!(#rt::decide!(#excuse.or(#name))),
-                );
-                verdicts.extend(self.require(call, &verdict, &obstacle.error(call)));
-            }
+            let first = &conditions[0].name;
+            let excuse = match callee {
+                _ if call.has_consent() || call.is_certain => quote!(#rt::No),
+                Callee::Method { call, .. } => self.is_on_another_type(&call.receiver),
+                Callee::Path(_) => quote!(#rt::decide!(#first.negated())),
+            };
+            let demands: Vec<_> = conditions
+                .iter()
+                .map(|Condition { name, obstacle, .. }| (quote!(#name), obstacle.error(call)))
+                .collect();
+            let name = names::local("excuse");
+            let closures = site.steps.iter().filter(|step| step.is_closure());
+            let tokens = closures.map(|step| self.excuse_token(call, step));
+            verdicts.extend(quote!(let #name = #excuse; #(#tokens.accept(#name);)*));
+            verdicts.extend(self.require(call, &quote!(#name), &demands));
         }
         if site.is_tried && call.callee != self.caller {
-            let [own, other] =
-                [self.caller, call.callee].map(|function| located(names::returns(function), call));
-            verdicts.extend(quote!(#rt::never!({ #rt::same_failure(#own, #other); });));
+            let [own, other] = [self.caller, call.callee].map(names::returns);
+            let both = names::located(names::local("both"), call.span);
+            verdicts.extend(
+                quote!(#rt::never!({ let #both = #own.and(#other); #rt::same_failure(#both); });),
+            );
         }
 
         let holding = conditions.iter().map(|Condition { name, .. }| quote!(#name.holds()));
@@ -394,12 +417,16 @@ impl Expander<'_> {
         arguments: &[TokenStream],
     ) -> TokenStream {
         let [next, same] = ["next", "same"].map(names::local);
+        let mut pinned = Pinned::default();
+        let is_late = site.after.iter().any(|after| matches!(after, After::Statement(_)));
+        let mut pin = |code: TokenStream| if is_late { pinned.add(code) } else { code };
+        let arguments: Vec<_> = arguments.iter().cloned().map(&mut pin).collect();
         let (receiver, receiving) = match callee {
             Callee::Method { call: written, receiver: kind } => {
                 let (name, reaches, spare) =
                     (names::local("self"), names::local("reaches"), names::local("receiver_cell"));
                 let (passed, own) =
-                    (passed_receiver(written, *kind), self.own_receiver(call.callee));
+                    (pin(passed_receiver(written, *kind)), self.own_receiver(call.callee));
                 let receiving = if kind == &Receiver::Owned {
                     quote!(let (#name, mut #spare) = #reaches.moved(#passed, #own);)
                 } else {
@@ -430,7 +457,33 @@ impl Expander<'_> {
                 }
             }
         });
-        quote!(#first #after)
+        quote!(#pinned #first #after)
+    }
+}
+
+/// Expressions that are evaluated after some statements, with the variables that they had before.
+///
+/// A statement could shadow one with a value that does not live as long, and the ordinary call, which
+/// proves the lifetimes, would not see it. In a `macro_rules!`, names mean what they did where it stands.
+#[derive(Default)]
+struct Pinned(Vec<TokenStream>);
+
+impl Pinned {
+    fn add(&mut self, code: TokenStream) -> TokenStream {
+        let number = self.0.len();
+        self.0.push(code);
+        quote!(__pinned!(#number))
+    }
+}
+
+impl ToTokens for Pinned {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        if !self.0.is_empty() {
+            let (numbers, code) = (0..self.0.len(), &self.0);
+            tokens.extend(quote!(
+                macro_rules! __pinned { #((#numbers) => { #code };)* }
+            ));
+        }
     }
 }
 
@@ -442,10 +495,4 @@ fn passed_receiver(call: &ExprMethodCall, kind: Receiver) -> TokenStream {
         Receiver::Unique => quote!(#receiver.modcons_lend_mut()),
         Receiver::Owned => quote!(#receiver),
     }
-}
-
-/// The same name, with errors about it shown at the call.
-fn located(mut name: Ident, call: &Call) -> Ident {
-    name.set_span(name.span().located_at(call.span));
-    name
 }

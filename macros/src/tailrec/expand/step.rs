@@ -6,8 +6,8 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprMethodCall, Path, parse_quote};
 
-use super::{Expander, binding, block, names};
-use crate::tailrec::plan::{Constructor, Form, Step, StepKind, Update};
+use super::{Expander, binding, binding_around, block, block_around, call_around, names};
+use crate::tailrec::plan::{Call, Constructor, Form, Step, StepKind, Update};
 use crate::tailrec::report::Obstacle;
 use crate::tailrec::syntax::{self, Place};
 
@@ -35,9 +35,10 @@ impl Step {
                 "`alloc` is not called on a `modcons::Arena`",
                 "implement that trait or turn on the feature `bumpalo`",
             ),
-            StepKind::Map | StepKind::AndThen => {
-                ("its closure is not given to an `Option`", "write the closure out as a `match`")
-            }
+            StepKind::Map | StepKind::AndThen => (
+                "its closure is not given to an `Option`, or that lies behind a `Deref`",
+                "write the closure out as a `match`",
+            ),
             StepKind::Update(_) => (
                 "the field that it is assigned to is not an `Option` in a node or box that this function owns",
                 "build a new node",
@@ -226,13 +227,11 @@ impl Expander<'_> {
                         let (name, ty) =
                             (names::field_value(step.id, at), names::field_type(step.id, at));
                         let value = mem::replace(field, parse_quote!(#name));
-                        (name, quote!(#ty.of(#value)))
+                        (name, call_around(&quote!(#ty.of()), value))
                     })
                     .collect();
-                let body = earlier.iter().rfold(expr.into_token_stream(), |body, (name, value)| {
-                    binding(name, value, &body)
-                });
-                block(&declarations, &body)
+                let bind = |body, (name, value)| binding_around(&name, value, body);
+                block_around(&declarations, earlier.into_iter().rfold(expr, bind))
             }
             (StepKind::Arena(_), _) => {
                 let name = names::numbered("receiver", step.id);
@@ -249,6 +248,11 @@ impl Expander<'_> {
             (_, Expr::MethodCall(call)) => self.inline_closure(steps, &declarations, call, closure),
             _ => expr,
         }
+    }
+
+    /// The token for the verdict that `call`, inside `closure`, only looks recursive.
+    pub(super) fn excuse_token(&self, call: &Call, closure: &Step) -> Ident {
+        names::local(&format!("excuse{}_{}", closure.id, self.site_numbers[&call.node]))
     }
 
     /// Writes out `option.map(|item| body)`. All but a `Some` goes to the call as it was written.
@@ -282,6 +286,12 @@ impl Expander<'_> {
         let is_plain = self.follows_no_deref(option);
         let captures = self.plan.captures.get(&step.id).into_iter().flatten().rev();
         let captures = captures.map(|&id| Self::declare_again(&self.plan.variables[id]));
+        // If the verdict is no, the sites inside are never compiled far enough to say so themselves.
+        let demands = self.demanded.get(&step.id).into_iter().flatten().filter_map(|call| {
+            let (token, message) = (self.excuse_token(call, step), step.obstacle()?.error(call));
+            let demand = self.require(call, &quote!(#token.answer()), &[(quote!(#gate), message)]);
+            Some(quote!(let #token = #rt::Ty::NEW; #demand))
+        });
         let inlined = quote!({
             #declarations
             #rt::never!({
@@ -289,6 +299,7 @@ impl Expander<'_> {
                 #same_type
             });
             let #gate = #rt::decide!(#rt::type_of(&#option).is_option() #(.and(#is_plain))*);
+            #(#demands)*
             #[allow(unreachable_code)]
             if #gate.holds() && { #gate.pass(); #gate.is_some(&#option) } {
                 let #value = #gate.item(#option, #item);
