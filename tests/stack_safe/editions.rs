@@ -1,13 +1,13 @@
-//! The crate in `strict/` compiles in each edition, and keeps that edition's rules.
+//! The crate in `tests/strict` compiles in each edition, and keeps that edition's rules.
 
 use std::cell::RefCell;
 
 #[test]
 fn temporaries_of_the_tail_follow_the_users_edition() {
     let tails = [
-        stack_safe_2018::guarded_tail,
-        stack_safe_2021::guarded_tail,
-        stack_safe_2024::guarded_tail,
+        strict_2018::stack_safe::guarded_tail,
+        strict_2021::stack_safe::guarded_tail,
+        strict_2024::stack_safe::guarded_tail,
     ];
     let orders = tails.map(|tail| {
         let log = RefCell::default();

@@ -1,13 +1,4 @@
-//! Every kind of expansion, in the least forgiving crate. It is built once for each edition.
-
-#![no_std]
-#![no_implicit_prelude]
-#![forbid(unsafe_code)]
-#![deny(warnings, missing_docs, rust_2018_idioms, unused_qualifications, unused_results)]
-#![deny(trivial_casts, trivial_numeric_casts, unreachable_pub, let_underscore_drop)]
-#![deny(clippy::pedantic)]
-
-extern crate alloc;
+//! `#[stack_safe]`.
 
 /// Names that generated code must not rely on.
 #[allow(dead_code, non_camel_case_types, unused_macros)]
