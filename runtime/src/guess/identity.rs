@@ -76,7 +76,7 @@ fn is_distant_impl(enclosing: &str, function: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::is_written_in;
+    use super::{Ty, is_declared_in, is_written_in};
 
     struct Shadowed<T>(T);
     struct Plain<T>(T);
@@ -117,6 +117,34 @@ mod tests {
 
     fn generic<T>() -> (bool, bool) {
         (is_written_in(|| (), generic::<T>), is_written_in(|| (), generic::<u8>))
+    }
+
+    fn outer<T>() -> [bool; 2] {
+        struct __Here;
+
+        [
+            is_declared_in(Ty::<__Here>::NEW, outer::<T>),
+            is_declared_in(Ty::<__Here>::NEW, outer_too),
+        ]
+    }
+
+    /// Its name starts with the other's.
+    fn outer_too() {}
+
+    impl Plain<u8> {
+        fn outer_too() -> [bool; 2] {
+            struct __Here;
+
+            let here = Ty::<__Here>::NEW;
+            [is_declared_in(here, Self::outer_too), is_declared_in(here, outer_too)]
+        }
+    }
+
+    #[test]
+    fn knows_the_function_that_declares_an_item() {
+        assert_eq!(outer::<u8>(), [true, false]);
+        assert_eq!(Plain::outer_too(), [true, false]);
+        assert!(!is_declared_in(Ty::<Plain<u8>>::NEW, outer_too));
     }
 
     #[test]

@@ -136,3 +136,43 @@ impl No {
         self.pass()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use alloc::boxed::Box;
+    use alloc::string::String;
+    use core::convert::Infallible as Never;
+    use core::mem::MaybeUninit;
+
+    use super::{FillsCell, Verdict, is_inhabited};
+
+    #[repr(align(64))]
+    struct Aligned<T>(T);
+
+    #[test]
+    fn types_with_values_are_inhabited_whatever_their_niches() {
+        macro_rules! check {
+            ($($ty:ty),*) => { $(assert!(is_inhabited::<$ty>(), stringify!($ty));)* };
+        }
+
+        check!((), u8, bool, char, u128, String, Option<char>, [u8; 999], Aligned<bool>);
+        check!(Option<Never>, Result<u8, Never>, [Never; 0], Box<Never>, MaybeUninit<Never>);
+    }
+
+    #[test]
+    fn types_without_values_are_not_whatever_their_size() {
+        macro_rules! check {
+            ($($ty:ty),*) => { $(assert!(!is_inhabited::<$ty>(), stringify!($ty));)* };
+        }
+
+        check!(Never, (u64, Never), (char, Never), (String, Never), [(u8, Never); 3]);
+        check!(Result<(u8, Never), Never>, Aligned<(bool, Never)>);
+    }
+
+    #[test]
+    fn a_cell_needs_a_value_with_a_size() {
+        let verdicts =
+            [FillsCell::<u8>::HOLDS, FillsCell::<()>::HOLDS, FillsCell::<(u8, Never)>::HOLDS];
+        assert_eq!(verdicts, [true, false, false]);
+    }
+}
