@@ -49,7 +49,7 @@ impl Logging {
 }
 
 #[twice]
-mod cases {
+pub mod cases {
     #[tailrec_mod_constr(strict)]
     pub fn inside<T>(n: u32, make: fn(u32) -> T, arena: &Bump) -> Linked<'_, T> {
         if n == 0 {

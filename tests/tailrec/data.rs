@@ -65,3 +65,10 @@ pub fn zigzag(depth: u32) -> Tree {
         }
     })
 }
+
+/// A list whose element comes after its link.
+#[derive(Debug)]
+pub enum Backwards<T> {
+    Start,
+    Snoc(Box<Backwards<T>>, T),
+}

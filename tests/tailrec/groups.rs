@@ -24,7 +24,7 @@ macro_rules! give {
 }
 
 #[twice]
-mod cases {
+pub mod cases {
     #[tailrec_mod_constr(strict)]
     pub mod parity {
         use super::*;

@@ -5,9 +5,9 @@
 #![allow(clippy::let_and_return, clippy::manual_map, clippy::borrowed_box)]
 #![allow(clippy::manual_is_multiple_of, clippy::new_ret_no_self, clippy::needless_late_init)]
 #![allow(clippy::non_minimal_cfg, clippy::redundant_pattern_matching, clippy::question_mark)]
+#![allow(clippy::borrow_deref_ref)]
 #![allow(dead_code, reason = "many fields are only printed")]
 
-#[macro_use]
 #[path = "../support/mod.rs"]
 mod support;
 #[macro_use]
@@ -17,13 +17,21 @@ mod data;
 mod arenas;
 mod constructors;
 mod early_exit;
+mod editions;
+mod expand;
 mod failure;
 mod groups;
+mod inference;
+mod lifetimes;
 mod lists;
 mod look_alikes;
+mod macros;
 mod meaning;
 mod methods;
+mod million;
 mod named;
+mod nesting;
+mod order;
 mod reuse;
 mod signatures;
 mod tail;
@@ -40,4 +48,13 @@ mod prelude {
     pub use crate::data::List::{Cons, Nil};
     pub use crate::data::*;
     pub use crate::support::*;
+}
+
+/// The `pass` case makes trybuild build the others, which the errors in `ui/build` need.
+#[test]
+fn diagnostics() {
+    let cases = trybuild::TestCases::new();
+    cases.pass("tests/tailrec/ui/cures.rs");
+    cases.compile_fail("tests/tailrec/ui/check/*.rs");
+    cases.compile_fail("tests/tailrec/ui/build/*.rs");
 }

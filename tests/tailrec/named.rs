@@ -53,7 +53,7 @@ pub enum Pairs {
     Two([Box<Pairs>; 1]),
 }
 
-fn search_zigzag(depth: u32) -> Rc<Search> {
+pub fn search_zigzag(depth: u32) -> Rc<Search> {
     let leaf = Rc::new(Search::Leaf);
     (0..depth).fold(leaf.clone(), |below, level| {
         Rc::new(match level % 2 {
@@ -71,7 +71,7 @@ fn plain(length: u32) -> Plain {
 }
 
 #[twice]
-mod named {
+pub mod named {
     #[tailrec_mod_constr(strict)]
     pub fn simple(list: List) -> List {
         let Cons(x, rest) = list else { return Nil };
@@ -186,7 +186,7 @@ fn a_named_result_that_waits_for_other_code() {
 }
 
 #[twice]
-mod update {
+pub mod update {
     #[tailrec_mod_constr(strict)]
     pub fn merge(a: Link, b: Link) -> Link {
         match (a, b) {

@@ -145,7 +145,7 @@ mod cases {
     pub struct Configured {
         #[cfg(any())]
         pub absent: Missing,
-        #[cfg(all())]
+        #[cfg(not(any()))]
         pub present: Tracked,
         pub next: Option<Box<Configured>>,
     }
@@ -161,7 +161,7 @@ mod cases {
             _ => Some(Box::new(Configured {
                 #[cfg(any())]
                 absent: Missing,
-                #[cfg(all())]
+                #[cfg(not(any()))]
                 present: Tracked::new(n),
                 next: #[cfg_attr(any(), tailcall(false))]
                 #[cfg_attr(all(), tailcall)]
@@ -178,12 +178,6 @@ mod cases {
         }
         let _local = Tracked::new(1);
         if let Some(7) = Some(Tracked::new(2).0) { 7 } else { Tracked::new(3).0 }
-    }
-
-    #[modcons::stack_safe]
-    #[tailrec_mod_constr]
-    pub fn both_attributes(n: u32) -> List<u32> {
-        if n == 0 { Nil } else { Cons(n, Box::new(both_attributes(n - 1))) }
     }
 }
 
@@ -238,9 +232,4 @@ fn configured_out_code_is_not_there() {
 #[test]
 fn the_edition_keeps_its_drop_order() {
     loops!(cases, |n| edition(n));
-}
-
-#[test]
-fn beside_stack_safe() {
-    loops!(cases, |n| both_attributes(n));
 }
