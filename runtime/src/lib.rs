@@ -7,12 +7,18 @@ extern crate alloc;
 extern crate std;
 
 mod build;
+#[cfg(feature = "fork")]
+mod fork;
 mod guess;
 mod stack;
+mod universal;
 
 pub use build::Arena;
+#[cfg(feature = "fork")]
+pub use fork::fork;
 pub use modcons_macros::{stack_safe, tailrec_mod_constr};
 pub use stack::{Deep, GROWS_STACK, StackLimit, check_stack, with_stack_limit};
+pub use universal::{Embedding, SyncUniversal, Universal};
 
 /// What generated code calls. Not public API.
 #[doc(hidden)]

@@ -1,0 +1,153 @@
+//! A value without its type: in two words where it fits, and in a `Box` where it does not.
+
+use alloc::boxed::Box;
+use core::any::TypeId;
+use core::cell::UnsafeCell;
+use core::mem::{self, ManuallyDrop, MaybeUninit};
+use core::ptr;
+
+/// A `T` if `fits::<T>()`, and otherwise the `*mut T` of a `Box<T>`.
+///
+/// It is a cell because a `&T` into it may be written through. The pointers carry provenance, and
+/// make it neither `Send` nor `Sync`. The alignment lets `u64` fit on 32-bit targets.
+#[repr(C, align(8))]
+struct Words(UnsafeCell<MaybeUninit<[*mut (); 2]>>);
+
+const fn fits<T>() -> bool {
+    size_of::<T>() <= size_of::<Words>() && align_of::<T>() <= align_of::<Words>()
+}
+
+impl Words {
+    #[inline]
+    fn new<T>(value: T) -> Self {
+        let words = Self(UnsafeCell::new(MaybeUninit::uninit()));
+        let start = words.0.get();
+        if const { fits::<T>() } {
+            // SAFETY: `fits` says that the words are large enough and aligned for a `T`.
+            unsafe { start.cast::<T>().write(value) };
+        } else {
+            // SAFETY: `T` is sized, so its pointer has the layout of the first word.
+            unsafe { start.cast::<*mut T>().write(Box::into_raw(Box::new(value))) };
+        }
+        words
+    }
+
+    /// Where the value is. The pointer may be written through.
+    ///
+    /// # Safety
+    ///
+    /// `self` came from `new::<T>`.
+    #[inline]
+    unsafe fn value<T>(&self) -> *mut T {
+        if const { fits::<T>() } {
+            self.0.get().cast()
+        } else {
+            // SAFETY: `new` wrote this pointer here, and nothing has written since.
+            unsafe { self.0.get().cast::<*mut T>().read() }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `self` came from `new::<T>`, and is not used again.
+    #[inline]
+    unsafe fn take<T>(&mut self) -> T {
+        // SAFETY: `value` points to the `T`, which came from `Box::into_raw` unless it fits. The
+        // caller gives it up.
+        unsafe {
+            let value = self.value::<T>();
+            if const { fits::<T>() } { value.read() } else { *Box::from_raw(value) }
+        }
+    }
+
+    /// Unlike dropping what `take` returns, this copies no large value to the stack.
+    ///
+    /// # Safety
+    ///
+    /// As for `take`.
+    unsafe fn destroy<T>(&mut self) {
+        // SAFETY: as in `take`.
+        unsafe {
+            let value = self.value::<T>();
+            if const { fits::<T>() } { value.drop_in_place() } else { drop(Box::from_raw(value)) }
+        }
+    }
+}
+
+/// What is remembered of a type.
+struct Kind {
+    /// A function, because `TypeId::of` is not `const` on Rust 1.85.
+    id: fn() -> TypeId,
+    destroy: Option<unsafe fn(&mut Words)>,
+}
+
+impl Kind {
+    #[inline]
+    fn of<T: 'static>() -> &'static Self {
+        const {
+            let trivial = fits::<T>() && !mem::needs_drop::<T>();
+            &Self {
+                id: TypeId::of::<T>,
+                destroy: if trivial { None } else { Some(Words::destroy::<T>) },
+            }
+        }
+    }
+
+    /// Kinds at one address have one `id` function, and so one type. The converse does not hold:
+    /// each unit of code generation may have its own copy.
+    #[inline]
+    fn is<T: 'static>(&self) -> bool {
+        ptr::eq(self, Self::of::<T>()) || self.has_id_of::<T>()
+    }
+
+    #[cold]
+    fn has_id_of<T: 'static>(&self) -> bool {
+        (self.id)() == TypeId::of::<T>()
+    }
+}
+
+/// Owns a value. For some `T`, `words` is from `Words::new::<T>` and `kind` is `Kind::of::<T>()`.
+pub struct Erased {
+    words: Words,
+    kind: &'static Kind,
+}
+
+impl Erased {
+    #[inline]
+    pub fn new<T: 'static>(value: T) -> Self {
+        Self { words: Words::new(value), kind: Kind::of::<T>() }
+    }
+
+    #[inline]
+    pub fn get<T: 'static>(&self) -> Option<&T> {
+        // SAFETY: the kind proves that the words own a `T`, and the result borrows them.
+        self.kind.is::<T>().then(|| unsafe { &*self.words.value() })
+    }
+
+    #[inline]
+    pub fn get_mut<T: 'static>(&mut self) -> Option<&mut T> {
+        // SAFETY: the kind proves that the words own a `T`, and the result borrows them uniquely.
+        self.kind.is::<T>().then(|| unsafe { &mut *self.words.value() })
+    }
+
+    #[inline]
+    pub fn take<T: 'static>(self) -> Result<T, Self> {
+        let mut this = ManuallyDrop::new(self);
+        if this.kind.is::<T>() {
+            // SAFETY: the kind proves that the words own a `T`, and `this` is never dropped.
+            Ok(unsafe { this.words.take() })
+        } else {
+            Err(ManuallyDrop::into_inner(this))
+        }
+    }
+}
+
+impl Drop for Erased {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(destroy) = self.kind.destroy {
+            // SAFETY: `destroy` is for the type that the words own, and this is their last use.
+            unsafe { destroy(&mut self.words) };
+        }
+    }
+}
