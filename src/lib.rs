@@ -9,6 +9,8 @@ macro_rules! pages {
 
 pages! {
     readme: "../README.md",
+    fork: "../docs/fork.md",
     stack_safe: "../docs/stack-safe.md",
     tailrec: "../docs/tailrec.md",
+    universal: "../docs/universal.md",
 }

@@ -17,7 +17,8 @@ struct Node {
 fn tree(size: u64, from_the_right: bool) -> Option<Box<Node>> {
     let below = size.checked_sub(1)?;
     let mut node = Box::new(Node { value: size, left: None, right: None });
-    let (first, second) = (tree(below - below / 2, from_the_right), tree(below / 2, from_the_right));
+    let (first, second) =
+        (tree(below - below / 2, from_the_right), tree(below / 2, from_the_right));
     (node.left, node.right) = if from_the_right { (second, first) } else { (first, second) };
     Some(node)
 }
@@ -38,8 +39,31 @@ fn partition(items: &mut [u32]) -> (&mut [u32], &mut [u32]) {
     (low, &mut rest[1..])
 }
 
-fn in_order<A, B>(left: impl FnOnce() -> A, right: impl FnOnce() -> B) -> (A, B) {
-    (left(), right())
+mod sequential {
+    use super::{Node, partition};
+
+    pub fn fibonacci(n: u64) -> u64 {
+        if n < 2 { n } else { fibonacci(n - 1) + fibonacci(n - 2) }
+    }
+
+    pub fn sum(node: &Node) -> u64 {
+        let mut total = node.value;
+        if let Some(left) = &node.left {
+            total += sum(left);
+        }
+        if let Some(right) = &node.right {
+            total += sum(right);
+        }
+        total
+    }
+
+    pub fn quicksort(items: &mut [u32]) {
+        if items.len() > 1 {
+            let (low, high) = partition(items);
+            quicksort(low);
+            quicksort(high);
+        }
+    }
 }
 
 /// The same source for each contender. Only chili has a scope to pass along.
@@ -83,7 +107,6 @@ macro_rules! workloads {
     };
 }
 
-workloads!(sequential, in_order);
 workloads!(with_modcons, modcons::fork);
 workloads!(with_rayon, rayon::join);
 workloads!(with_chili, chili::Scope::join, scope);
@@ -140,7 +163,13 @@ fn forks(criterion: &mut Criterion) {
             let mut random = fastrand::Rng::with_seed(size);
             let shuffled: Vec<_> = (0..size).map(|_| random.u32(..)).collect();
             let items = &mut shuffled.clone();
-            compare!(criterion, threads, size, quicksort(unsorted(items, &shuffled)), unsorted(items, &shuffled));
+            compare!(
+                criterion,
+                threads,
+                size,
+                quicksort(unsorted(items, &shuffled)),
+                unsorted(items, &shuffled)
+            );
         }
     }
 }

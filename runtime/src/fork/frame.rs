@@ -5,7 +5,7 @@ use core::ptr::NonNull;
 use std::{panic, process, thread};
 
 use super::chain::{self, Link};
-use super::{catch, pool};
+use super::{catch, pace, pool, resume_after};
 
 /// `link` comes first, so that a pointer to the frame is one to the link.
 #[repr(C)]
@@ -15,47 +15,66 @@ struct Frame<F, R> {
     outcome: MaybeUninit<thread::Result<R>>,
 }
 
-/// What became of a right side while it waited.
-pub enum Right<F, R> {
-    Unstarted(F),
-    Ended(thread::Result<R>),
-}
-
-impl<F: FnOnce() -> R, R> Right<F, R> {
-    #[inline(always)]
-    pub fn finish(self) -> R {
-        match self {
-            Self::Unstarted(side) => side(),
-            Self::Ended(outcome) => outcome.unwrap_or_else(|payload| panic::resume_unwind(payload)),
-        }
-    }
-}
-
-/// Runs `meanwhile` with `side` on the chain. Afterwards no other thread can be running `side`.
-#[inline(always)]
-pub fn waiting<F, R, T>(side: F, meanwhile: impl FnOnce() -> T) -> (thread::Result<T>, Right<F, R>)
+/// `fork`, with `right` on the chain for as long as `left` runs.
+#[inline(never)]
+pub fn recorded<A, B, RA, RB>(left: A, right: B) -> (RA, RB)
 where
-    F: FnOnce() -> R + Send,
-    R: Send,
+    A: FnOnce() -> RA,
+    B: FnOnce() -> RB + Send,
+    RB: Send,
 {
-    let (link, side) = (Link::new(run::<F, R>), ManuallyDrop::new(side));
-    let mut frame = Frame::<F, R> { link, side, outcome: MaybeUninit::uninit() };
+    let (link, side) = (Link::new(run::<B, RB>), ManuallyDrop::new(right));
+    let mut frame = Frame::<B, RB> { link, side, outcome: MaybeUninit::uninit() };
     // From here on, the frame is used only through this pointer.
     let frame = NonNull::from(&mut frame);
 
-    // SAFETY: the pointer covers a `Frame<F, R>` with its side, as `run` needs, and `F` and `R` are
-    // `Send`. `run` catches panics. Nothing below unwinds or returns before `pop` has succeeded or
-    // `settle` has returned, and the frame is a local that is not moved.
+    // SAFETY: the pointer covers a whole frame with its side, as `run` needs; `B` and `RB` are
+    // `Send`; and `run` catches panics. The frame is a local that is never moved. Each arm below
+    // starts with a `pop` that succeeded or with `finish`, and nothing before them unwinds.
     unsafe { chain::push(frame.cast()) };
-    let outcome = catch(meanwhile);
-    let right = if chain::pop(frame.cast()) || !settle(frame.cast()) {
-        // SAFETY: `run` was not called, and now cannot be, so the side is still there.
-        Right::Unstarted(unsafe { ManuallyDrop::take(&mut (*frame.as_ptr()).side) })
-    } else {
-        // SAFETY: `run` has returned, so it has written the outcome.
-        Right::Ended(unsafe { (*frame.as_ptr()).outcome.assume_init_read() })
-    };
-    (outcome, right)
+    let left = catch(move || {
+        pace::poll();
+        left()
+    });
+    match left {
+        Ok(left) if chain::pop(frame.cast()) => {
+            // SAFETY: the link was young, so it never had a job, and it has left the chain.
+            (left, unsafe { run_here(frame) })
+        }
+        // SAFETY: the frame is still on the chain.
+        Ok(left) => (left, unsafe { finish(frame) }),
+        // SAFETY: likewise, and `resume_after` calls this before it does anything else.
+        Err(payload) => resume_after(payload, move || unsafe { finish(frame) }),
+    }
+}
+
+/// Takes the frame off the chain, and gets the result of its side from whichever thread runs it.
+/// Even if this unwinds, nothing uses the frame afterwards.
+///
+/// # Safety
+///
+/// The frame is on this thread's chain.
+#[cold]
+#[inline(never)]
+unsafe fn finish<F: FnOnce() -> R, R>(frame: NonNull<Frame<F, R>>) -> R {
+    if chain::pop(frame.cast()) || !settle(frame.cast()) {
+        // SAFETY: the frame has left the chain, and any job that it had was dropped unstarted.
+        return unsafe { run_here(frame) };
+    }
+    // SAFETY: the job has run, so `run` has written the outcome and is done with the frame.
+    let outcome = unsafe { (*frame.as_ptr()).outcome.assume_init_read() };
+    outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))
+}
+
+/// # Safety
+///
+/// The frame is alive and still has its side, which nothing else will use.
+#[inline(always)]
+unsafe fn run_here<F: FnOnce() -> R, R>(frame: NonNull<Frame<F, R>>) -> R {
+    pace::record_if(chain::has_no_young());
+    // SAFETY: the caller gives us the side.
+    let side = unsafe { ManuallyDrop::take(&mut (*frame.as_ptr()).side) };
+    side()
 }
 
 /// # Safety
@@ -66,14 +85,14 @@ unsafe fn run<F: FnOnce() -> R, R>(link: NonNull<Link>) {
     let frame = link.cast::<Frame<F, R>>().as_ptr();
     // SAFETY: the caller gives us these two fields. No reference covers `link`, which the owner may
     // be writing to.
-    let (side, outcome) = unsafe { (ManuallyDrop::take(&mut (*frame).side), &mut (*frame).outcome) };
+    let (side, outcome) =
+        unsafe { (ManuallyDrop::take(&mut (*frame).side), &mut (*frame).outcome) };
     outcome.write(catch(side));
 }
 
 /// Takes an aged link off the chain, and its job back or to its end. True if the job has run.
-#[cold]
-#[inline(never)]
 fn settle(link: NonNull<Link>) -> bool {
+    pace::record_if(true);
     let settled = catch(|| {
         let Some(offer) = chain::remove_aged(link) else { return false };
         // A job that is only queued may never start, as in a pool whose only thread is this one.

@@ -20,8 +20,6 @@ use core::panic::AssertUnwindSafe;
 // `heart` and `offer` reach these through `super`, so that the model tests can give them loom's.
 use std::{panic, sync, thread};
 
-use frame::Right;
-
 /// Runs `left` and `right`, perhaps in parallel, and returns both results.
 ///
 /// It stands in for `rayon::join`, and is cheap enough to call at every node of a recursion. Nearly
@@ -44,7 +42,9 @@ use frame::Right;
 ///
 /// Both sides always run to their end. If one of them panics, `fork` then resumes that panic. If
 /// both do, it resumes that of `left`.
-#[inline(always)]
+// The recursion then runs from `fork` to `fork`, with the caller inlined into both sides, so a base
+// case costs no call. Inlined, `fork` would make every base case save registers for its landing pad.
+#[inline(never)]
 pub fn fork<A, B, RA, RB>(left: A, right: B) -> (RA, RB)
 where
     A: FnOnce() -> RA + Send,
@@ -58,25 +58,7 @@ where
             Err(payload) => resume_after(payload, right),
         }
     } else {
-        recorded(left, right)
-    }
-}
-
-#[inline(never)]
-fn recorded<A, B, RA, RB>(left: A, right: B) -> (RA, RB)
-where
-    A: FnOnce() -> RA,
-    B: FnOnce() -> RB + Send,
-    RB: Send,
-{
-    let (left, right) = frame::waiting(right, move || {
-        pace::poll();
-        left()
-    });
-    pace::record_if(chain::has_no_young());
-    match left {
-        Ok(left) => (left, right.finish()),
-        Err(payload) => resume_after(payload, move || Right::finish(right)),
+        frame::recorded(left, right)
     }
 }
 

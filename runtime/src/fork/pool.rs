@@ -49,19 +49,29 @@ impl Place {
     }
 }
 
-/// Returns once `offer.has_run()`. A worker runs its pool's jobs meanwhile, as they may be what the
-/// side is waiting for.
+/// Returns once `offer.has_run()`.
 pub fn wait_for(offer: &Offer<Job>) {
+    if rayon_core::current_thread_index().is_some() {
+        // Like a drop, this must not be refused at the stack limit.
+        guarded_for(STACK_FOR_JOBS, Purpose::Drop, || work_until_run(offer));
+    }
+    while !offer.has_run() {
+        offer.sleep(None);
+    }
+}
+
+/// A worker must go on with its pool's jobs, as they may be what the side is waiting for.
+fn work_until_run(offer: &Offer<Job>) {
     let mut idle_since = Instant::now();
     while !offer.has_run() {
-        match guarded_for(STACK_FOR_JOBS, Purpose::Drop, rayon_core::yield_now) {
-            Some(Yield::Executed) => idle_since = Instant::now(),
-            Some(Yield::Idle) => match idle_since.elapsed() {
-                idle if idle < SEARCH => thread::yield_now(),
-                // rayon wakes only those who sleep inside it, so this one must look again.
-                idle => offer.sleep(Some(LONGEST_SLEEP.min(idle / 8))),
-            },
-            None => offer.sleep(None),
+        if rayon_core::yield_now() == Some(Yield::Executed) {
+            idle_since = Instant::now();
+            continue;
+        }
+        match idle_since.elapsed() {
+            idle if idle < SEARCH => thread::yield_now(),
+            // rayon wakes only those who sleep inside it, so this one must look again.
+            idle => offer.sleep(Some(LONGEST_SLEEP.min(idle / 8))),
         }
     }
 }

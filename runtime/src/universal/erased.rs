@@ -8,10 +8,14 @@ use core::ptr;
 
 /// A `T` if `fits::<T>()`, and otherwise the `*mut T` of a `Box<T>`.
 ///
-/// It is a cell because a `&T` into it may be written through. The pointers carry provenance, and
-/// make it neither `Send` nor `Sync`. The alignment lets `u64` fit on 32-bit targets.
+/// It is a cell because a `&T` into it may be written through. The alignment lets `u64` fit on
+/// 32-bit targets.
 #[repr(C, align(8))]
-struct Words(UnsafeCell<MaybeUninit<[*mut (); 2]>>);
+struct Words(UnsafeCell<Pair>);
+
+/// Any bytes, with their provenance. It has no padding, and is neither `Send` nor `Sync`.
+#[repr(C)]
+struct Pair(MaybeUninit<*mut ()>, MaybeUninit<*mut ()>);
 
 const fn fits<T>() -> bool {
     size_of::<T>() <= size_of::<Words>() && align_of::<T>() <= align_of::<Words>()
@@ -20,7 +24,7 @@ const fn fits<T>() -> bool {
 impl Words {
     #[inline]
     fn new<T>(value: T) -> Self {
-        let words = Self(UnsafeCell::new(MaybeUninit::uninit()));
+        let words = Self(UnsafeCell::new(Pair(MaybeUninit::uninit(), MaybeUninit::uninit())));
         let start = words.0.get();
         if const { fits::<T>() } {
             // SAFETY: `fits` says that the words are large enough and aligned for a `T`.
@@ -30,6 +34,14 @@ impl Words {
             unsafe { start.cast::<*mut T>().write(Box::into_raw(Box::new(value))) };
         }
         words
+    }
+
+    /// Changes nothing, but leads the optimiser to move the words one at a time. One wide load
+    /// would stall behind the two narrow stores that filled them.
+    #[inline(always)]
+    fn split_copies(&mut self) {
+        let Pair(first, second) = *self.0.get_mut();
+        *self.0.get_mut() = Pair(first, second);
     }
 
     /// Where the value is. The pointer may be written through.
@@ -133,6 +145,7 @@ impl Erased {
     #[inline]
     pub fn take<T: 'static>(self) -> Result<T, Self> {
         let mut this = ManuallyDrop::new(self);
+        this.words.split_copies();
         if this.kind.is::<T>() {
             // SAFETY: the kind proves that the words own a `T`, and `this` is never dropped.
             Ok(unsafe { this.words.take() })

@@ -1,5 +1,7 @@
 //! What tells two embeddings of one type apart.
 
+use core::fmt;
+
 cfg_if::cfg_if! {
     if #[cfg(target_has_atomic = "64")] {
         type Number = u64;
@@ -11,7 +13,7 @@ cfg_if::cfg_if! {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key(Number);
 
 impl Key {
@@ -26,5 +28,11 @@ impl Key {
         static NEXT: Counter = Counter::new(1);
         let next = NEXT.fetch_update(Relaxed, Relaxed, |next| next.checked_add(1));
         Self(next.expect("every fresh embedding has been used; make fewer, and keep them"))
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if *self == Self::SHARED { f.write_str("shared") } else { write!(f, "fresh {}", self.0) }
     }
 }

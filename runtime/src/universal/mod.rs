@@ -161,7 +161,6 @@ impl<T> Hash for Embedding<T> {
 
 impl<T> fmt::Debug for Embedding<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Embedding<{}>", any::type_name::<T>())?;
-        if self.key == Key::SHARED { f.write_str("(shared)") } else { write!(f, "({:?})", self.key) }
+        write!(f, "Embedding<{}>({})", any::type_name::<T>(), self.key)
     }
 }

@@ -1,0 +1,12 @@
+//! `Universal` and `Embedding`.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod embeddings;
+mod storage;
+
+#[test]
+fn misuse() {
+    trybuild::TestCases::new().compile_fail("tests/universal/ui/*.rs");
+}
