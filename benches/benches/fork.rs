@@ -66,6 +66,37 @@ mod sequential {
     }
 }
 
+/// `rayon::join` as its users tune it: only in the top `LEVELS`. It shows what the cores can give.
+mod cut_off {
+    use super::{Node, partition, sequential};
+
+    pub const LEVELS: u32 = 6;
+
+    pub fn fibonacci(levels: u32, n: u64) -> u64 {
+        if levels == 0 || n < 2 {
+            return sequential::fibonacci(n);
+        }
+        let (a, b) = rayon::join(|| fibonacci(levels - 1, n - 1), || fibonacci(levels - 1, n - 2));
+        a + b
+    }
+
+    pub fn sum(levels: u32, node: &Node) -> u64 {
+        let (Some(left), Some(right), 1..) = (&node.left, &node.right, levels) else {
+            return sequential::sum(node);
+        };
+        let (left, right) = rayon::join(|| sum(levels - 1, left), || sum(levels - 1, right));
+        node.value + left + right
+    }
+
+    pub fn quicksort(levels: u32, items: &mut [u32]) {
+        if levels == 0 || items.len() < 2 {
+            return sequential::quicksort(items);
+        }
+        let (low, high) = partition(items);
+        rayon::join(|| quicksort(levels - 1, low), || quicksort(levels - 1, high));
+    }
+}
+
 /// The same source for each contender. Only chili has a scope to pass along.
 macro_rules! workloads {
     ($module:ident, $join:path $(, $scope:ident)?) => {
@@ -128,6 +159,7 @@ macro_rules! compare {
         compare!(@in pool, group, "modcons", $size, with_modcons::$function($input));
         compare!(@in pool, group, "sequential", $size, sequential::$function($input));
         compare!(@in pool, group, "rayon", $size, with_rayon::$function($input));
+        compare!(@in pool, group, "cut_off", $size, cut_off::$function(cut_off::LEVELS, $input));
         let thread_count = NonZero::new($threads);
         let pool = chili::ThreadPool::with_config(chili::Config { thread_count, ..<_>::default() });
         group.bench_function(BenchmarkId::new("chili", $size), |bencher| {
