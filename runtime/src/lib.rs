@@ -7,16 +7,22 @@ extern crate alloc;
 extern crate std;
 
 mod build;
+#[cfg(feature = "fork")]
+mod fork;
 mod guess;
 mod layout;
 mod stack;
 mod union;
+mod universal;
 
 pub use build::Arena;
+#[cfg(feature = "fork")]
+pub use fork::fork;
 pub use layout::Layout;
 pub use modcons_macros::{Pack, inline_union, stack_safe, tailrec_mod_constr};
 pub use stack::{Deep, GROWS_STACK, StackLimit, check_stack, with_stack_limit};
 pub use union::{FieldMut, Handle, Lent, Pack};
+pub use universal::{Embedding, SyncUniversal, Universal};
 
 /// What an impl of [`Pack`](trait@Pack) is written with.
 pub mod pack {
