@@ -1,0 +1,46 @@
+//! `#[inline_union]` against the same enum without it.
+
+#![allow(dead_code, reason = "many fields are only printed")]
+#![allow(clippy::box_collection, clippy::redundant_allocation, clippy::borrowed_box)]
+
+#[path = "../support/mod.rs"]
+mod support;
+#[macro_use]
+mod compare;
+mod samples;
+
+mod api;
+mod derives;
+mod fields;
+mod generics;
+mod loops;
+mod panics;
+mod recursive;
+mod serde_attributes;
+mod sizes;
+
+/// What every module of cases uses.
+mod prelude {
+    pub use std::collections::BTreeMap;
+    pub use std::marker::PhantomData;
+    pub use std::num::NonZero;
+    pub use std::rc::Rc;
+    pub use std::sync::Arc;
+
+    pub use fastrand::Rng;
+    pub use modcons::{Pack, inline_union};
+    pub use oracle::twice;
+    pub use serde::{Deserialize, Serialize};
+
+    pub use crate::samples::*;
+    pub use crate::support::*;
+}
+
+#[test]
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+fn diagnostics() {
+    let cases = trybuild::TestCases::new();
+    cases.compile_fail("tests/union/ui/*.rs");
+    // With a case that passes, trybuild builds the others, and so meets the errors of an instance.
+    cases.pass("examples/values.rs");
+}
