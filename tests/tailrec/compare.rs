@@ -135,6 +135,8 @@ macro_rules! loops {
 macro_rules! recurses {
     ($cases:ident, $($order:ident,)? |$size:pat_param| $body:expr) => {
         agrees!($cases, $($order,)? |$size| $body);
-        assert!(!both!($crate::compare::runs_in_constant_stack, $cases, |$size| $body), "it looped");
+        let is_flat = both!($crate::compare::runs_in_constant_stack, $cases, |$size| $body);
+        // The optimiser turns some ordinary calls into loops of its own.
+        assert!(!is_flat || !cfg!(debug_assertions), "it looped");
     };
 }
