@@ -181,7 +181,6 @@ fn unification() {
 }
 
 #[test]
-#[ignore = "`ref mut` under a `&mut` pattern is taken for a borrow of the scrutinee"]
 fn terminating_last_blocks() {
     seeded!(loops, blocks, |rng, n| {
         let mut block = block(rng, n, Right);

@@ -11,13 +11,19 @@ enum Value {
     Nil,
     Int(#[spill] i64),
     Number(#[spill] f64),
-    Point { x: i16, y: i16 },
+    Point {
+        x: i16,
+        y: i16,
+    },
     Text(Rc<String>),
     Symbol(Rc<String>),
     List(Box<Vec<Value>>),
     Named(&'static u8),
     #[boxed]
-    Entry { key: String, value: Value },
+    Entry {
+        key: String,
+        value: Value,
+    },
     #[cfg(any())]
     Absent(Missing),
     HTTPCode(#[cfg(any())] Missing, #[cfg_attr(all(), bits(10))] u16),
@@ -38,7 +44,10 @@ fn an_rc_is_viewed_as_a_reference_to_it_would_be() {
     let ValueRef::Symbol(handle) = value.view() else { panic!() };
     let again: Rc<String> = handle.clone();
     assert!(Rc::ptr_eq(&handle.pointer(), &again) && *handle == shared);
-    assert_eq!((Rc::strong_count(&shared), format!("{handle:>3} {handle:?}")), (3, " hi \"hi\"".into()));
+    assert_eq!(
+        (Rc::strong_count(&shared), format!("{handle:>3} {handle:?}")),
+        (3, " hi \"hi\"".into())
+    );
     drop(value);
     assert_eq!(Rc::strong_count(&shared), 2);
 }
@@ -57,7 +66,10 @@ fn two_unions_match_as_a_pair() {
 #[test]
 fn accessors_and_tags() {
     let (point, entry) = (Value::Point(-1, 2), Value::Entry("key".into(), Value::Nil));
-    assert_eq!((point.is_point(), point.is_nil(), point.as_point(), point.as_int()), (true, false, Some((-1, 2)), None));
+    assert_eq!(
+        (point.is_point(), point.is_nil(), point.as_point(), point.as_int()),
+        (true, false, Some((-1, 2)), None)
+    );
     assert_eq!(entry.as_entry(), Some((&"key".to_owned(), &Value::Nil)));
     assert_eq!(point.view(), ValueRef::Point { x: -1, y: 2 });
     assert_eq!(Value::HTTPCode(404).as_http_code(), Some(404));
@@ -84,7 +96,9 @@ fn view_mut_writes_back() {
                 ValueMut::Point { mut x, mut y } => (*x, *y) = (-*y, -*x),
                 ValueMut::List(list) => list.push(Value::Nil),
                 ValueMut::Named(mut name) => *name = &2,
-                ValueMut::Entry { key, value } => *value = Value::Text(Rc::new(std::mem::take(key))),
+                ValueMut::Entry { key, value } => {
+                    *value = Value::Text(Rc::new(std::mem::take(key)))
+                }
                 _ => unreachable!(),
             }
         }
@@ -103,7 +117,10 @@ fn view_mut_writes_back() {
 fn a_guard_shares_its_word_with_a_pointer() {
     #[inline_union]
     #[allow(deprecated)]
-    enum Counted { Some(Rc<u8>, u8), None }
+    enum Counted {
+        Some(Rc<u8>, u8),
+        None,
+    }
 
     let mut value = Counted::Some(Rc::new(7), 1);
     let CountedMut::Some(pointer, mut count) = value.view_mut() else { panic!() };
@@ -127,7 +144,10 @@ fn update_and_conversions() {
             *owned = ValueOwned::Entry { key: text.to_string(), value: Value::Int(i64::MIN) };
             2
         });
-        assert_eq!((length, value.into()), (2, ValueOwned::Entry { key: "ab".into(), value: Value::Int(i64::MIN) }));
+        assert_eq!(
+            (length, value.into()),
+            (2, ValueOwned::Entry { key: "ab".into(), value: Value::Int(i64::MIN) })
+        );
     });
     assert_eq!(ValueOwned::HTTPCode(1023).try_pack(), Ok(Value::HTTPCode(1023)));
     assert_eq!(ValueOwned::HTTPCode(1024).try_pack(), Err(ValueOwned::HTTPCode(1024)));
@@ -137,7 +157,11 @@ fn update_and_conversions() {
 fn constructors_of_primitives_are_constant() {
     #[inline_union(view = Peek, view_mut = Poke, owned = Plain, tag = Which, no_accessors)]
     #[derive(Clone, Copy, Debug, PartialEq)]
-    enum Operand { Number(#[canonical_nan] f64), Small(#[bits(3)] i8, char), r#Loop }
+    enum Operand {
+        Number(#[canonical_nan] f64),
+        Small(#[bits(3)] i8, char),
+        r#Loop,
+    }
 
     impl Operand {
         fn is_small(self) -> bool {
@@ -162,7 +186,14 @@ fn constructors_of_primitives_are_constant() {
 fn one_variant_needs_no_tag() {
     #[inline_union]
     #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-    enum Span { Bytes { start: u32, #[bits(24)] length: u32, file: u8 } }
+    enum Span {
+        Bytes {
+            start: u32,
+            #[bits(24)]
+            length: u32,
+            file: u8,
+        },
+    }
 
     has_size!(Span, 8, 16);
     let SpanRef::Bytes { start, length, file } = Span::Bytes(u32::MAX, 2, 255).view();

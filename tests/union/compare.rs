@@ -12,7 +12,10 @@ use crate::support::{Event, assert_no_leak, logged};
 const ROUNDS: usize = if cfg!(miri) { 20 } else { 600 };
 
 /// What `observe` makes of pairs of samples, and the events on the way. Nothing may leak.
-pub fn observed<T>(sample: fn(&mut Rng) -> T, observe: impl Fn(T, T) -> String) -> (Vec<String>, Vec<Event>) {
+pub fn observed<T>(
+    sample: fn(&mut Rng) -> T,
+    observe: impl Fn(T, T) -> String,
+) -> (Vec<String>, Vec<Event>) {
     let (mut rng, mut seen) = (Rng::with_seed(7), Vec::new());
     let events = logged(|| {
         for _ in 0..ROUNDS {
@@ -64,10 +67,17 @@ macro_rules! agrees {
 
 /// Asserts the sizes of a type and of its `Option`, on x86-64.
 macro_rules! has_size {
-    ($ty:ty, $bytes:expr) => { has_size!($ty, $bytes, $bytes) };
+    ($ty:ty, $bytes:expr) => {
+        has_size!($ty, $bytes, $bytes)
+    };
     ($ty:ty, $bytes:expr, $optional:expr) => {
         if cfg!(all(target_arch = "x86_64", target_pointer_width = "64")) {
-            assert_eq!((size_of::<$ty>(), size_of::<Option<$ty>>()), ($bytes, $optional), "{}", <$ty>::LAYOUT);
+            assert_eq!(
+                (size_of::<$ty>(), size_of::<Option<$ty>>()),
+                ($bytes, $optional),
+                "{}",
+                <$ty>::LAYOUT
+            );
         }
     };
 }

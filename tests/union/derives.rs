@@ -55,13 +55,25 @@ fn stack_safe_beside_it_changes_nothing() {
     #[modcons::stack_safe]
     #[inline_union]
     #[derive(Clone, Debug)]
-    enum Above { End, #[boxed] More(Above) }
+    enum Above {
+        End,
+        #[boxed]
+        More(Above),
+    }
 
     #[inline_union]
     #[modcons::stack_safe]
     #[derive(Clone, Debug)]
-    enum Below { End, #[boxed] More(Below) }
+    enum Below {
+        End,
+        #[boxed]
+        More(Below),
+    }
 
-    let (AboveOwned::More(above), BelowOwned::More(below)) = (Above::More(Above::End).unpack(), Below::More(Below::End).unpack()) else { panic!() };
+    let (AboveOwned::More(above), BelowOwned::More(below)) =
+        (Above::More(Above::End).unpack(), Below::More(Below::End).unpack())
+    else {
+        panic!()
+    };
     assert!(above.is_end() && below.is_end());
 }

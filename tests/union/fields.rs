@@ -10,13 +10,19 @@ use crate::prelude::*;
 pub struct Id<T>(u16, PhantomData<T>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack)]
-pub enum Pen { Up, Down { width: i8, is_wet: Option<bool> }, Named(char) }
+pub enum Pen {
+    Up,
+    Down { width: i8, is_wet: Option<bool> },
+    Named(char),
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack)]
 pub struct Symbol(Rc<str>);
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack)]
-pub struct Owner { value: Box<Tracked> }
+pub struct Owner {
+    value: Box<Tracked>,
+}
 
 impl Drop for Owner {
     fn drop(&mut self) {
@@ -28,7 +34,11 @@ pub type Small = u8;
 pub type Link = Option<Box<Tracked>>;
 
 fn pen(rng: &mut Rng) -> Pen {
-    [Pen::Up, Pen::Down { width: rng.i8(..), is_wet: maybe(rng, Rng::bool) }, Pen::Named(letter(rng))][rng.usize(..3)]
+    [
+        Pen::Up,
+        Pen::Down { width: rng.i8(..), is_wet: maybe(rng, Rng::bool) },
+        Pen::Named(letter(rng)),
+    ][rng.usize(..3)]
 }
 
 fn tracked(rng: &mut Rng) -> Tracked {
@@ -124,7 +134,7 @@ in_both_layouts! {
     many_words 32 {
         Texts(&'static str = text, Rc<str> = |rng| text(rng).into()),
         Large(i128 = |rng| i128::from(bits(rng)) << 64 | i128::from(bits(rng)), Option<u64> = |rng| maybe(rng, bits)),
-        Mixed(u64 = bits, Box<str> = |rng| text(rng).into(), char = letter, Option<Rc<Tracked>> = |rng| maybe(rng, |rng| Rc::new(tracked(rng)))),
+        Mixed(u64 = bits, Box<str> = |rng| text(rng).into(), u16 = |rng| rng.u16(..), Option<Rc<Tracked>> = |rng| maybe(rng, |rng| Rc::new(tracked(rng)))),
     }
 
     declared 16 {
@@ -138,17 +148,28 @@ in_both_layouts! {
 
 #[inline_union]
 #[derive(Clone, Copy, Debug)]
-enum Canonical { Number(#[canonical_nan] f64), Single(f32), Int(i32) }
+enum Canonical {
+    Number(#[canonical_nan] f64),
+    Single(f32),
+    Int(i32),
+}
 
 #[inline_union]
-enum Spilling { Number(#[spill] f64), Int(#[spill] i64), Size(#[spill] usize), Nothing }
+enum Spilling {
+    Number(#[spill] f64),
+    Int(#[spill] i64),
+    Size(#[spill] usize),
+    Nothing,
+}
 
 #[test]
 fn only_nans_that_no_arithmetic_makes_are_changed_or_spilled() {
     has_size!(Canonical, 8);
     has_size!(Spilling, 8);
     let made = [0.0, f64::INFINITY].map(std::hint::black_box).map(|x| (x * x) / x);
-    for bits in NANS.into_iter().chain(made.into_iter().flat_map(|nan| [nan, -nan].map(f64::to_bits))) {
+    for bits in
+        NANS.into_iter().chain(made.into_iter().flat_map(|nan| [nan, -nan].map(f64::to_bits)))
+    {
         let (nan, is_kept) = (f64::from_bits(bits), bits < 0xFFF9 << 48);
         let expected = if is_kept { bits } else { 0xFFF8 << 48 };
         assert_eq!(Canonical::Number(nan).as_number().map(f64::to_bits), Some(expected));
@@ -156,13 +177,18 @@ fn only_nans_that_no_arithmetic_makes_are_changed_or_spilled() {
         assert_eq!((back.map(f64::to_bits), allocations), (Some(bits), u64::from(!is_kept)));
     }
     let signalling = 0xFF80_0001;
-    assert_eq!(Canonical::Single(f32::from_bits(signalling)).as_single().map(f32::to_bits), Some(signalling));
+    assert_eq!(
+        Canonical::Single(f32::from_bits(signalling)).as_single().map(f32::to_bits),
+        Some(signalling)
+    );
 }
 
 #[test]
 #[cfg(target_arch = "x86_64")]
 fn an_integer_spills_only_when_it_is_large() {
-    for (value, cells) in [(0, 0), (-1, 0), ((1 << 46) - 1, 0), (-1 << 46, 0), (1 << 46, 1), (i64::MIN, 1)] {
+    for (value, cells) in
+        [(0, 0), (-1, 0), ((1 << 46) - 1, 0), (-1 << 46, 0), (1 << 46, 1), (i64::MIN, 1)]
+    {
         assert_eq!(counting_allocations(|| Spilling::Int(value).as_int()), (Some(value), cells));
     }
     assert_eq!(Spilling::Size(usize::MAX).as_size(), Some(usize::MAX));
@@ -187,12 +213,18 @@ fn functions_objects_and_unique_references() {
     }
 
     has_size!(Odd, 16);
-    assert_eq!(Odd::Cut(str::trim, None).as_cut().map(|(cut, other)| (cut(" a "), other.is_none())), Some(("a", true)));
+    assert_eq!(
+        Odd::Cut(str::trim, None).as_cut().map(|(cut, other)| (cut(" a "), other.is_none())),
+        Some(("a", true))
+    );
     assert_eq!(Odd::Alias(|x| x + 1).as_alias().unwrap()(1), 2);
     assert_eq!(Odd::Object(Box::new(5)).as_object().unwrap().to_string(), "5");
     assert_eq!(Odd::Shared(Rc::new("six")).as_shared().unwrap().clone().to_string(), "six");
     let mut count = 0;
-    let mut counter = Odd::Call(Some(Box::new(move || { count += 1; count })));
+    let mut counter = Odd::Call(Some(Box::new(move || {
+        count += 1;
+        count
+    })));
     let OddMut::Call(Some(call)) = counter.view_mut() else { panic!() };
     assert_eq!((call(), call()), (1, 2));
     let mut bytes = [1, 2];
@@ -211,7 +243,10 @@ fn a_type_of_the_users_own_may_have_a_standard_name() {
 
     #[inline_union]
     #[allow(deprecated)]
-    enum Shape { Rectangle(#[whole] Box<u8>), Point }
+    enum Shape {
+        Rectangle(#[whole] Box<u8>),
+        Point,
+    }
 
     assert_eq!(Shape::Rectangle(Box(1, 2)).as_rectangle(), Some(&Box(1, 2)));
 }
@@ -221,19 +256,28 @@ fn rustcs_layout_is_kept_where_it_is_smaller() {
     #[inline_union]
     #[allow(deprecated)]
     #[derive(Clone, Debug, PartialEq)]
-    enum Three { Pair(u8, #[bits(8)] u8), Nothing }
+    enum Three {
+        Pair(u8, #[bits(8)] u8),
+        Nothing,
+    }
 
     #[inline_union]
     #[allow(deprecated)]
     #[derive(Clone, Debug, PartialEq)]
-    enum Twice { Link(Option<Option<Rc<u8>>>), Nothing }
+    enum Twice {
+        Link(Option<Option<Rc<u8>>>),
+        Nothing,
+    }
 
     has_size!(Three, 3);
     assert_eq!(Three::Pair(1, 2).clone().unpack(), ThreeOwned::Pair(1, 2));
     assert_no_leak(|| {
         for link in [None, Some(None), Some(Some(Rc::new(3)))] {
             let twice = Twice::Link(link.clone()).clone();
-            assert_eq!(twice.as_link().unwrap().map(|inner| inner.map(|handle| handle.clone())), link);
+            assert_eq!(
+                twice.as_link().unwrap().map(|inner| inner.map(|handle| handle.clone())),
+                link
+            );
         }
     });
 }

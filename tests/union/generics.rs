@@ -63,13 +63,22 @@ fn a_cell_keeps_the_alignment_of_its_fields() {
     struct Empty;
 
     #[inline_union]
-    enum Holder<T> { #[boxed] Full(T), Vacant }
+    enum Holder<T> {
+        #[boxed]
+        Full(T),
+        Vacant,
+    }
 
     assert_no_leak(|| {
         assert!(std::ptr::from_ref(Holder::Full(Aligned(1)).as_full().unwrap()).is_aligned());
-        let (is_aligned, cells) = counting_allocations(|| std::ptr::from_ref(Holder::Full(Empty).as_full().unwrap()).is_aligned());
+        let (is_aligned, cells) = counting_allocations(|| {
+            std::ptr::from_ref(Holder::Full(Empty).as_full().unwrap()).is_aligned()
+        });
         assert_eq!((is_aligned, cells), (true, 0));
-        assert_eq!(Holder::Full(Cell::new(1_u8)).as_full().map(|cell| cell.replace(2) + cell.get()), Some(3));
+        assert_eq!(
+            Holder::Full(Cell::new(1_u8)).as_full().map(|cell| cell.replace(2) + cell.get()),
+            Some(3)
+        );
     });
 }
 
@@ -78,11 +87,17 @@ fn parameters_in_place_keep_rustcs_layout() {
     #[inline_union]
     #[allow(deprecated)]
     #[derive(Clone, Copy, Debug, PartialEq)]
-    enum Either<A, B> { Left(A), Right(B, #[bits(2)] u8) }
+    enum Either<A, B> {
+        Left(A),
+        Right(B, #[bits(2)] u8),
+    }
 
     #[inline_union]
     #[allow(deprecated)]
-    enum Unsized<T: ?Sized> { Owned(Box<T>), Absent }
+    enum Unsized<T: ?Sized> {
+        Owned(Box<T>),
+        Absent,
+    }
 
     has_size!(Either<u8, u32>, 8);
     let events = logged(|| drop(Either::<Tracked, ()>::Left(Tracked::new(1))));
@@ -95,9 +110,15 @@ fn a_generic_union_is_never_larger_than_rustcs() {
     #[inline_union]
     #[allow(deprecated)]
     #[derive(Debug)]
-    enum Odd<T> { Bytes(u8, u8, PhantomData<T>), Nothing }
+    enum Odd<T> {
+        Bytes(u8, u8, PhantomData<T>),
+        Nothing,
+    }
 
-    assert_eq!((size_of::<Odd<String>>(), Odd::<String>::Bytes(1, 2, PhantomData).as_bytes()), (3, Some((1, 2, PhantomData))));
+    assert_eq!(
+        (size_of::<Odd<String>>(), Odd::<String>::Bytes(1, 2, PhantomData).as_bytes()),
+        (3, Some((1, 2, PhantomData)))
+    );
 }
 
 #[test]

@@ -22,7 +22,13 @@ fn panic_of<T>(body: impl FnOnce() -> T) -> (String, Vec<u32>) {
         let payload = catch_unwind(AssertUnwindSafe(body)).err().expect("no panic");
         message = payload.downcast_ref::<String>().cloned().unwrap_or_default();
     });
-    (message, events.into_iter().filter_map(|event| if let Event::Dropped(id) = event { Some(id) } else { None }).collect())
+    (
+        message,
+        events
+            .into_iter()
+            .filter_map(|event| if let Event::Dropped(id) = event { Some(id) } else { None })
+            .collect(),
+    )
 }
 
 fn boxed(id: u32) -> Box<Tracked> {
@@ -87,7 +93,12 @@ fn a_panic_in_update_keeps_the_changes_so_far() {
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 fn an_address_that_does_not_fit_is_never_truncated() {
     #[inline_union]
-    enum Far { Pair(Box<Tracked>, &'static ()), Other(u64, u32), Third(u64, u32), None }
+    enum Far {
+        Pair(Box<Tracked>, &'static ()),
+        Other(u64, u32),
+        Third(u64, u32),
+        None,
+    }
 
     // SAFETY: any address but zero is that of a `()`.
     let far = unsafe { &*std::ptr::without_provenance::<()>(1 << 60) };
@@ -107,17 +118,26 @@ fn a_panic_in_clone_or_drop_leaks_nothing() {
     }
 
     #[inline_union]
-    enum Chain { End, #[boxed] Link(Fragile, Tracked, Chain) }
+    enum Chain {
+        End,
+        #[boxed]
+        Link(Fragile, Tracked, Chain),
+    }
 
     for position in 0..4 {
-        assert_no_leak(|| drop(failing_at(position, || Item::Cell(Tracked::new(1), Tracked::new(2)).clone())));
+        assert_no_leak(|| {
+            drop(failing_at(position, || Item::Cell(Tracked::new(1), Tracked::new(2)).clone()))
+        });
         let events = logged(|| {
             assert_no_leak(|| {
-                let chain = (0..4).fold(Chain::End, |rest, id| Chain::Link(Fragile(Tracked(id)), Tracked(id), rest));
+                let chain = (0..4).fold(Chain::End, |rest, id| {
+                    Chain::Link(Fragile(Tracked(id)), Tracked(id), rest)
+                });
                 assert!(failing_at(position, || drop(chain)).is_none());
             });
         });
-        let drops: Vec<_> = events.into_iter().filter(|event| matches!(event, Event::Dropped(_))).collect();
+        let drops: Vec<_> =
+            events.into_iter().filter(|event| matches!(event, Event::Dropped(_))).collect();
         assert_eq!(drops, [3, 3, 2, 2, 1, 1, 0, 0].map(Event::Dropped));
     }
 }

@@ -4,11 +4,21 @@ use std::hash::{BuildHasher, RandomState};
 
 use crate::prelude::*;
 
-const DEPTH: u32 = if cfg!(miri) { 50 } else if usize::BITS < 64 { 50_000 } else { 200_000 };
+const DEPTH: u32 = if cfg!(miri) {
+    50
+} else if usize::BITS < 64 {
+    50_000
+} else {
+    200_000
+};
 
 #[inline_union]
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-enum Tree<T> { Leaf, #[boxed] Fork(Self, T, Tree<T>) }
+enum Tree<T> {
+    Leaf,
+    #[boxed]
+    Fork(Self, T, Tree<T>),
+}
 
 #[inline_union]
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -26,12 +36,19 @@ enum Expr {
 
 #[inline_union]
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-enum Statement { Skip, #[boxed] Let(String, Expr) }
+enum Statement {
+    Skip,
+    #[boxed]
+    Let(String, Expr),
+}
 
 #[inline_union]
 #[allow(deprecated, reason = "it is meant to keep rustc's layout")]
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-enum Unpacked { Text(String), List(Vec<Unpacked>) }
+enum Unpacked {
+    Text(String),
+    List(Vec<Unpacked>),
+}
 
 fn survives<T>(build: fn() -> T)
 where
@@ -40,7 +57,8 @@ where
     on_stack(128, || {
         assert_no_leak(|| {
             let (value, hasher) = (build(), RandomState::new());
-            let copy: T = postcard::from_bytes(&postcard::to_allocvec(&value.clone()).unwrap()).unwrap();
+            let copy: T =
+                postcard::from_bytes(&postcard::to_allocvec(&value.clone()).unwrap()).unwrap();
             assert!(copy == value && copy.cmp(&value).is_eq());
             assert_eq!(hasher.hash_one(&copy), hasher.hash_one(&value));
             assert!(format!("{value:?}").len() > DEPTH as usize);
@@ -51,7 +69,15 @@ where
 #[test]
 fn a_tree_down_either_side() {
     has_size!(Tree<String>, 8);
-    survives(|| (0..DEPTH).fold(Tree::Leaf, |deep, n| if n % 3 == 0 { Tree::Fork(deep, n, Tree::Leaf) } else { Tree::Fork(Tree::Leaf, n, deep) }));
+    survives(|| {
+        (0..DEPTH).fold(Tree::Leaf, |deep, n| {
+            if n % 3 == 0 {
+                Tree::Fork(deep, n, Tree::Leaf)
+            } else {
+                Tree::Fork(Tree::Leaf, n, deep)
+            }
+        })
+    });
 }
 
 #[test]
@@ -71,19 +97,33 @@ fn two_unions_through_every_kind_of_link() {
 
 #[test]
 fn a_union_that_keeps_rustcs_layout() {
-    survives(|| (0..DEPTH).fold(Unpacked::Text("end".into()), |deep, _| Unpacked::List(vec![deep])));
+    survives(|| {
+        (0..DEPTH).fold(Unpacked::Text("end".into()), |deep, _| Unpacked::List(vec![deep]))
+    });
 }
 
 #[test]
 fn fields_drop_in_the_order_of_boxes() {
     #[allow(dead_code)]
-    enum Plain { Leaf, Fork(Box<(Plain, Tracked, Plain)>) }
+    enum Plain {
+        Leaf,
+        Fork(Box<(Plain, Tracked, Plain)>),
+    }
 
     fn build<T>(ids: std::ops::Range<u32>, leaf: fn() -> T, fork: fn(T, Tracked, T) -> T) -> T {
         let middle = ids.start + ids.len() as u32 / 3;
-        if ids.is_empty() { leaf() } else { fork(build(ids.start..middle, leaf, fork), Tracked(middle), build(middle + 1..ids.end, leaf, fork)) }
+        if ids.is_empty() {
+            leaf()
+        } else {
+            fork(
+                build(ids.start..middle, leaf, fork),
+                Tracked(middle),
+                build(middle + 1..ids.end, leaf, fork),
+            )
+        }
     }
 
-    let expected = logged(|| drop(build(0..50, || Plain::Leaf, |l, x, r| Plain::Fork(Box::new((l, x, r))))));
+    let expected =
+        logged(|| drop(build(0..50, || Plain::Leaf, |l, x, r| Plain::Fork(Box::new((l, x, r))))));
     assert_eq!(logged(|| drop(build(0..50, || Tree::Leaf, Tree::Fork))), expected);
 }

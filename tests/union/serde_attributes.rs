@@ -11,11 +11,16 @@ mod cases {
     pub enum External {
         #[serde(alias = "none")]
         NoValue,
-        Point { #[serde(default = "External::origin")] x: i8, #[serde(skip_serializing_if = "Option::is_none")] y: Option<i8> },
+        Point {
+            #[serde(default = "External::origin")]
+            x: i8,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            y: Option<i8>,
+        },
         #[serde(rename = "text")]
-        Name(#[serde(serialize_with = "Self::shout")] Box<String>),
+        Name(#[serde(serialize_with = "External::shout")] Box<String>),
         #[boxed]
-        Pair(External, u8),
+        Pair(Box<External>, u8),
         #[serde(skip)]
         Secret(u8),
     }
@@ -33,17 +38,34 @@ mod cases {
     #[inline_union]
     #[derive(Debug, Serialize, Deserialize)]
     #[serde(untagged)]
-    pub enum Untagged<'a, T> { Int(i32), Text(&'a str), List(Box<[T]>), Null }
+    pub enum Untagged<'a, T> {
+        Int(i32),
+        Text(&'a str),
+        List(Box<[T]>),
+        Null,
+    }
 
     #[inline_union]
     #[derive(Debug, Serialize, Deserialize)]
     #[serde(tag = "kind")]
-    pub enum Tagged { Stop, Go { speed: u8, is_late: bool }, #[serde(other)] Unknown }
+    pub enum Tagged {
+        Stop,
+        Go {
+            #[bits(5)]
+            speed: u8,
+            is_late: bool,
+        },
+        #[serde(other)]
+        Unknown,
+    }
 
     #[inline_union]
     #[derive(Clone, Debug, Serialize, Deserialize)]
     #[serde(try_from = "i32", into = "i32")]
-    pub enum Signed { Up(#[bits(7)] u8), Down(#[bits(7)] u8) }
+    pub enum Signed {
+        Up(#[bits(7)] u8),
+        Down(#[bits(7)] u8),
+    }
 
     impl From<Signed> for i32 {
         fn from(signed: Signed) -> Self {
@@ -62,13 +84,18 @@ mod cases {
 }
 
 fn through_json<'a, T: Serialize + Deserialize<'a> + std::fmt::Debug>(text: &'a str) -> String {
-    format!("{:?}", serde_json::from_str::<T>(text).map(|value| (serde_json::to_string(&value), value)))
+    format!(
+        "{:?}",
+        serde_json::from_str::<T>(text).map(|value| (serde_json::to_string(&value), value))
+    )
 }
 
 macro_rules! reads_alike {
-    ($name:ident $(<$argument:ty>)?: $($text:literal),*) => {$(
-        assert_eq!(through_json::<cases::marked::$name $(<$argument>)?>($text), through_json::<cases::plain::$name $(<$argument>)?>($text));
-    )*};
+    ($name:ident $(<$argument:ty>)?: $($text:literal),*) => {
+        for text in [$($text),*] {
+            assert_eq!(through_json::<cases::marked::$name $(<$argument>)?>(text), through_json::<cases::plain::$name $(<$argument>)?>(text));
+        }
+    };
 }
 
 #[test]
@@ -86,7 +113,10 @@ fn conversions() {
 fn options_on_variants_and_fields() {
     reads_alike!(External: r#""none""#, r#"{"point": {}}"#, r#"{"point": {"z": 1}}"#, r#"{"point": 3}"#, r#"{"text": "a"}"#,
         r#"{"pair": ["no_value", 1]}"#, r#"{"pair": 1}"#, r#"{"secret": 1}"#);
-    let errors = [serde_json::to_string(&cases::marked::External::Secret(1)), serde_json::to_string(&cases::plain::External::Secret(1))];
+    let errors = [
+        serde_json::to_string(&cases::marked::External::Secret(1)),
+        serde_json::to_string(&cases::plain::External::Secret(1)),
+    ];
     let [actual, expected] = errors.map(|result| result.unwrap_err().to_string());
     assert_eq!(actual, expected);
 }
@@ -97,7 +127,10 @@ fn formats_see_the_unions_name_and_a_misfit_is_an_error() {
 
     #[inline_union]
     #[derive(Debug, PartialEq, Serialize, Deserialize)]
-    enum Level { Some(#[bits(3)] u8), None }
+    enum Level {
+        Some(#[bits(3)] u8),
+        None,
+    }
 
     let tokens = [Token::NewtypeVariant { name: "Level", variant: "Some" }, Token::U8(7)];
     serde_test::assert_tokens(&Level::Some(7), &tokens);

@@ -2,8 +2,14 @@
 
 use crate::prelude::*;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Serialize, Deserialize)]
-pub enum ErrorKind { NotFound, Denied, Other }
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Serialize, Deserialize,
+)]
+pub enum ErrorKind {
+    NotFound,
+    Denied,
+    Other,
+}
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Message(ErrorKind, &'static str);
@@ -59,7 +65,14 @@ mod shapes {
 
     #[inline_union(size = 8)]
     #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-    pub enum Zone { Utc, Unknown, Fixed(i32), Static(&'static u64), Table(Arc<Tracked>), Rule(Arc<String>) }
+    pub enum Zone {
+        Utc,
+        Unknown,
+        Fixed(i32),
+        Static(&'static u64),
+        Table(Arc<Tracked>),
+        Rule(Arc<String>),
+    }
 
     pub fn zone(rng: &mut Rng) -> Zone {
         match rng.u8(..6) {
@@ -101,7 +114,11 @@ mod shapes {
 
     #[inline_union(size = 16)]
     #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-    pub enum Text<'a> { Borrowed(&'a str), Owned(Box<str>), Shared(Arc<str>) }
+    pub enum Text<'a> {
+        Borrowed(&'a str),
+        Owned(Box<str>),
+        Shared(Arc<str>),
+    }
 
     pub fn any_text(rng: &mut Rng) -> Text<'static> {
         match rng.u8(..3) {
@@ -113,18 +130,31 @@ mod shapes {
 
     #[inline_union(size = 4)]
     #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-    pub enum Location { Register(u8), Slot(#[bits(28)] u32), Nowhere }
+    pub enum Location {
+        Register(u8),
+        Slot(#[bits(28)] u32),
+        Nowhere,
+    }
 
     pub fn location(rng: &mut Rng) -> Location {
-        [Location::Register(rng.u8(..)), Location::Slot(unsigned(rng, 28) as u32), Location::Nowhere][rng.usize(..3)]
+        [
+            Location::Register(rng.u8(..)),
+            Location::Slot(unsigned(rng, 28) as u32),
+            Location::Nowhere,
+        ][rng.usize(..3)]
     }
 
     #[inline_union(size = 4)]
     #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-    pub enum Key { Modified(char, bool), Plain(char), Released }
+    pub enum Key {
+        Modified(char, bool),
+        Plain(char),
+        Released,
+    }
 
     pub fn key(rng: &mut Rng) -> Key {
-        [Key::Modified(letter(rng), rng.bool()), Key::Plain(letter(rng)), Key::Released][rng.usize(..3)]
+        [Key::Modified(letter(rng), rng.bool()), Key::Plain(letter(rng)), Key::Released]
+            [rng.usize(..3)]
     }
 
     #[inline_union(size = 2)]
@@ -150,7 +180,10 @@ fn script_value() {
 #[test]
 fn io_error() {
     has_size!(shapes::marked::IoError, 8);
-    assert_eq!(size_of::<Result<(), shapes::marked::IoError>>(), size_of::<shapes::marked::IoError>());
+    assert_eq!(
+        size_of::<Result<(), shapes::marked::IoError>>(),
+        size_of::<shapes::marked::IoError>()
+    );
     agrees!(shapes::io_error, prints, orders);
 }
 
@@ -209,11 +242,19 @@ syntax_tree! {
 fn alignment_makes_room_only_when_a_size_asks_for_it() {
     #[inline_union(size = 8)]
     #[derive(Debug, PartialEq)]
-    enum Asked { Left(Box<(u64, Asked)>, #[bits(18)] u32), Right(Box<[u64; 2]>, #[bits(18)] u32), End }
+    enum Asked {
+        Left(Box<(u64, Asked)>, #[bits(18)] u32),
+        Right(Box<[u64; 2]>, #[bits(18)] u32),
+        End,
+    }
 
     #[inline_union]
     #[allow(deprecated)]
-    enum Unasked { Left(Box<u64>, #[bits(18)] u32), Right(Box<u64>, #[bits(18)] u32), End }
+    enum Unasked {
+        Left(Box<u64>, #[bits(18)] u32),
+        Right(Box<u64>, #[bits(18)] u32),
+        End,
+    }
 
     has_size!(Asked, 8);
     has_size!(Unasked, 16);
@@ -224,15 +265,24 @@ fn alignment_makes_room_only_when_a_size_asks_for_it() {
 #[test]
 fn a_niche_is_kept_whenever_a_pattern_is_spare() {
     #[inline_union]
-    enum Full { Low(#[bits(7)] u8), High(#[bits(7)] u8) }
+    enum Full {
+        Low(#[bits(7)] u8),
+        High(#[bits(7)] u8),
+    }
 
     #[inline_union]
     #[derive(Clone, Copy, Debug, PartialEq)]
-    enum Letters { Low(char, #[bits(10)] u16), High(char, #[bits(10)] u16) }
+    enum Letters {
+        Low(char, #[bits(10)] u16),
+        High(char, #[bits(10)] u16),
+    }
 
     has_size!(Full, 1, 2);
     has_size!(Letters, 4);
-    assert_eq!(std::hint::black_box(Some(Letters::Low('\0', 0))).unwrap().as_low(), Some(('\0', 0)));
+    assert_eq!(
+        std::hint::black_box(Some(Letters::Low('\0', 0))).unwrap().as_low(),
+        Some(('\0', 0))
+    );
 }
 
 #[test]

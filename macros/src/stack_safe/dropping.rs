@@ -42,6 +42,8 @@ pub fn implement(shape: &Shape, options: &Options) -> Result<Option<TokenStream>
     let name = shape.name();
     let (parameters, arguments, bounds) = shape.generics.split_for_impl();
     Ok(Some(quote! {
+        impl #parameters #runtime::GeneratedDrop for #name #arguments #bounds {}
+
         #[automatically_derived]
         impl #parameters ::core::ops::Drop for #name #arguments #bounds {
             #[inline]

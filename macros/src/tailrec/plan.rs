@@ -150,6 +150,19 @@ impl Step {
         matches!(self.kind, StepKind::Map | StepKind::AndThen)
     }
 
+    /// The path of the `#[boxed]` variant that it is taken for, and the number of its fields.
+    pub fn as_boxed(&self) -> Option<(&Path, usize)> {
+        match &self.kind {
+            StepKind::Constructor(Constructor {
+                form: Form::Call(path),
+                fields,
+                is_boxed: true,
+                ..
+            }) => Some((path, fields.len())),
+            _ => None,
+        }
+    }
+
     /// Whether it evaluates something before the call is reached, and so has code of its own.
     pub fn prepares(&self) -> bool {
         self.encloses_call
@@ -182,6 +195,8 @@ pub struct Constructor {
     /// The position of the field that leads to the call.
     pub hole: usize,
     pub base: Option<Base>,
+    /// Whether it is taken for a union's `#[boxed]` variant, which is a function and has a cell.
+    pub is_boxed: bool,
 }
 
 #[derive(Clone)]
@@ -358,6 +373,7 @@ pub enum Take {
     Dereference,
     IntoValue,
     UnwrapOrClone,
+    Unpack,
 }
 
 #[derive(Clone, Copy)]

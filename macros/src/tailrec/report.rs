@@ -53,9 +53,10 @@ impl From<Reason> for Obstacle {
                 "the two functions cannot share a loop",
                 "give both the same generics and a return type that can be named",
             ),
-            Reason::NoPointer => {
-                ("no pointer lies between it and the result", "put it in a `Box`, `Rc` or `Arc`")
-            }
+            Reason::NoPointer => (
+                "no pointer lies between it and the result",
+                "put it in a `Box`, `Rc`, `Arc` or `#[boxed]` variant",
+            ),
             Reason::StrayQuestionMark => (
                 "its `?` is not directly on the call inside an `Ok(..)` or `Some(..)`",
                 "write it as `Ok(Node(Box::new(call()?)))`",

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use proc_macro2::{Ident, Span};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::{
     AngleBracketedGenericArguments, Expr, ExprPath, FnArg, GenericArgument, GenericParam, Path,
     PathArguments, ReceiverKind, ReturnType, Signature, Type,
@@ -92,6 +92,12 @@ impl Callee {
             Type::Path(ty) => syntax::segment(&ty.path, 0),
             _ => None,
         }
+    }
+
+    pub fn returns_like(&self, other: &Self) -> bool {
+        let [own, other] =
+            [self, other].map(|callee| callee.signature.output.to_token_stream().to_string());
+        own == other
     }
 
     fn returned(&self) -> Option<&Type> {

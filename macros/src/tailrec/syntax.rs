@@ -77,6 +77,13 @@ pub fn is_constructor(path: &Path) -> bool {
     segment(path, 0).is_some_and(is_capitalised)
 }
 
+/// A union's variant cannot be imported, so it is always written after its type.
+pub fn may_be_union_variant(path: &Path) -> bool {
+    is_constructor(path)
+        && segment(path, 1).is_some_and(is_capitalised)
+        && !ends_in(path, &["Some", "Ok", "Err"])
+}
+
 /// Whether the path is in `UPPER_CASE`, as constants and statics are.
 pub fn is_constant(path: &Path) -> bool {
     segment(path, 0).is_some_and(|last| {

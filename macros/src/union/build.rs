@@ -4,6 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 
+use super::Hot;
 use super::kind::{Kind, Squeeze};
 use super::model::{Slot, Union, Variant, carried};
 use crate::common::spelling::name_hash;
@@ -114,7 +115,7 @@ impl Union {
             unsafe #union {
                 type Owned = #owned;
 
-                #[inline(always)]
+                #Hot
                 #[allow(unused_variables)]
                 fn unpack_keeping(self, #spare: &mut #rt::SpareCell) -> #owned {
                     let mut #value = ::core::mem::ManuallyDrop::new(self);
@@ -200,7 +201,7 @@ impl Union {
         let constness = variant.is_constant().then(|| quote!(const));
         quote! {
             #attrs
-            #[inline(always)]
+            #Hot
             #[must_use]
             #panics
             #vis #constness fn #name(#(#parameters: #types),*) -> Self {
@@ -264,12 +265,12 @@ impl Union {
             unsafe #header {
                 type Fields = (#(#types,)*);
 
-                #[inline(always)]
+                #Hot
                 fn constructor_name() -> &'static ::core::primitive::str {
                     ::core::any::type_name_of_val(&Self::#name)
                 }
 
-                #[inline(always)]
+                #Hot
                 fn from_cell(#cell: #rt::Boxed<Self::Fields>) -> Self {
                     #packed
                 }

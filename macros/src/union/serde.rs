@@ -34,15 +34,17 @@ impl Union {
                 attrs.retain(|attr| !attr.path().is_ident("serde"))
             });
         }
-        let name = self.input.ident.unraw().to_string();
-        let missing = [Direction::Serialize, Direction::Deserialize]
-            .into_iter()
-            .filter(|way| container.directed("rename", *way).is_none());
-        let keys: Vec<_> = missing.map(|way| Ident::new(way.key(), Span::call_site())).collect();
-        if !keys.is_empty() {
-            owned.attrs.push(parse_quote!(#[serde(rename(#(#keys = #name),*))]));
-        }
+        owned.attrs.extend(self.serde_name(&container));
         for_attributes(owned, |attrs| rename_in_options(attrs, &["Self"], &self.input.ident));
+    }
+
+    /// The option that gives another enum the union's name, wherever `container` gives none.
+    fn serde_name(&self, container: &Attrs) -> Option<Attribute> {
+        let name = self.input.ident.unraw().to_string();
+        let ways = [Direction::Serialize, Direction::Deserialize].into_iter();
+        let missing = ways.filter(|way| container.directed("rename", *way).is_none());
+        let keys: Vec<_> = missing.map(|way| Ident::new(way.key(), Span::call_site())).collect();
+        (!keys.is_empty()).then(|| parse_quote!(#[serde(rename(#(#keys = #name),*))]))
     }
 
     pub fn serde_impl(&self, path: &Path) -> TokenStream {
@@ -93,6 +95,7 @@ impl Union {
             (Direction::Deserialize, ..) => {
                 let (owned, remote) = (derives::generated(&self.names.owned), name.to_string());
                 twin.attrs.push(parse_quote!(#[serde(remote = #remote)]));
+                twin.attrs.extend(self.serde_name(&container));
                 twin.ident = Ident::new("__Twin", Span::call_site());
                 let misfit =
                     format!("a value does not fit the bits that `{}` has for it", name.unraw());

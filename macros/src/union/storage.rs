@@ -9,6 +9,7 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Generics, Lifetime, Type, parse_quote};
 
+use super::Hot;
 use super::kind::{self, Kind, Squeeze};
 use super::model::{Slot, Union, Variant, carried};
 use crate::common::diagnostics::warning;
@@ -263,7 +264,7 @@ impl Union {
         let (this, packed) =
             (Ident::new("this", Span::mixed_site()), bindings.iter().map(|_| quote!(packed_field)));
         quote! {
-            #[inline(always)]
+            #Hot
             unsafe fn #method<__Access>(#this: #rt::Opened<__Access, Self>) -> (#(#types,)*) {
                 unsafe {
                     if #is_packed {

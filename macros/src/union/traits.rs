@@ -113,7 +113,11 @@ impl Union {
             self.impl_header(None, &self.input.ident),
             self.impl_header(Some(quote!(::core::ops::Drop)), &self.input.ident),
         );
+        let runtime = &self.options.runtime;
+        let marker = self.impl_header(Some(quote!(#runtime::GeneratedDrop)), &self.input.ident);
         Some(quote! {
+            #marker {}
+
             #header {
                 #[inline]
                 fn drop(&mut self) {

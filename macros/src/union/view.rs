@@ -5,6 +5,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Lifetime, Type, parse_quote};
 
+use super::Hot;
 use super::kind::Kind;
 use super::model::{Slot, Union, Variant, carried};
 use crate::common::spelling::bare;
@@ -173,12 +174,12 @@ impl Union {
                 );
 
                 /// The variant and its fields, to match on. It copies no more than the scalars.
-                #[inline(always)]
+                #Hot
                 #[must_use]
                 #vis fn view(&self) #shared
 
                 /// The variant and its fields, to change in place.
-                #[inline(always)]
+                #Hot
                 #[must_use]
                 #vis fn view_mut(&mut self) #unique
 
@@ -199,7 +200,7 @@ impl Union {
             (derives::generated(&self.names.tag), Ident::new("this", Span::mixed_site()));
         quote! {
             /// Which variant this is.
-            #[inline(always)]
+            #Hot
             #[must_use]
             #vis fn tag(&self) -> #tag {
                 let #this = #rt::Opened::shared(self);

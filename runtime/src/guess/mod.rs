@@ -14,7 +14,7 @@ mod ty;
 mod verdict;
 
 pub use identity::{is_declared_in, is_written_in, spelled};
-pub use question::{Last, Otherwise};
+pub use question::{GeneratedDrop, Last, Otherwise};
 pub use receiver::{Detour, Lend, LendMut, Lent, Moved};
 pub use ty::{Pair, Ty, type_of};
 pub use verdict::{FillsCell, NeedsNoDrop, No, Verdict, Yes};

@@ -15,6 +15,9 @@ use super::{FillsCell, Lent, Moved, NeedsNoDrop, No, Pair, Ty, Yes};
 use crate::Deep;
 use crate::build::{Arena, Borrowed, Heap};
 
+/// A type whose `Drop` impl is one of ours, and so does nothing but drop its fields.
+pub trait GeneratedDrop {}
+
 /// The second to be asked.
 pub struct Otherwise<T: ?Sized>(Ty<T>);
 
@@ -72,6 +75,7 @@ questions! {
     is_iterable: for[T: IntoIterator] T;
     /// Has the type a `Drop` impl of its own, whatever its fields have?
     has_drop_impl: #[expect(drop_bounds)] for[T: Drop + ?Sized] T;
+    has_generated_drop: for[T: GeneratedDrop] T;
     /// Might a field access on this type run code?
     has_deref_impl: for[T: Deref + ?Sized] T;
     is_heap_link: for[P: Heap] P;

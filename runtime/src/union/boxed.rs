@@ -32,20 +32,20 @@ impl SpareCell {
     /// # Safety
     ///
     /// `cell` came from [`Boxed::allocate`], and is not used again.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn new<T>(cell: NonNull<T>) -> Self {
         Self(Some((cell.cast(), Boxed::<T>::LAYOUT)))
     }
 
     /// The cell, if it is one for a `T`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn take<T>(&mut self) -> Option<NonNull<T>> {
         self.0.take_if(|(_, layout)| *layout == Boxed::<T>::LAYOUT).map(|(cell, _)| cell.cast())
     }
 }
 
 impl Drop for SpareCell {
-    #[inline(always)]
+    #[inline]
     fn drop(&mut self) {
         if let Some((cell, layout)) = self.0.filter(|(_, layout)| layout.size() != 0) {
             // SAFETY: `allocate` got it from the global allocator with this layout.
@@ -61,7 +61,7 @@ impl<T> Boxed<T> {
     };
 
     /// A cell that is not initialised.
-    #[inline(always)]
+    #[inline]
     pub(super) fn allocate() -> NonNull<T> {
         let cell = match Self::LAYOUT.size() {
             0 => ptr::without_provenance_mut(Self::LAYOUT.align()),
@@ -78,7 +78,7 @@ impl<T> Boxed<T> {
     }
 
     /// Moves `value` to a new cell.
-    #[inline(always)]
+    #[inline]
     pub fn new(value: T) -> Self {
         let cell = Self::allocate();
         // SAFETY: the cell has the room and alignment for it.
@@ -87,7 +87,7 @@ impl<T> Boxed<T> {
     }
 
     /// Moves the value out, and leaves the cell in `spare`.
-    #[inline(always)]
+    #[inline]
     pub fn empty_into(self, spare: &mut SpareCell) -> T {
         let cell = ManuallyDrop::new(self).0;
         // SAFETY: the cell is filled and ours. Its value is read once.
@@ -101,7 +101,7 @@ impl<T> Boxed<T> {
 impl<T> Deref for Boxed<T> {
     type Target = T;
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &T {
         // SAFETY: the cell is filled and ours.
         unsafe { self.0.as_ref() }
@@ -109,7 +109,7 @@ impl<T> Deref for Boxed<T> {
 }
 
 impl<T> DerefMut for Boxed<T> {
-    #[inline(always)]
+    #[inline]
     fn deref_mut(&mut self) -> &mut T {
         // SAFETY: the cell is filled and ours.
         unsafe { self.0.as_mut() }
@@ -131,7 +131,7 @@ impl<T> Drop for Boxed<T> {
 unsafe impl<T> Pack for Boxed<T> {
     const SHAPE: Shape = Shape::pointer::<T>().word_aligned();
 
-    #[inline(always)]
+    #[inline]
     fn into_raw(self) -> Raw {
         let cell = ManuallyDrop::new(self).0;
         let address = Address::without(Self::SHAPE.zero_bits);
@@ -140,7 +140,7 @@ unsafe impl<T> Pack for Boxed<T> {
         Raw::from_pointer(cell)
     }
 
-    #[inline(always)]
+    #[inline]
     unsafe fn from_raw(raw: Raw) -> Self {
         // SAFETY: `into_raw` made it from such a pointer.
         Self(unsafe { raw.pointer() }, PhantomData)

@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 use core::mem;
 use core::ptr::NonNull;
 
-use super::scalar::{Integer, MISFIT, canonical, extended, narrowed};
+use super::scalar::{Integer, MISFIT, canonical, extended, fits, narrowed};
 use super::{Pack, Raw};
 use crate::layout::{Shape, Slack, low_bits};
 
@@ -24,6 +24,12 @@ pub unsafe trait Codec {
     #[inline(always)]
     fn admit(value: Self::Value) -> Self::Value {
         value
+    }
+
+    /// Whether `admit` would return.
+    #[inline(always)]
+    fn is_admissible(_value: &Self::Value) -> bool {
+        true
     }
 
     fn into_raw(value: Self::Value) -> Raw;
@@ -113,6 +119,11 @@ unsafe impl<T: Integer, const WIDTH: u32> Codec for Narrow<T, WIDTH> {
     #[inline(always)]
     fn admit(value: T) -> T {
         narrowed::<T, WIDTH>(value, MISFIT)
+    }
+
+    #[inline(always)]
+    fn is_admissible(value: &T) -> bool {
+        fits::<T, WIDTH>(value)
     }
 
     #[inline(always)]

@@ -18,7 +18,7 @@ pub struct Opened<A, U>(NonNull<U>, PhantomData<A>);
 
 impl<'a, U> Opened<&'a U, U> {
     /// Opens it for reading.
-    #[inline(always)]
+    #[inline]
     pub fn shared(union: &'a U) -> Self {
         Self(union.into(), PhantomData)
     }
@@ -26,7 +26,7 @@ impl<'a, U> Opened<&'a U, U> {
 
 impl<'a, U> Opened<&'a mut U, U> {
     /// Opens it for writing.
-    #[inline(always)]
+    #[inline]
     pub fn unique(union: &'a mut U) -> Self {
         Self(union.into(), PhantomData)
     }
@@ -36,7 +36,7 @@ impl<A, U> Opened<A, U> {
     /// # Safety
     ///
     /// The union is packed, with the layout `P`.
-    #[inline(always)]
+    #[inline]
     pub unsafe fn head<P: Planned>(&self) -> usize {
         // SAFETY: the caller's promise, passed on.
         unsafe { Source::<P>(self.0.cast(), PhantomData).word(0).addr() }
@@ -45,7 +45,7 @@ impl<A, U> Opened<A, U> {
     /// # Safety
     ///
     /// The union is not packed, and keeps an `Unpacked`.
-    #[inline(always)]
+    #[inline]
     pub unsafe fn unpacked<Unpacked>(&self) -> &Unpacked {
         // SAFETY: the storage holds one, and is borrowed.
         unsafe { self.0.cast().as_ref() }
@@ -55,7 +55,7 @@ impl<A, U> Opened<A, U> {
     ///
     /// The union is packed, with the layout `P`. Its variant has field number `FIELD`, whose codec is
     /// `C`. This is called once for that field.
-    #[inline(always)]
+    #[inline]
     pub unsafe fn packed_field<C, P, const FIELD: usize>(&self) -> Field<A, C, P, FIELD> {
         Field(self.0.cast(), PhantomData)
     }
@@ -63,7 +63,7 @@ impl<A, U> Opened<A, U> {
     /// # Safety
     ///
     /// `field` lies in [`unpacked`](Self::unpacked). This is called once for it.
-    #[inline(always)]
+    #[inline]
     pub unsafe fn field_at<C: Codec, P, const FIELD: usize>(
         &self,
         field: &C::Value,
@@ -77,13 +77,13 @@ impl<A, U> Opened<A, U> {
 pub struct Field<A, C, P, const FIELD: usize>(NonNull<u8>, PhantomData<(A, C, P)>);
 
 impl<A, C: Codec, P: Planned, const FIELD: usize> Field<A, C, P, FIELD> {
-    #[inline(always)]
+    #[inline]
     fn source(&self) -> Source<P> {
         Source(self.0, PhantomData)
     }
 
     /// Looks the field up.
-    #[inline(always)]
+    #[inline]
     pub fn found(self) -> Found<A, C> {
         if const { !P::SIZE.is_packed() } {
             return Found(State::InPlace(self.0.cast()), PhantomData);
@@ -99,7 +99,7 @@ impl<A, C: Codec, P: Planned, const FIELD: usize> Field<A, C, P, FIELD> {
         Found(state, PhantomData)
     }
 
-    #[inline(always)]
+    #[inline]
     fn spill(&self) -> Option<NonNull<u64>> {
         if const { !P::SIZE.is_packed() } {
             return None;
@@ -109,13 +109,13 @@ impl<A, C: Codec, P: Planned, const FIELD: usize> Field<A, C, P, FIELD> {
     }
 
     /// Whether it is a number on the heap.
-    #[inline(always)]
+    #[inline]
     pub fn has_spilled(&self) -> bool {
         self.spill().is_some()
     }
 
     /// Whether dropping it does anything.
-    #[inline(always)]
+    #[inline]
     pub fn needs_drop(&self) -> bool {
         mem::needs_drop::<C::Value>() || self.has_spilled()
     }
@@ -124,7 +124,7 @@ impl<A, C: Codec, P: Planned, const FIELD: usize> Field<A, C, P, FIELD> {
 /// # Safety
 ///
 /// `cell` is one that a number spilled to, and is not used again.
-#[inline(always)]
+#[inline]
 unsafe fn free_spill(cell: Option<NonNull<u64>>) {
     if let Some(cell) = cell {
         // SAFETY: `Packing` made it as a `Boxed`.
@@ -138,7 +138,7 @@ impl<'a, U, C: Codec, P: Planned, const FIELD: usize> Field<&'a mut U, C, P, FIE
     /// # Safety
     ///
     /// The union is neither used nor dropped afterwards, except to take its other fields.
-    #[inline(always)]
+    #[inline]
     pub unsafe fn take(self) -> C::Value {
         let spill = self.spill();
         // SAFETY: the union gives up the value and its cell, which was read before it is freed.
@@ -150,7 +150,7 @@ impl<'a, U, C: Codec, P: Planned, const FIELD: usize> Field<&'a mut U, C, P, FIE
     }
 
     /// A copy of the field, which is written back when it is dropped.
-    #[inline(always)]
+    #[inline]
     pub fn guard<const WORDS: usize>(self) -> FieldMut<'a, C::Value>
     where
         C::Value: Copy,
@@ -162,8 +162,13 @@ impl<'a, U, C: Codec, P: Planned, const FIELD: usize> Field<&'a mut U, C, P, FIE
     /// # Safety
     ///
     /// `at` is what a `Self` points to, and no reference leads to the field's words.
-    #[inline(always)]
+    #[inline]
     unsafe fn write<const WORDS: usize>(at: NonNull<u8>, value: C::Value) {
+        // A second panic would abort.
+        #[cfg(feature = "std")]
+        if !C::is_admissible(&value) && std::thread::panicking() {
+            return;
+        }
         let (this, value) = (Self(at, PhantomData), C::admit(value));
         if const { !P::SIZE.is_packed() } {
             // SAFETY: the field is there, borrowed uniquely, and has nothing to drop.

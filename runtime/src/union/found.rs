@@ -22,7 +22,7 @@ impl<A, C: Codec> Found<A, C> {
     /// # Safety
     ///
     /// The value is `Copy`, or the union gives it up.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn read(self) -> C::Value {
         // SAFETY: the union holds a value there.
         unsafe {
@@ -34,7 +34,7 @@ impl<A, C: Codec> Found<A, C> {
     }
 
     /// The value.
-    #[inline(always)]
+    #[inline]
     pub fn copy(self) -> C::Value
     where
         C::Value: Copy,
@@ -46,7 +46,7 @@ impl<A, C: Codec> Found<A, C> {
 
 impl<'a, U, C: Codec> Found<&'a U, C> {
     /// Something that dereferences to the value.
-    #[inline(always)]
+    #[inline]
     pub fn lent(self) -> Lent<'a, C::Value> {
         // SAFETY: the value stays in the union, unchanged, for `'a`.
         unsafe {
@@ -58,7 +58,7 @@ impl<'a, U, C: Codec> Found<&'a U, C> {
     }
 
     /// A reference to a value that is whole.
-    #[inline(always)]
+    #[inline]
     pub fn reference(self) -> &'a C::Value {
         let State::InPlace(value) = self.0 else { unreachable!("a whole field is never packed") };
         // SAFETY: it is in place for `'a`, under the borrow of the union.
@@ -68,7 +68,7 @@ impl<'a, U, C: Codec> Found<&'a U, C> {
 
 impl<'a, U, C: Codec<Value: 'a>> Found<&'a U, Optional<C>> {
     /// The value in the option.
-    #[inline(always)]
+    #[inline]
     pub fn optional(self) -> Option<Found<&'a U, C>> {
         match self.0 {
             State::Packed(raw, word) => (!Optional::<C>::is_none(raw))
@@ -84,7 +84,7 @@ impl<'a, U, C: Codec<Value: 'a>> Found<&'a U, Optional<C>> {
 
 impl<'a, U, T: Points + 'a> Found<&'a U, Packed<T>> {
     /// What the pointer leads to.
-    #[inline(always)]
+    #[inline]
     pub fn target(self) -> &'a T::Target {
         // SAFETY: the union keeps the pointer for `'a`, and by `Points` its raw form can be followed.
         unsafe {
@@ -96,7 +96,7 @@ impl<'a, U, T: Points + 'a> Found<&'a U, Packed<T>> {
     }
 
     /// A reference that stands for a reference to the pointer.
-    #[inline(always)]
+    #[inline]
     pub fn handle(self) -> &'a Handle<T>
     where
         T: Counted,
@@ -111,7 +111,7 @@ impl<'a, U, T: Points + 'a> Found<&'a U, Packed<T>> {
     }
 
     /// Counts one more owner, for a copy of the union's bits.
-    #[inline(always)]
+    #[inline]
     pub fn retain(self)
     where
         T: Counted,
@@ -126,13 +126,13 @@ impl<'a, U, C: Codec> Found<&'a mut U, C> {
     /// # Safety
     ///
     /// If a [`handle`](Found::handle) is made of it, no other field of the variant gets a guard.
-    #[inline(always)]
+    #[inline]
     pub unsafe fn shared(self) -> Found<&'a U, C> {
         Found(self.0, PhantomData)
     }
 
     /// As [`Found::reference`].
-    #[inline(always)]
+    #[inline]
     pub fn reference_mut(self) -> &'a mut C::Value {
         let State::InPlace(mut value) = self.0 else {
             unreachable!("a whole field is never packed")
@@ -144,7 +144,7 @@ impl<'a, U, C: Codec> Found<&'a mut U, C> {
 
 impl<'a, U, C: Codec<Value: 'a>> Found<&'a mut U, Optional<C>> {
     /// The value in the option.
-    #[inline(always)]
+    #[inline]
     pub fn optional(self) -> Option<Found<&'a mut U, C>> {
         match self.0 {
             State::Packed(raw, word) => (!Optional::<C>::is_none(raw))
@@ -160,7 +160,7 @@ impl<'a, U, C: Codec<Value: 'a>> Found<&'a mut U, Optional<C>> {
 
 impl<'a, U, T: Points + DerefMut + 'a> Found<&'a mut U, Packed<T>> {
     /// What the pointer leads to.
-    #[inline(always)]
+    #[inline]
     pub fn target_mut(self) -> &'a mut T::Target {
         // SAFETY: as in `target`, and nothing else leads to this field.
         unsafe {

@@ -24,7 +24,7 @@ impl<T: Copy> FieldMut<'_, T> {
     /// # Safety
     ///
     /// `write` can be called with `at` at any time in the guard's life.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn new(at: NonNull<u8>, value: T, write: unsafe fn(NonNull<u8>, T)) -> Self {
         Self { value, at, write, _borrow: PhantomData }
     }
@@ -33,21 +33,21 @@ impl<T: Copy> FieldMut<'_, T> {
 impl<T: Copy> Deref for FieldMut<'_, T> {
     type Target = T;
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &T {
         &self.value
     }
 }
 
 impl<T: Copy> DerefMut for FieldMut<'_, T> {
-    #[inline(always)]
+    #[inline]
     fn deref_mut(&mut self) -> &mut T {
         &mut self.value
     }
 }
 
 impl<T: Copy> Drop for FieldMut<'_, T> {
-    #[inline(always)]
+    #[inline]
     fn drop(&mut self) {
         // SAFETY: `new`'s caller allowed it.
         unsafe { (self.write)(self.at, self.value) }

@@ -28,7 +28,7 @@ impl<P: Counted> Handle<P> {
     /// # Safety
     ///
     /// `raw` is a `P` that is packed from `word` on, and those words do not change during `'a`.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn packed<'a>(word: NonNull<u8>, raw: Raw) -> &'a Self {
         // SAFETY: the address of a `P` is not zero. It takes as many words as it has when packed,
         // which the assertion checks, and they are aligned.
@@ -47,20 +47,20 @@ impl<P: Counted> Handle<P> {
     /// # Safety
     ///
     /// `pointer` can be borrowed for `'a`.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn in_place<'a>(pointer: NonNull<P>) -> &'a Self {
         // SAFETY: the caller's promise, passed on.
         unsafe { Self::new(pointer.cast(), 0) }
     }
 
-    #[inline(always)]
+    #[inline]
     unsafe fn new<'a>(words: NonNull<()>, address: usize) -> &'a Self {
         // SAFETY: the slice has no size at any length, so this borrows only the words.
         unsafe { &*(ptr::slice_from_raw_parts(words.as_ptr(), address) as *const Self) }
     }
 
     /// The raw pointer if it is packed, and else the pointer.
-    #[inline(always)]
+    #[inline]
     fn unpack(&self) -> Result<Raw, &P> {
         let (words, address) = (self.words.as_ptr().cast::<*const ()>(), self.address.len());
         // SAFETY: `packed` or `in_place` made the handle, as the length tells.
@@ -75,7 +75,7 @@ impl<P: Counted> Handle<P> {
     }
 
     /// The pointer, for functions such as `Rc::ptr_eq` and `Rc::downgrade`: pass `&handle.pointer()`.
-    #[inline(always)]
+    #[inline]
     pub fn pointer(&self) -> Lent<'_, P> {
         match self.unpack() {
             // SAFETY: the union keeps the pointer for as long as the handle is borrowed.
@@ -85,7 +85,7 @@ impl<P: Counted> Handle<P> {
     }
 
     /// Another owner of the target.
-    #[inline(always)]
+    #[inline]
     #[expect(clippy::should_implement_trait, reason = "it gives the pointer, as for a `&Rc`")]
     pub fn clone(&self) -> P {
         P::clone(&self.pointer())
@@ -95,7 +95,7 @@ impl<P: Counted> Handle<P> {
 impl<P: Counted> Deref for Handle<P> {
     type Target = P::Target;
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &P::Target {
         match self.unpack() {
             // SAFETY: as in `pointer`, and by `Points` the raw form can be followed.
@@ -106,7 +106,7 @@ impl<P: Counted> Deref for Handle<P> {
 }
 
 impl<P: Counted> AsRef<P::Target> for Handle<P> {
-    #[inline(always)]
+    #[inline]
     fn as_ref(&self) -> &P::Target {
         self
     }
@@ -119,20 +119,20 @@ impl<'a, T> Lent<'a, T> {
     /// # Safety
     ///
     /// `write` makes a copy that can be read through a shared reference during `'a`.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn copied(write: impl FnOnce(*mut T)) -> Self {
         let mut copy = MaybeUninit::uninit();
         write(copy.as_mut_ptr());
         Self(Ok(copy))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn in_place(field: &'a T) -> Self {
         Self(Err(field))
     }
 
     /// The target of a standard pointer, for as long as the union is borrowed.
-    #[inline(always)]
+    #[inline]
     pub fn target(this: &Self) -> &'a T::Target
     where
         T: Points,
@@ -145,7 +145,7 @@ impl<'a, T> Lent<'a, T> {
 impl<T> Deref for Lent<'_, T> {
     type Target = T;
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &T {
         match &self.0 {
             // SAFETY: `copied`'s caller allowed it.
@@ -159,7 +159,7 @@ impl<T> Deref for Lent<'_, T> {
 macro_rules! like_the_pointer {
     ($ty:ty $(where P: $bound:path)?, |$this:ident| $get:expr) => {
         const _: () = {
-            #[inline(always)]
+            #[inline]
             fn get<'a, P $(: $bound)?>($this: &'a $ty) -> impl Deref<Target = P> + 'a {
                 $get
             }

@@ -140,7 +140,7 @@ impl<T: ?Sized> Otherwise<T> {
 
 impl Yes {
     /// Whether `function` is the constructor of the variant, and not another function of its name.
-    #[inline(always)]
+    #[inline]
     pub fn constructs<U: BoxedVariant<Name>, Name, F>(
         self,
         _: Ty<Pair<U, Name>>,

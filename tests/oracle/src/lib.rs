@@ -35,8 +35,16 @@ fn braced(tokens: impl Iterator<Item = TokenTree>) -> TokenTree {
 /// Whether an attribute is one of ours, or a `cfg_attr` that may turn into one.
 fn is_ours(attribute: TokenStream) -> bool {
     const NAMES: &[&str] = &[
-        "tailrec_mod_constr", "tailcall", "stack_safe", "inline_union",
-        "bits", "boxed", "canonical_nan", "pack", "spill", "whole",
+        "tailrec_mod_constr",
+        "tailcall",
+        "stack_safe",
+        "inline_union",
+        "bits",
+        "boxed",
+        "canonical_nan",
+        "pack",
+        "spill",
+        "whole",
     ];
     attribute.into_iter().any(|token| match token {
         TokenTree::Ident(word) => NAMES.contains(&word.to_string().as_str()),

@@ -251,6 +251,9 @@ impl<'a> Walker<'a> {
         }
         for (binding, is_copied) in bindings {
             let (kind, borrows) = match source.kind {
+                _ if binding.by_ref.is_some() && is_copied => {
+                    (Kind::Reference, source.borrows.clone())
+                }
                 _ if binding.by_ref.is_some() => (Kind::Reference, source.place_borrows.clone()),
                 _ if is_copied => (Kind::Unknown, Vec::new()),
                 kind if is_whole || kind == Kind::Reference => (kind, source.borrows.clone()),
@@ -316,7 +319,7 @@ fn children(pattern: &Pat) -> Vec<&Pat> {
     }
 }
 
-/// The names in a pattern, each with whether it is under `&`, and so copied.
+/// The names in a pattern, each with whether it is under `&`, and so copied or borrowed from there.
 fn bindings(pattern: &Pat) -> Vec<(&PatIdent, bool)> {
     let mut found = Vec::new();
     let mut pending = vec![(pattern, false)];

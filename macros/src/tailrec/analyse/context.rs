@@ -236,6 +236,15 @@ impl<'a> Frames<'a> {
         std::iter::successors(frame, |&frame| self.frames[frame].parent)
     }
 
+    pub fn has_pointer(&self, frame: Option<FrameId>) -> bool {
+        self.ancestry(frame).take(MAX_STEPS).any(|frame| {
+            matches!(
+                self.get(frame).1,
+                Context::Pointer { .. } | Context::Arena { .. } | Context::Update { .. }
+            )
+        })
+    }
+
     pub fn has_later_statement(&self, frame: Option<FrameId>) -> bool {
         self.ancestry(frame).take(MAX_STEPS).any(|frame| {
             matches!(self.get(frame).1, Context::Named { between, .. } if !between.is_empty())

@@ -227,10 +227,26 @@ impl<'a> Walker<'a> {
     /// Notes a call that could fill a spare cell, or leave one.
     pub(super) fn note_pointer_call(&mut self, expr: &Expr) {
         match expr {
-            Expr::MethodCall(call) if call.method == "into_value" && call.args.is_empty() => {
+            Expr::MethodCall(call) if call.args.is_empty() => {
+                let take = match call.method.to_string().as_str() {
+                    "into_value" => Take::IntoValue,
+                    "unpack" => Take::Unpack,
+                    _ => return,
+                };
                 let place = Place::of(&call.receiver);
                 if let Some(variable) = self.variable_at(place.root).filter(|_| place.is_simple()) {
-                    self.note_take(Node::of(expr), Take::IntoValue, Some(variable));
+                    self.note_take(Node::of(expr), take, Some(variable));
+                }
+            }
+            // A union's variant that is put together again from its parts.
+            Expr::Call(call)
+                if syntax::as_path(&call.func).is_some_and(syntax::may_be_union_variant)
+                    && call.args.iter().all(|part| self.variable_at(part).is_some()) =>
+            {
+                if let Some(anchor) =
+                    self.around.anchor.filter(|_| !self.around.in_closure && self.usage.unpacks)
+                {
+                    self.usage.add_maker(Node::of(expr), anchor);
                 }
             }
             Expr::Call(call) if call.args.len() == 1 => {
@@ -276,6 +292,17 @@ impl<'a> Walker<'a> {
                 self.borrows(&call.receiver)
             }
             Expr::Try(tried) => self.borrows(&tried.expr),
+            // The block's variables are out of scope by now, but a temporary is known by its node.
+            Expr::Block(inner) if extends_temporary(expr) => {
+                match syntax::last_statement(&inner.block) {
+                    Some((_, syn::Stmt::Expr(tail, None))) => self
+                        .borrows(tail)
+                        .into_iter()
+                        .filter(|borrow| borrow.root.variable().is_none())
+                        .collect(),
+                    _ => Vec::new(),
+                }
+            }
             other => match (self.variable_at(other), constructor_fields(other)) {
                 (Some(variable), _) => self.scope.locals[variable].borrows.clone(),
                 (_, Some(fields)) => {

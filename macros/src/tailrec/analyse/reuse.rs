@@ -79,6 +79,8 @@ pub struct Usage {
     pub(super) in_macros: HashSet<String>,
     /// Whether the function names raw pointers, and so could tell that a value has moved.
     pub(super) sees_addresses: bool,
+    /// Whether the walk has passed an `unpack()`.
+    pub(super) unpacks: bool,
 }
 
 impl Usage {
@@ -120,6 +122,7 @@ impl Usage {
         variable: Option<VariableId>,
         anchor: AnchorId,
     ) {
+        self.unpacks |= matches!(take, Take::Unpack);
         self.takes.push(Taken { node, take, variable, anchor });
     }
 
@@ -144,7 +147,9 @@ impl Usage {
             return;
         }
         let linking = plan.sites().filter(|(_, site)| {
-            site.steps.iter().any(|step| matches!(step.kind, StepKind::Pointer(_)))
+            site.steps
+                .iter()
+                .any(|step| matches!(step.kind, StepKind::Pointer(_)) || step.as_boxed().is_some())
         });
         // A spare is worth keeping if it is declared above something that makes a pointer.
         let mut is_wanted = vec![false; self.anchors.len()];

@@ -31,7 +31,12 @@ pub struct Route<'a> {
 }
 
 impl<'a> Walker<'a> {
-    pub(super) fn route(&self, innermost: Option<FrameId>) -> Result<Route<'a>, Reason> {
+    /// `may_be_boxed` is whether a constructor that holds the call directly has to be a function.
+    pub(super) fn route(
+        &self,
+        innermost: Option<FrameId>,
+        may_be_boxed: bool,
+    ) -> Result<Route<'a>, Reason> {
         if innermost.is_some_and(|frame| self.frames.get(frame).0.depth > MAX_STEPS) {
             return Err(Reason::TooDeep);
         }
@@ -129,7 +134,10 @@ impl<'a> Walker<'a> {
             });
         }
         route.steps.reverse();
-        check_shape(&route.steps, route.is_tried)?;
+        match check_shape(&route.steps, route.is_tried) {
+            Err(Reason::NoPointer) if may_be_boxed && guess_boxed(&mut route.steps) => {}
+            outcome => outcome?,
+        }
         Ok(route)
     }
 
@@ -201,6 +209,18 @@ impl RepeatScope {
     }
 }
 
+/// Takes each constructor that could be a `#[boxed]` variant for one. Gives whether there is any.
+fn guess_boxed(steps: &mut [Step]) -> bool {
+    for step in &mut *steps {
+        if let StepKind::Constructor(Constructor { form: Form::Call(path), is_boxed, .. }) =
+            &mut step.kind
+        {
+            *is_boxed = syntax::may_be_union_variant(path);
+        }
+    }
+    steps.iter().any(|step| step.as_boxed().is_some())
+}
+
 fn check_shape(steps: &[Step], is_tried: bool) -> Result<(), Reason> {
     // Only a node or the call itself says what type `into` converts from.
     let converts_unknown = steps.windows(2).any(|pair| match (&pair[0].kind, &pair[1].kind) {
@@ -239,6 +259,7 @@ fn constructor(
         form: form.clone(),
         fields: fields.iter().map(|(member, _)| member.clone()).collect(),
         hole,
+        is_boxed: false,
         base: base.map(|base| Base { node: Node::of(base), is_place: Place::of(base).is_simple() }),
     })
 }

@@ -115,7 +115,7 @@ impl<'a> Walker<'a> {
             _ if self.around.is_repeated => Err(Reason::OtherCallChosen),
             _ if self.around.in_closure => Err(Reason::InClosure),
             Destination::Elsewhere => Err(Reason::ResultIsUsed),
-            Destination::Result(frame) => self.route(frame),
+            Destination::Result(frame) => self.route(frame, callee.returns_like(caller)),
         };
         if !callee.is_marked {
             return Err(Reason::Unmarked(route.is_ok()));

@@ -266,7 +266,11 @@ impl<'a> Walker<'a> {
             rivals.extend(calls.find(|&call| {
                 let could_loop =
                     self.calls[call].outcome.as_ref().err().is_none_or(|r| r.yields_to_consent());
+                // With no pointer around it, a method call is more likely one on a field's type.
+                let is_plausible =
+                    self.calls[call].is_certain || self.frames.has_pointer(self.call_frames[call]);
                 could_loop
+                    && is_plausible
                     && self.frames.ancestry(self.call_frames[call]).any(|above| above == frame)
             }));
         }

@@ -40,6 +40,7 @@ fn moving_types(consumer: &Consumer) -> Vec<TokenStream> {
         (of_both || OF_RESULT.contains(&method), quote!(is_result)),
         (OF_ITERATOR.contains(&method), quote!(is_iterator)),
         (method == "into_iter", quote!(is_iterable)),
+        (method == "unpack", quote!(is_union)),
         (method == "into_value", quote!(is_deep_box)),
         (method.starts_with("into_"), quote!(is_buffer)),
     ];
@@ -186,7 +187,15 @@ impl Expander<'_> {
                 all(self.quiet(expr, &names::field_type(*step, *position).into_token_stream()))
             }
         };
-        question.map(|question| (question, matches!(check, Check::Outlives(_) | Check::Frozen(_))))
+        question.map(|question| {
+            (
+                question,
+                matches!(
+                    check,
+                    Check::Outlives(_) | Check::Frozen(_) | Check::NoGuardBehind { .. }
+                ),
+            )
+        })
     }
 
     fn no_leftover(&self, value: Typed, pattern: &Pat) -> Option<TokenStream> {
@@ -233,7 +242,7 @@ impl Expander<'_> {
         verdicts.extend(match syntax::as_path(expr) {
             Some(path) if syntax::is_constant(path) => Some(quote!(#ty.needs_no_drop())),
             Some(path) if syntax::is_constructor(path) => {
-                Some(quote!(#ty.has_drop_impl().negated()))
+                Some(quote!(#ty.has_drop_impl().negated().or(#ty.has_generated_drop())))
             }
             _ => None,
         });

@@ -3,8 +3,9 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 
+use super::variant::VariantGuess;
 use super::{Expander, names, pairs};
-use crate::tailrec::plan::{Base, Constructor, Site, Step, StepKind, Update};
+use crate::tailrec::plan::{Base, Constructor, Form, Site, Step, StepKind, Update};
 
 /// A level while it is put together, from the hole outwards.
 #[derive(Default)]
@@ -43,8 +44,12 @@ impl Expander<'_> {
             match &step.kind {
                 StepKind::Constructor(constructor) => {
                     let hole = level.value.take().unwrap_or(placeholder);
-                    level.value = Some(self.node(step, constructor, hole));
-                    level.path = self.field_step(step, constructor, &outer, &level.path);
+                    if let Some(guess) = self.step_guess(site, position) {
+                        self.add_variant(&mut level, step, constructor, hole, &guess, &spares);
+                    } else {
+                        level.value = Some(self.node(step, constructor, hole));
+                        level.path = self.field_step(step, constructor, &outer, &level.path);
+                    }
                 }
                 StepKind::Map | StepKind::AndThen => {
                     let (gate, rest, hole) = (
@@ -73,7 +78,9 @@ impl Expander<'_> {
         let (preparations, nodes) = (preparations.iter().rev(), nodes.iter().rev());
         let mut link = quote!(#chain.link(#shape, #top, #path));
         let around_hole = site.linked().into_iter().rev().map_while(|step| match &step.kind {
-            StepKind::Constructor(constructor) => Some(constructor.base.is_some()),
+            StepKind::Constructor(constructor) if !constructor.is_boxed => {
+                Some(constructor.base.is_some())
+            }
             StepKind::Map => Some(false),
             _ => None,
         });
@@ -113,6 +120,31 @@ impl Expander<'_> {
         });
         level.value = Some(quote!(unsafe { #cell.pointer() }));
         level.path = quote!(#cell.enter(#rest));
+    }
+
+    /// A boxed variant is a cell with a tuple in it.
+    fn add_variant(
+        &self,
+        level: &mut Level,
+        step: &Step,
+        constructor: &Constructor,
+        hole: TokenStream,
+        (gate, VariantGuess { variant, .. }): &(Ident, VariantGuess),
+        spares: &TokenStream,
+    ) {
+        let (rt, tuple) = (self.rt, Constructor { form: Form::Tuple, ..constructor.clone() });
+        let [cell, node, ty] = ["cell", "node", "tuple"].map(|name| names::numbered(name, step.id));
+        let inner = step.inner();
+        let (value, inside) = (
+            self.node(step, &tuple, quote!(#inner.of(#hole))),
+            self.field_step(step, &tuple, &ty, &level.path),
+        );
+        level.preparations.push(
+            quote!(let (#cell, #ty) = (#gate.variant_cell(#variant, #spares), #rt::Ty::NEW);),
+        );
+        level.nodes.push(quote!(let #node = #rt::Unfinished::new(#ty.of(#value));));
+        level.value = Some(quote!(#gate.variant(#variant, unsafe { #cell.pointer() })));
+        level.path = quote!(#gate.through_variant(#variant, #cell.enter(#rt::put(#node, #inside))));
     }
 
     fn add_update(&self, level: &mut Level, step: &Step, update: &Update, outer: &Ident) {

@@ -14,6 +14,7 @@ mod shared;
 mod single;
 mod site;
 mod step;
+mod variant;
 
 use std::collections::HashMap;
 

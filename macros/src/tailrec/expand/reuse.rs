@@ -117,6 +117,9 @@ impl Expander<'_> {
             }
             (ReuseEdit::Make(anchor), Expr::Call(call)) => {
                 let Some(path) = syntax::as_path(&call.func) else { return Expr::Call(call) };
+                if syntax::may_be_union_variant(path) {
+                    return self.make_variant(&call, path, &self.spares(anchor));
+                }
                 let (new, spares) = (names::local("new"), self.spares(anchor));
                 let is_own = self.is_std_function(&new, path);
                 let mut make: syn::ExprMethodCall = parse_quote! {
@@ -133,11 +136,12 @@ impl Expander<'_> {
     fn take(&self, number: usize, take: Take, expr: &Expr) -> Expr {
         let (rt, spare, gate) = (self.rt, names::numbered("spare", number), names::local("gate"));
         let [target, own, written] = ["target", "own", "written"].map(names::local);
+        let method = if matches!(take, Take::Unpack) { quote!(unpack) } else { quote!(take) };
         let choice = |pointer: &dyn ToTokens, question: TokenStream, as_written: &dyn ToTokens| {
             quote!({
                 let #gate = #rt::decide!({ #question });
                 #[allow(unreachable_code)]
-                if #gate.holds() { #gate.pass(); #gate.take(#pointer, &mut #spare) } else { #as_written }
+                if #gate.holds() { #gate.pass(); #gate.#method(#pointer, &mut #spare) } else { #as_written }
             })
         };
         let taken = match (take, expr) {
@@ -151,6 +155,9 @@ impl Expander<'_> {
             }
             (Take::IntoValue, Expr::MethodCall(syn::ExprMethodCall { receiver, .. })) => {
                 choice(receiver, quote!(#rt::type_of(&#receiver).is_deep_box()), expr)
+            }
+            (Take::Unpack, Expr::MethodCall(syn::ExprMethodCall { receiver, .. })) => {
+                choice(receiver, quote!(#rt::type_of(&#receiver).is_union()), expr)
             }
             (Take::UnwrapOrClone, Expr::Call(call)) => {
                 let (Some(path), function, pointer) =

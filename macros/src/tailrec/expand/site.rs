@@ -12,7 +12,7 @@ use super::step::Hoisted;
 use super::{Expander, binding, block, names};
 use crate::common::attributes;
 use crate::tailrec::members::Container;
-use crate::tailrec::plan::{After, Call, Check, Constructor, Form, Site, StepKind, Update};
+use crate::tailrec::plan::{After, Call, Check, Constructor, Form, Reason, Site, StepKind, Update};
 use crate::tailrec::report::{self, Obstacle};
 use crate::tailrec::resolve::Receiver;
 
@@ -165,6 +165,12 @@ impl Expander<'_> {
             question: None,
             is_gate: true,
             obstacle,
+        }));
+        conditions.extend(self.variant_guesses(site).map(|(gate, guess)| Condition {
+            name: gate,
+            question: Some(guess.question),
+            is_gate: true,
+            obstacle: Reason::NoPointer.into(),
         }));
         conditions.extend(self.hole_conditions(call, site, &hole));
         let (mut values, mut checks) = (Vec::new(), Vec::new());
@@ -404,7 +410,9 @@ impl Expander<'_> {
                 }
                 _ => None,
             });
-        let holding = holding.chain(is_self);
+        let holding = holding
+            .chain(is_self)
+            .chain(self.variant_guesses(site).map(|(_, guess)| guess.identity));
         (verdicts, quote!(#(#holding &&)* { #(#passing)* #(#vacant)* true }))
     }
 
