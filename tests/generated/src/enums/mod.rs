@@ -1,0 +1,195 @@
+//! Writes one random enum.
+
+mod field;
+mod methods;
+
+use fastrand::Rng;
+
+use self::field::{Field, WHOLE};
+use crate::choice::Choose;
+
+struct Variant {
+    fields: Vec<Field>,
+    is_boxed: bool,
+    has_names: bool,
+}
+
+struct Enum {
+    variants: Vec<Variant>,
+    derives: Vec<&'static str>,
+    size: Option<u32>,
+}
+
+/// The source of a case, and the number of its enums.
+pub fn case(rng: &mut Rng) -> (String, usize) {
+    (Enum::random(rng).source(), 1)
+}
+
+impl Variant {
+    fn random(rng: &mut Rng, mut room: u32, is_copy: bool, is_first: bool) -> Self {
+        let is_boxed = !is_copy && room >= 48 && rng.one_in(8);
+        let count = rng.weighted(&[(u32::from(!is_boxed) * 2, 0), (5, 1), (3, 2), (1, 3), (1, 5)]);
+        let fields = (0..count).map(|_| {
+            // The first variant ends a recursive value.
+            let is_allowed =
+                |field: &Field| (field.is_copy() || !is_copy) && !(is_first && field.holds_enum());
+            if is_boxed {
+                let field = Field::random(rng, WHOLE, is_allowed);
+                return Field { attribute: String::new(), access: field::Access::Whole, ..field };
+            }
+            let field = Field::random(rng, room, is_allowed);
+            room -= field.bits;
+            field
+        });
+        Self { fields: fields.collect(), is_boxed, has_names: count > 0 && rng.one_in(4) }
+    }
+
+    fn bits(&self) -> u32 {
+        if self.is_boxed { 48 } else { self.fields.iter().map(|field| field.bits).sum() }
+    }
+
+    /// `V1(a, b)` or `V1 { f0: a, f1: b }`. `prefix` gives what stands before a field's name.
+    fn spelled(
+        &self,
+        number: usize,
+        prefix: impl Fn(&Field) -> &str,
+        part: impl Fn(usize, &Field) -> String,
+    ) -> String {
+        let parts = self.fields.iter().enumerate().map(|(at, field)| {
+            let name = if self.has_names { format!("f{at}: ") } else { String::new() };
+            format!("{}{name}{}", prefix(field), part(at, field))
+        });
+        let parts = parts.collect::<Vec<_>>().join(", ");
+        match (self.fields.len(), self.has_names) {
+            (0, _) => format!("V{number}"),
+            (_, true) => format!("V{number} {{ {parts} }}"),
+            (_, false) => format!("V{number}({parts})"),
+        }
+    }
+}
+
+impl Enum {
+    fn random(rng: &mut Rng) -> Self {
+        let counts = rng.weighted(&[
+            (6, (1, 2)),
+            (80, (2, 5)),
+            (20, (5, 9)),
+            (3, (15, 18)),
+            (1, (250, 260)),
+        ]);
+        let count = rng.usize(counts.0..counts.1);
+        let tag_bits = count.ilog2() + 1;
+        let total: u32 =
+            rng.weighted(&[(1, 8), (1, 16), (2, 32), (8, 64), (5, 128), (2, 256), (2, 2 * WHOLE)]);
+        let is_copy = rng.one_in(5);
+        let variants = (0..count).map(|number| {
+            // Some take the bits of the tag too, and need a short one.
+            let room =
+                total.saturating_sub(if rng.one_in(6) { rng.u32(..=tag_bits) } else { tag_bits });
+            match count > 20 && !rng.one_in(30) {
+                true => Variant { fields: Vec::new(), is_boxed: false, has_names: false },
+                false => Variant::random(rng, room, is_copy, number == 0),
+            }
+        });
+        let mut this = Self { variants: variants.collect(), derives: vec!["Debug"], size: None };
+        this.choose_derives(rng, is_copy);
+        this.size =
+            this.sufficient_size(tag_bits).filter(|_| cfg!(target_arch = "x86_64") && rng.bool());
+        this
+    }
+
+    fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.variants.iter().flat_map(|variant| &variant.fields)
+    }
+
+    fn choose_derives(&mut self, rng: &mut Rng, is_copy: bool) {
+        let has = |text| self.fields().any(|field| field.ty.contains(text));
+        let may_compare = !has("dyn");
+        let may_clone = may_compare && !has("mut");
+        let may_hash = may_compare && !self.fields().any(Field::is_float);
+        let options: [(bool, &[_]); 5] = [
+            (is_copy || may_clone && !rng.one_in(4), &["Clone"]),
+            (is_copy, &["Copy"]),
+            (may_hash && rng.one_in(4), &["Hash"]),
+            (may_compare && rng.one_in(3), &["PartialEq", "PartialOrd"]),
+            (may_hash && rng.one_in(6), &["PartialEq", "PartialOrd", "Eq", "Ord"]),
+        ];
+        self.derives.extend(
+            options.into_iter().filter(|(is_chosen, _)| *is_chosen).flat_map(|(_, names)| names),
+        );
+        self.derives.sort_unstable();
+        self.derives.dedup();
+    }
+
+    /// A size that the planner has to meet: a tight one up to a word, and a generous one beyond.
+    fn sufficient_size(&self, tag_bits: u32) -> Option<u32> {
+        let words = |variant: &Variant| {
+            variant.fields.iter().map(|field| field.bits.div_ceil(64)).sum::<u32>()
+        };
+        match self.variants.iter().map(Variant::bits).max()? + tag_bits {
+            bits @ ..=64 => Some(bits.div_ceil(8).next_power_of_two()),
+            WHOLE.. => None,
+            _ => Some(8 * (self.variants.iter().map(words).max()?.max(1) + 1)),
+        }
+    }
+
+    /// The enum's parameters, and the arguments that it is tested with.
+    fn generics(&self) -> (String, String) {
+        let used = [
+            (self.fields().any(|field| field.ty.contains("'a")), "'a", "'static"),
+            (self.fields().any(Field::has_parameter), "T", "Tracked"),
+        ];
+        let (parameters, arguments): (Vec<_>, Vec<_>) = used
+            .into_iter()
+            .filter(|(is_used, ..)| *is_used)
+            .map(|(_, parameter, argument)| (parameter, argument))
+            .unzip();
+        (format!("<{}>", parameters.join(", ")), format!("<{}>", arguments.join(", ")))
+    }
+
+    fn source(&self) -> String {
+        let (parameters, arguments) = self.generics();
+        let (mut marked, mut plain, mut boxed, mut extra_cells) =
+            <(String, String, String, String)>::default();
+        for (number, variant) in self.variants.iter().enumerate() {
+            let written = variant.spelled(number, |_| "", |_, field| field.ty.clone()) + ",\n";
+            marked += if variant.is_boxed { "#[boxed] " } else { "" };
+            marked +=
+                &(variant.spelled(number, |field| &field.attribute, |_, field| field.ty.clone())
+                    + ",\n");
+            let types: String = variant.fields.iter().map(|field| field.ty.clone() + ",").collect();
+            boxed += &if variant.is_boxed {
+                format!("V{number}(Box<({types})>),\n")
+            } else {
+                written.clone()
+            };
+            plain += &written;
+            let cells = variant.fields.iter().filter(|field| field.attribute == "#[spill]").count()
+                + usize::from(variant.is_boxed);
+            extra_cells += &format!(
+                "{:?}, ",
+                (!variant.fields.iter().any(Field::holds_enum)).then_some(cells)
+            );
+        }
+        let (count, derives) = (self.variants.len(), self.derives.join(", "));
+        let option = self.size.map_or(String::new(), |size| format!("(size = {size})"));
+        let limit = self.size.map_or(String::new(), |size| format!(".min({size})"));
+        let (union_methods, plain_methods) = (self.methods(true), self.methods(false));
+        format!(
+            "const COUNT: usize = {count};\n\n\
+             #[inline_union{option}]\n#[derive({derives})]\nenum Union{parameters} {{\n{marked}}}\n\n\
+             #[derive({derives})]\nenum Plain{parameters} {{\n{plain}}}\n\n\
+             enum WithBoxes{parameters} {{\n{boxed}}}\n\n\
+             impl Value for Union{arguments} {{\n{union_methods}}}\n\n\
+             impl Value for Plain{arguments} {{\n{plain_methods}}}\n\n\
+             pub fn compare(counts: &mut Counts) {{\n\
+             harness::enums::compare(counts, &harness::enums::Pair {{\n\
+             plain: harness::enums::Subject::of::<Plain{arguments}>(),\n\
+             marked: harness::enums::Subject::of::<Union{arguments}>(),\n\
+             extra_cells: &[{extra_cells}],\n\
+             layout: <Union{arguments}>::LAYOUT,\n\
+             size: size_of::<Union{arguments}>(),\n\
+             largest_size: size_of::<WithBoxes{arguments}>(){limit},\n}});\n}}\n"
+        )
+    }
+}
