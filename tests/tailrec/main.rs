@@ -32,6 +32,7 @@ mod million;
 mod named;
 mod nesting;
 mod order;
+mod partial_moves;
 mod reuse;
 mod signatures;
 mod tail;

@@ -95,7 +95,7 @@ impl Yes {
         Update(select, rest)
     }
 
-    /// Makes the call that `link.map(|n| ..)` was written as. On `None` it cannot recurse.
+    /// Runs the body of `link.map(|n| ..)` as it was written. Only a `None` gets that far.
     #[inline]
     pub fn as_written<R>(self, call: impl FnOnce() -> R) -> R {
         call()

@@ -38,6 +38,18 @@ const LENDING: &[&str] = &[
 /// Methods whose result borrows what the receiver does.
 const FORWARDING: &[&str] = &["unwrap", "expect"];
 
+#[rustfmt::skip]
+const CONSUMING_AN_OPTION: &[&str] = &[
+    "and", "and_then", "expect", "filter", "map", "map_or", "map_or_else", "ok_or", "ok_or_else", "or",
+    "or_else", "unwrap", "unwrap_or", "unwrap_or_default", "unwrap_or_else", "xor", "zip",
+];
+
+#[rustfmt::skip]
+const BORROWING_AN_OPTION: &[&str] = &[
+    "as_deref", "as_deref_mut", "as_mut", "as_ref", "clone", "get_or_insert", "get_or_insert_with",
+    "insert", "is_none", "is_some", "iter", "iter_mut", "replace", "take", "take_if",
+];
+
 impl<'a> Walker<'a> {
     pub(super) fn place(&mut self, expr: &'a Expr, used: Use) {
         let place = Place::of(expr);
@@ -144,15 +156,13 @@ impl<'a> Walker<'a> {
             None if moves_out && path.is_empty() => Presence::Moved,
             None => Presence::Present,
         };
+        let link_move = moves_link(&used).map(|is_sure| is_sure && !self.around.in_closure);
         self.scope.change(variable, |state| {
             state.presence = presence;
-            if used == Use::Assign {
+            if used == Use::Assign || !fields.is_empty() {
+                // Whatever was known of it is out of date: rustc lets no moved part be used.
                 state.moved_parts.retain(|(part, _)| !part.starts_with(&fields));
-            } else if moves_out
-                && !fields.is_empty()
-                && !state.moved_parts.contains(&(fields.clone(), true))
-            {
-                state.moved_parts.push((fields, true));
+                state.moved_parts.extend(link_move.map(|is_sure| (fields, is_sure)));
             }
         });
         // Behind `unsafe`, `*p` may follow a raw pointer.
@@ -338,6 +348,17 @@ impl<'a> Walker<'a> {
         let mut borrows = self.borrows(place.root);
         borrows.extend(root.map(|root| Borrow { root, path: path.collect(), is_guess: false }));
         borrows
+    }
+}
+
+/// Whether this use may move a field that is an `Option`, and if it may, whether that is sure.
+fn moves_link(used: &Use) -> Option<bool> {
+    match used {
+        Use::Move => Some(true),
+        Use::Receiver(method) if CONSUMING_AN_OPTION.contains(&method.as_str()) => Some(true),
+        Use::Receiver(method) if BORROWING_AN_OPTION.contains(&method.as_str()) => None,
+        Use::Receiver(_) | Use::Matched | Use::Opaque => Some(false),
+        Use::Borrow | Use::Called | Use::Assign => None,
     }
 }
 

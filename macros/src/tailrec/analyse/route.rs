@@ -10,7 +10,7 @@ use super::context::{Context, Entry, FrameId};
 use crate::tailrec::plan::{
     After, Base, Constructor, Form, MAX_STEPS, Reason, Step, StepKind, Update, VariableId,
 };
-use crate::tailrec::syntax::{self, Node, Place, Projection, overlap};
+use crate::tailrec::syntax::{self, Node, Place, Projection};
 
 /// What the original evaluates after a call.
 pub enum Later<'a> {
@@ -32,10 +32,12 @@ pub struct Route<'a> {
 
 impl<'a> Walker<'a> {
     /// `may_be_boxed` is whether a constructor that holds the call directly has to be a function.
+    /// `moved_receiver` is the receiver of a method that takes `self` by value.
     pub(super) fn route(
         &self,
         innermost: Option<FrameId>,
         may_be_boxed: bool,
+        moved_receiver: Option<&Expr>,
     ) -> Result<Route<'a>, Reason> {
         if innermost.is_some_and(|frame| self.frames.get(frame).0.depth > MAX_STEPS) {
             return Err(Reason::TooDeep);
@@ -115,7 +117,8 @@ impl<'a> Walker<'a> {
                         .scope
                         .resolve(variable)
                         .filter(|_| !scope.declared.contains(&syntax::name(variable)));
-                    let is_moved_out = self.is_moved_out(id.ok_or(Reason::Shadowed)?, fields)?;
+                    let id = id.ok_or(Reason::Shadowed)?;
+                    let is_moved_out = self.is_moved_out(id, fields, moved_receiver)?;
                     StepKind::Update(Update {
                         variable: (*variable).clone(),
                         fields: fields.clone(),
@@ -164,12 +167,20 @@ impl<'a> Walker<'a> {
         is_shadowed.then_some(Reason::Shadowed)
     }
 
-    fn is_moved_out(&self, variable: VariableId, fields: &[Member]) -> Result<bool, Reason> {
+    fn is_moved_out(
+        &self,
+        variable: VariableId,
+        fields: &[Member],
+        moved_receiver: Option<&Expr>,
+    ) -> Result<bool, Reason> {
         let link: Vec<_> = fields.iter().map(Projection::field).collect();
         let parts = &self.scope.state(variable).moved_parts;
-        if parts.contains(&(link.clone(), true)) {
+        let is_receiver = moved_receiver.map(Place::of).is_some_and(|receiver| {
+            self.variable_at(receiver.root) == Some(variable) && receiver.path() == link
+        });
+        if is_receiver || parts.contains(&(link.clone(), true)) {
             Ok(true)
-        } else if parts.iter().any(|(part, _)| overlap(part, &link)) {
+        } else if parts.iter().any(|(part, _)| part.starts_with(&link)) {
             Err(Reason::UnclearLink)
         } else {
             Ok(false)

@@ -115,7 +115,10 @@ impl<'a> Walker<'a> {
             _ if self.around.is_repeated => Err(Reason::OtherCallChosen),
             _ if self.around.in_closure => Err(Reason::InClosure),
             Destination::Elsewhere => Err(Reason::ResultIsUsed),
-            Destination::Result(frame) => self.route(frame, callee.returns_like(caller)),
+            Destination::Result(frame) => {
+                let is_moved = Receiver::of(&callee.signature) == Some(Receiver::Owned);
+                self.route(frame, callee.returns_like(caller), call.receiver.filter(|_| is_moved))
+            }
         };
         if !callee.is_marked {
             return Err(Reason::Unmarked(route.is_ok()));

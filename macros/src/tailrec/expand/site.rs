@@ -15,6 +15,7 @@ use crate::tailrec::members::Container;
 use crate::tailrec::plan::{After, Call, Check, Constructor, Form, Reason, Site, StepKind, Update};
 use crate::tailrec::report::{self, Obstacle};
 use crate::tailrec::resolve::Receiver;
+use crate::tailrec::syntax::{self, Place};
 
 /// How many live values get a question, and so a message, of their own. The rest share one.
 const MAX_NAMED: usize = 8;
@@ -98,11 +99,12 @@ impl Expander<'_> {
         let (result, output) = (names::local("result"), names::local("output"));
         let conditions = self.conditions(call, site, &callee, &types);
         let (verdicts, test) = self.test(call, site, &callee, &conditions);
-        let (jump, ordinary) = (self.jump(call, site, &callee, &values), callee.applied(&values));
+        let (jump, ordinary) =
+            (self.jump(call, site, &callee, &values), self.ordinary(&callee, &values));
         let choice = quote!({
             #verdicts
             #[allow(unreachable_code, unreachable_patterns, unused_unsafe, unused_mut)]
-            if #test { #jump } else { #result.of(#rt::guarded(|| #ordinary)) }
+            if #test { #jump } else { #result.of(#ordinary) }
         });
         let evaluation =
             early.iter().rfold(choice, |body, (name, value)| binding(name, value, &body));
@@ -130,6 +132,31 @@ impl Expander<'_> {
             own.attrs = attributes;
         }
         expr
+    }
+
+    /// The call as written, under the guard.
+    fn ordinary(&self, callee: &Callee, arguments: &[TokenStream]) -> TokenStream {
+        let (rt, written) = (self.rt, callee.applied(arguments));
+        let guarded = quote!(#rt::guarded(|| #written));
+        let Callee::Method { call, receiver: Receiver::Owned } = callee else { return guarded };
+        if Place::of(&call.receiver).projections.is_empty() {
+            return guarded;
+        }
+        // A closure would move all of a `Box` to get at one field, so the field is moved first.
+        let ExprMethodCall { receiver, method, turbofish, .. } = call;
+        let [is_moved, moved, reaches, unobstructed] =
+            ["is_moved", "moved", "reaches", "unobstructed"].map(names::local);
+        quote!({
+            let #is_moved = #rt::decide!(#reaches.and(#unobstructed));
+            if #is_moved.holds() {
+                #is_moved.pass();
+                let #moved = #receiver;
+                #rt::guarded(|| #moved.#method #turbofish(#(#arguments),*))
+            } else {
+                #is_moved.negated().pass();
+                #guarded
+            }
+        })
     }
 
     /// The first says whether the call is recursive at all.
@@ -212,11 +239,7 @@ impl Expander<'_> {
             first.filter(|_| site.is_tried).map(|first| &site.steps[first].kind)
         {
             let (function, returns) = (names::local("success"), names::returns(self.caller));
-            let own = if crate::tailrec::syntax::ends_in(path, &["Ok"]) {
-                quote!(Ok)
-            } else {
-                quote!(Some)
-            };
+            let own = if syntax::ends_in(path, &["Ok"]) { quote!(Ok) } else { quote!(Some) };
             let question = quote! {
                 let #function = (#path, #rt::#own);
                 #returns.accept(#function.0(#level.any()));

@@ -4,7 +4,7 @@ use std::mem;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Expr, ExprMethodCall, Path, parse_quote};
+use syn::{Expr, ExprMethodCall, Pat, Path, parse_quote};
 
 use super::{Expander, binding, binding_around, block, block_around, call_around, names};
 use crate::tailrec::plan::{Call, Constructor, Form, Step, StepKind, Update};
@@ -292,6 +292,7 @@ impl Expander<'_> {
             let demand = self.require(call, &quote!(#token.answer()), &[(quote!(#gate), message)]);
             Some(quote!(let #token = #rt::Ty::NEW; #demand))
         });
+        let as_written = as_written.map(|closure| guarded_inside(closure, &gate));
         let inlined = quote!({
             #declarations
             #rt::never!({
@@ -309,11 +310,33 @@ impl Expander<'_> {
                 let #pattern = #value;
                 match () { () => #body }
             } else {
-                #gate.as_written(|| #outer.of(#option.#method(#as_written)))
+                #outer.of(#option.#method(#as_written))
             }
         });
         block(&quote!(), &hoisted.around(inlined))
     }
+}
+
+/// `closure` with its body under the guard, unless `gate` says that it is never called.
+///
+/// A closure around the whole method call would move all of a `Box` to get at one field.
+fn guarded_inside(closure: &Expr, gate: &Ident) -> Expr {
+    let Expr::Closure(mut closure) = syntax::bare(closure).clone() else { return closure.clone() };
+    let value = names::local("item");
+    let pattern = match &mut closure.inputs[0] {
+        Pat::Type(typed) => &mut *typed.pat,
+        untyped => untyped,
+    };
+    let (pattern, body) = (mem::replace(pattern, parse_quote!(#value)), &closure.body);
+    closure.body = parse_quote!({
+        #gate.as_written(|| {
+            #[allow(unused_mut)]
+            let mut #value = #value;
+            let #pattern = #value;
+            match () { () => #body }
+        })
+    });
+    Expr::Closure(closure)
 }
 
 /// The part of a method's receiver that is evaluated first, so that the rest can be written twice.
