@@ -39,8 +39,8 @@ pub fn method(derived: Trait, shape: &Shape, access: &dyn Access) -> TokenStream
         return quote!(fn #name #inputs -> #output { match *self {} });
     }
     let path = derived.path();
-    let prologue = access.prologue(&output, &quote!(#path::#name(self, #argument)));
-    quote!(fn #name #inputs -> #output { #prologue #body })
+    let body = access.method(&output, &quote!(#path::#name(self, #argument)), &body);
+    quote!(fn #name #inputs -> #output { #body })
 }
 
 struct Methods<'a> {

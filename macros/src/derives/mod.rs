@@ -41,8 +41,8 @@ pub trait Access {
     /// An expression of type `Self`.
     fn construct(&self, variant: &Variant, values: Vec<TokenStream>) -> TokenStream;
 
-    /// The first statements of a method that returns `output`. `same_call` calls it again.
-    fn prologue(&self, output: &TokenStream, same_call: &TokenStream) -> TokenStream;
+    /// All of a method that returns `output`, given what rustc would derive. `same_call` calls it again.
+    fn method(&self, output: &TokenStream, same_call: &TokenStream, body: &TokenStream) -> TokenStream;
 }
 
 /// The derives that visit fields. `Eq` and `Copy` have no code, so rustc's own serve.

@@ -130,7 +130,8 @@ impl Access for InPlace<'_> {
         variant.braced(values)
     }
 
-    fn prologue(&self, output: &TokenStream, same_call: &TokenStream) -> TokenStream {
-        derives::guard(&self.0.runtime, &self.0.frame(), output, same_call)
+    fn method(&self, output: &TokenStream, same_call: &TokenStream, body: &TokenStream) -> TokenStream {
+        let guard = derives::guard(&self.0.runtime, &self.0.frame(), output, same_call);
+        quote!(#guard #body)
     }
 }

@@ -200,13 +200,15 @@ impl Access for Packed<'_> {
         self.union.variants[variant.number].constructed(&values)
     }
 
-    fn prologue(&self, output: &TokenStream, same_call: &TokenStream) -> TokenStream {
+    fn method(&self, output: &TokenStream, same_call: &TokenStream, body: &TokenStream) -> TokenStream {
         let runtime = &self.union.options.runtime;
-        let copy = (self.derived == Trait::Clone).then(|| self.union.clone_by_bits());
-        let guard = self
-            .union
-            .may_recurse()
-            .then(|| derives::guard(runtime, &quote!(#runtime::DEFAULT_FRAME), output, same_call));
-        quote!(#copy #guard)
+        let frame = quote!(#runtime::DEFAULT_FRAME);
+        let guard = self.union.may_recurse().then(|| derives::guard(runtime, &frame, output, same_call));
+        if self.derived != Trait::Clone {
+            return quote!(#guard #body);
+        }
+        // Only the quick cases are inlined.
+        let copy = self.union.clone_by_bits();
+        quote!(#copy #runtime::apart(move || { #guard #body }))
     }
 }

@@ -194,8 +194,8 @@ impl Union {
         let (rt, vis, plan, is_packed) =
             (&self.rt, &self.input.vis, &self.names.plan, self.is_packed());
         let (unpacked, unpacked_type) = (&self.names.unpacked, self.applied(&self.names.unpacked));
-        let (numbers, names): (Vec<_>, Vec<_>) =
-            self.variants.iter().map(|variant| (variant.number, variant.name())).unzip();
+        let (names, last) = (self.variants.iter().map(Variant::name), self.variants.len() - 1);
+        let ranks = 0..last;
         let (tag, this) =
             (derives::generated(&self.names.tag), Ident::new("this", Span::mixed_site()));
         quote! {
@@ -206,9 +206,9 @@ impl Union {
                 let #this = #rt::Opened::shared(self);
                 unsafe {
                     if #is_packed {
-                        match #plan::PLAN.variant(#this.head::<#plan>()) {
-                            #(#numbers => #tag::#names,)*
-                            _ => ::core::hint::unreachable_unchecked(),
+                        match #plan::PLAN.rank(#this.head::<#plan>()) {
+                            #(#ranks => const { #tag::ALL[#plan::PLAN.ranked(#ranks)] },)*
+                            _ => const { #tag::ALL[#plan::PLAN.ranked(#last)] },
                         }
                     } else {
                         match #this.unpacked::<#unpacked_type>() { #(#unpacked::#names(..) => #tag::#names,)* }

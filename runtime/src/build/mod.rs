@@ -34,5 +34,5 @@ pub use open::{Opener, Target};
 pub use outcome::{Failing, Outcome, Plain, same_failure};
 pub use path::{End, Path, Unfinished, field, finished, key, no_key, put};
 pub use reuse::{Maker, Spare, Spares, Whole};
-pub use round::{WriteTailcallFalseBeforeThisCall, relive, with_room_for};
+pub use round::{apart, WriteTailcallFalseBeforeThisCall, relive, with_room_for};
 pub use trail::{ManyShapes, OneShape, Trail};

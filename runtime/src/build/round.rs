@@ -61,14 +61,15 @@ pub fn with_room_for<Opened, R>(
     /// How often an unoptimised build may hold one value.
     const COPIES: usize = 16;
 
-    #[inline(never)]
-    fn apart<R>(rounds: impl FnOnce() -> R) -> R {
-        rounds()
-    }
-
     if const { size_of::<Opened>() <= 1024 } {
         return rounds();
     }
     let frame = DEFAULT_FRAME.saturating_add(size_of::<Opened>().saturating_mul(COPIES));
     guarded_for(frame, Purpose::Call, || apart(rounds))
+}
+
+/// Runs `body` in a frame of its own.
+#[inline(never)]
+pub fn apart<R>(body: impl FnOnce() -> R) -> R {
+    body()
 }

@@ -40,6 +40,10 @@ impl Address {
         self.low - self.shift + self.top
     }
 
+    pub const fn is_uncompressed(self) -> bool {
+        self.top == 0 && self.shift == 0
+    }
+
     #[inline(always)]
     pub const fn fits(self, address: usize) -> bool {
         self.expand(self.compress(address)) == address

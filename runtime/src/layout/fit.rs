@@ -55,6 +55,10 @@ pub struct Place {
     pub(crate) pieces: [Spot; PIECES_PER_FIELD],
     /// The head of its variant when all fields are zero. Fields are combined with it by `^`.
     pub(crate) tag: usize,
+    /// How many low bits of the head its variant may use.
+    pub(crate) payload_bits: u32,
+    /// Whether its pointer is all that its word holds besides the tag, and is not compressed.
+    pub(crate) is_bare: bool,
 }
 
 impl Place {
@@ -65,6 +69,8 @@ impl Place {
         is_wide: false,
         pieces: [Spot::NOWHERE; PIECES_PER_FIELD],
         tag: 0,
+        payload_bits: 0,
+        is_bare: false,
     };
 }
 
@@ -306,7 +312,11 @@ impl<'a> Filling<'a> {
                 let width = if spill.word == 0 { spill.width } else { WORD - offset };
                 self.place(field).pointer = Spot { word: spill.word, offset, width };
             }
-            _ => {}
+            Stored::Exactly => {
+                let is_alone = self.used[place.pointer.word] == place.pointer.width;
+                self.place(field).is_bare = is_alone && place.address.is_uncompressed();
+            }
+            Stored::InNanBox { .. } => {}
         }
     }
 }

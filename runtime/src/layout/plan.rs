@@ -83,10 +83,15 @@ impl<const VARIANTS: usize, const FIELDS: usize> Plan<VARIANTS, FIELDS> {
         self.tags.heads[variant]
     }
 
-    /// The variant that `head` belongs to.
+    /// The rank of the variant that `head` belongs to, or any higher number for the last.
     #[inline(always)]
-    pub const fn variant(&self, head: usize) -> usize {
-        self.tags.variant(head)
+    pub const fn rank(&self, head: usize) -> usize {
+        self.tags.rank(head)
+    }
+
+    /// The number of the variant that has `rank`.
+    pub const fn ranked(&self, rank: usize) -> usize {
+        self.tags.ranked[rank]
     }
 }
 
@@ -204,7 +209,7 @@ impl<const VARIANTS: usize, const FIELDS: usize> Declaration<VARIANTS, FIELDS> {
             let end = field + self.variants[variant].fields.len();
             while field < end {
                 let place = &mut places[field];
-                place.tag = tags.heads[variant];
+                (place.tag, place.payload_bits) = (tags.heads[variant], tags.widths[variant]);
                 if let (Stored::Spilling { .. }, 0) = (place.stored, place.pointer.word) {
                     place.pointer.width = tags.widths[variant] - place.pointer.offset;
                 }

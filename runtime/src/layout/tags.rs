@@ -2,6 +2,7 @@
 //!
 //! The *narrow* variants get slots of one size from zero upwards, so that one shift tells them
 //! apart. A variant that is too wide for a slot gets a range of its own from the top downwards.
+//! Generated code matches on a variant's *rank* in that order, and takes all that is left for the last.
 
 use super::WORD;
 use super::fit::Need;
@@ -16,11 +17,10 @@ const WIDTHS: usize = WORD as usize + 1;
 
 /// Adjacent ranges of one size.
 #[derive(Clone, Copy)]
-pub(super) struct Level {
+struct Level {
     start: usize,
     width: u32,
-    /// Where its variants begin in `Tags::order`, and how many there are.
-    first: usize,
+    first_rank: usize,
     count: usize,
 }
 
@@ -29,10 +29,11 @@ pub(super) struct Tags<const VARIANTS: usize> {
     pub heads: [usize; VARIANTS],
     /// For each variant, how many bits of the head its fields may use.
     pub widths: [u32; VARIANTS],
+    /// The variant of each rank.
+    pub ranked: [usize; VARIANTS],
     pub has_niche: bool,
-    pub nan_box: Option<usize>,
-    /// The variants of each level, in the order of their ranges.
-    order: [usize; VARIANTS],
+    /// The rank of the variant that has the heads from `NAN_ROOM` on.
+    nan_box: Option<usize>,
     /// The wide levels, from the top down.
     levels: [Level; WIDTHS],
     level_count: usize,
@@ -44,16 +45,16 @@ struct Slots {
     width: u32,
     /// One if the lowest slot is left empty, so that the head is never zero.
     skipped: usize,
-    /// Whether a variant's slot is its own number, even if that leaves gaps.
-    is_direct: bool,
+    /// The variant with the lowest rank.
+    first: Option<usize>,
 }
 
 /// The variants, counted by the width of their payload.
 struct Census {
     counts: [usize; WIDTHS],
-    /// One more than the number of the last variant of each width.
-    ends: [usize; WIDTHS],
     space: u128,
+    /// The only variant with an address in its head. In the lowest slot it needs no decoding.
+    pointer: Option<usize>,
 }
 
 impl Census {
@@ -61,68 +62,57 @@ impl Census {
     const fn floor(&self, width: u32) -> Option<u128> {
         let (mut floor, mut wide) = (self.space, WORD);
         while wide > width {
-            if self.counts[wide as usize] > 0 {
-                let Some(slots) = (floor >> wide).checked_sub(self.counts[wide as usize] as u128)
-                else {
-                    return None;
-                };
-                floor = slots << wide;
-            }
+            let count = self.counts[wide as usize] as u128;
+            floor = match (floor >> wide).checked_sub(count) {
+                _ if count == 0 => floor,
+                Some(ranges) => ranges << wide,
+                None => return None,
+            };
             wide -= 1;
         }
         Some(floor)
     }
 
-    /// How many slots the variants up to `width` take.
-    const fn slot_count(&self, width: u32, is_direct: bool) -> usize {
-        let (mut count, mut end, mut narrow) = (0, 0, 0);
+    const fn narrow_count(&self, width: u32) -> usize {
+        let (mut count, mut narrow) = (0, 0);
         while narrow <= width as usize {
-            count += self.counts[narrow];
-            end = if self.ends[narrow] > end { self.ends[narrow] } else { end };
-            narrow += 1;
+            (count, narrow) = (count + self.counts[narrow], narrow + 1);
         }
-        if is_direct { end } else { count }
+        count
     }
 
-    /// The widest slots that fit, with the cheapest way to find the variant.
-    const fn slots(&self, needs: &[Need], head_bits: u32, wants_niche: bool) -> Option<Slots> {
-        let mut attempt = 0;
-        while attempt < 2 * (head_bits + 1) {
-            let (is_direct, width) = (attempt <= head_bits, head_bits - attempt % (head_bits + 1));
-            attempt += 1;
-            let Some(floor) = self.floor(width) else { continue };
-            let count = self.slot_count(width, is_direct);
-            if (count as u128) << width > floor {
-                continue;
-            }
-            let is_zero_taken = match lowest(needs, width, is_direct) {
-                Some(variant) => spare(needs[variant], width).is_none(),
-                None => floor == 0,
-            };
-            let skipped = (wants_niche && is_zero_taken) as usize;
-            if ((count + skipped) as u128) << width <= floor {
-                return Some(Slots { width, skipped, is_direct });
+    const fn first(&self, needs: &[Need], width: u32) -> Option<usize> {
+        let mut at = 0;
+        while at <= needs.len() {
+            match if at == 0 { self.pointer } else { Some(at - 1) } {
+                Some(variant) if !needs[variant].is_nan_box && needs[variant].bits <= width => return Some(variant),
+                _ => at += 1,
             }
         }
         None
     }
-}
 
-/// Whether the variant needs a range besides the NaN box.
-const fn has_range(need: Need) -> bool {
-    !need.is_nan_box || need.bits > 0 || WORD < 64
-}
-
-/// The variant in the lowest slot.
-const fn lowest(needs: &[Need], width: u32, is_direct: bool) -> Option<usize> {
-    let mut variant = 0;
-    while variant < needs.len() && (variant == 0 || !is_direct) {
-        if has_range(needs[variant]) && needs[variant].bits <= width {
-            return Some(variant);
+    /// The widest slots that fit.
+    const fn slots(&self, needs: &[Need], head_bits: u32, wants_niche: bool) -> Option<Slots> {
+        let mut width = head_bits + 1;
+        while width > 0 {
+            width -= 1;
+            let (Some(floor), count) = (self.floor(width), self.narrow_count(width)) else { continue };
+            if (count as u128) << width > floor {
+                continue;
+            }
+            let first = self.first(needs, width);
+            let is_zero_taken = match first {
+                Some(variant) => spare(needs[variant], width).is_none(),
+                None => count > 0 || floor == 0,
+            };
+            let skipped = (wants_niche && is_zero_taken) as usize;
+            if ((count + skipped) as u128) << width <= floor {
+                return Some(Slots { width, skipped, first });
+            }
         }
-        variant += 1;
+        None
     }
-    None
 }
 
 /// A value of a slot that the variant in it never takes.
@@ -137,100 +127,94 @@ impl<const VARIANTS: usize> Tags<VARIANTS> {
     pub const NONE: Self = Self {
         heads: [0; VARIANTS],
         widths: [0; VARIANTS],
+        ranked: [0; VARIANTS],
         has_niche: false,
         nan_box: None,
-        order: [0; VARIANTS],
-        levels: [Level { start: 0, width: 0, first: 0, count: 0 }; WIDTHS],
+        levels: [Level { start: 0, width: 0, first_rank: 0, count: 0 }; WIDTHS],
         level_count: 0,
-        slots: Slots { width: 0, skipped: 0, is_direct: true },
+        slots: Slots { width: 0, skipped: 0, first: None },
     };
 
     /// With `wants_niche`, succeeds only if the head is never zero.
-    pub const fn assign(
-        needs: &[Need; VARIANTS],
-        head_bits: u32,
-        wants_niche: bool,
-    ) -> Option<Self> {
-        let mut tags = Self { has_niche: wants_niche, ..Self::NONE };
-        let mut census = Census { counts: [0; WIDTHS], ends: [0; WIDTHS], space: 1 << head_bits };
-        let mut variant = 0;
+    pub const fn assign(needs: &[Need; VARIANTS], head_bits: u32, wants_niche: bool) -> Option<Self> {
+        let mut census = Census { counts: [0; WIDTHS], space: 1 << head_bits, pointer: None };
+        let (mut variant, mut pointers, mut nan_box) = (0, 0, None);
         while variant < VARIANTS {
             let need = needs[variant];
-            if need.is_nan_box {
-                if tags.nan_box.is_some() {
-                    return None;
-                }
-                (tags.nan_box, census.space) = (Some(variant), NAN_ROOM as u128);
+            if need.is_nan_box && nan_box.is_some() {
+                return None;
+            } else if need.is_nan_box {
+                (nan_box, census.space) = (Some(variant), NAN_ROOM as u128);
+            } else if let (Some(0), 24..) = (need.spare, need.bits) {
+                pointers += 1;
+                census.pointer = if pointers == 1 { Some(variant) } else { None };
             }
-            if has_range(need) {
-                census.counts[need.bits as usize] += 1;
-                census.ends[need.bits as usize] = variant + 1;
-            }
+            census.counts[need.bits as usize] += 1;
             variant += 1;
         }
         let Some(slots) = census.slots(needs, head_bits, wants_niche) else { return None };
-        tags.slots = slots;
-        tags.place(needs, &census);
+        let mut tags = Self { has_niche: wants_niche, slots, ..Self::NONE };
+        tags.place(needs, &census, nan_box);
         Some(tags)
     }
 
     #[expect(clippy::cast_possible_truncation, reason = "ranges lie within the head")]
-    const fn place(&mut self, needs: &[Need; VARIANTS], census: &Census) {
-        let Slots { width, skipped, is_direct } = self.slots;
-        let mut level_of = [0; WIDTHS];
-        let (mut first, mut wide) = (census.slot_count(width, false), WORD);
+    const fn place(&mut self, needs: &[Need; VARIANTS], census: &Census, nan_box: Option<usize>) {
+        let Slots { width, skipped, first } = self.slots;
+        let (mut level_of, narrow_count) = ([0; WIDTHS], census.narrow_count(width));
+        let (mut first_rank, mut wide) = (narrow_count, WORD);
         while wide > width {
-            if let (1.., Some(start)) = (census.counts[wide as usize], census.floor(wide - 1)) {
-                self.levels[self.level_count] =
-                    Level { start: start as usize, width: wide, first, count: 0 };
+            if let (count @ 1.., Some(start)) = (census.counts[wide as usize], census.floor(wide - 1)) {
+                self.levels[self.level_count] = Level { start: start as usize, width: wide, first_rank, count: 0 };
                 level_of[wide as usize] = self.level_count;
-                self.level_count += 1;
-                first += census.counts[wide as usize];
+                (self.level_count, first_rank) = (self.level_count + 1, first_rank + count);
             }
             wide -= 1;
         }
-        let (mut variant, mut narrow_count) = (0, 0);
+        let (mut variant, mut next_slot) = (0, first.is_some() as usize);
         while variant < VARIANTS {
-            let need = needs[variant];
-            if need.bits > width {
+            let (need, is_first) = (needs[variant], matches!(first, Some(first) if first == variant));
+            let (rank, head, width) = if need.bits > width {
                 let level = &mut self.levels[level_of[need.bits as usize]];
-                self.heads[variant] = level.start + ((level.count as u128) << level.width) as usize;
-                self.widths[variant] = level.width;
-                self.order[level.first + level.count] = variant;
                 level.count += 1;
-            } else if has_range(need) {
-                let slot = skipped + if is_direct { variant } else { narrow_count };
-                self.heads[variant] = match spare(need, width) {
-                    Some(spare) if slot == 0 && self.has_niche => spare,
-                    _ => ((slot as u128) << width) as usize,
-                };
-                self.widths[variant] = width;
-                self.order[narrow_count] = variant;
-                narrow_count += 1;
+                (level.first_rank + level.count - 1, level.start as u128 + ((level.count as u128 - 1) << level.width), level.width)
+            } else {
+                // A float's spill gets the last slot, next to the floats themselves.
+                let rank = if is_first { 0 } else if need.is_nan_box { narrow_count - 1 } else { next_slot };
+                next_slot += (!is_first && !need.is_nan_box) as usize;
+                match spare(need, width) {
+                    Some(spare) if is_first && self.has_niche => (rank, spare as u128, width),
+                    _ => (rank, ((skipped + rank) as u128) << width, width),
+                }
+            };
+            (self.ranked[rank], self.heads[variant], self.widths[variant]) = (variant, head as usize, width);
+            if matches!(nan_box, Some(float) if float == variant) {
+                self.nan_box = Some(rank);
             }
             variant += 1;
         }
     }
 
-    /// The variant that `head` belongs to. With a constant `self` this is a few instructions.
+    /// The rank of the variant that `head` belongs to, or any higher number for the last.
+    ///
+    /// With a constant `self` this is mostly one shift.
     #[inline(always)]
-    pub const fn variant(&self, head: usize) -> usize {
-        if let (Some(variant), NAN_ROOM..) = (self.nan_box, head) {
-            return variant;
+    pub const fn rank(&self, head: usize) -> usize {
+        let is_last_alone = self.level_count == 0 || self.nan_box.is_none() && self.levels[0].first_rank == VARIANTS - 1;
+        if let (false, Some(rank), NAN_ROOM..) = (is_last_alone, self.nan_box, head) {
+            return rank;
         }
         let mut at = 0;
-        while at < self.level_count {
-            let Level { start, width, first, count } = self.levels[at];
+        while at < self.level_count && !is_last_alone {
+            let Level { start, width, first_rank, count } = self.levels[at];
             if head >= start {
-                return self.order
-                    [if count == 1 { first } else { first + ((head - start) >> width) }];
+                return if count == 1 { first_rank } else { first_rank + ((head - start) >> width) };
             }
             at += 1;
         }
-        let slot = match head.checked_shr(self.slots.width) {
+        match head.checked_shr(self.slots.width) {
             Some(slot) => slot.wrapping_sub(self.slots.skipped),
             None => 0,
-        };
-        if self.slots.is_direct { slot } else { self.order[slot] }
+        }
     }
 }

@@ -56,7 +56,12 @@ impl<P: Planned> Source<P> {
     #[inline(always)]
     unsafe fn pointer(&self, place: &Place, number: usize) -> *const () {
         // SAFETY: the caller's promise, passed on.
-        unsafe { self.word(place.pointer.word) }.with_addr(place.address.expand(number))
+        let word = unsafe { self.word(place.pointer.word) };
+        if place.is_bare && (place.pointer.word > 0 || place.tag == 0) {
+            return word;
+        }
+        // A mask is the same for all variants, so LLVM can merge their code.
+        word.with_addr(place.address.expand(number))
     }
 
     /// The cell that a number has spilled to.
@@ -66,7 +71,7 @@ impl<P: Planned> Source<P> {
         unsafe {
             let number = match (place.stored, self.get(place, place.pointer)) {
                 (Stored::Spilling { .. }, flagged) if flagged & 1 == 1 => flagged >> 1,
-                (Stored::InNanBox { spills: true }, number) if self.word(0).addr() < NAN_ROOM => {
+                (Stored::InNanBox { spills: true }, number) if self.word(0).addr() >> place.payload_bits == place.tag >> place.payload_bits => {
                     number
                 }
                 _ => return None,
