@@ -8,6 +8,7 @@ macro_rules! pages {
 }
 
 pages! {
+    inline_option: "../docs/inline-option.md",
     readme: "../README.md",
     stack_safe: "../docs/stack-safe.md",
     tailrec: "../docs/tailrec.md",

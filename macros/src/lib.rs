@@ -2,6 +2,7 @@
 
 mod common;
 mod derives;
+mod sentinel;
 mod stack_safe;
 mod tailrec;
 
@@ -41,6 +42,15 @@ pub fn tailrec_mod_constr(args: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn stack_safe(args: TokenStream, item: TokenStream) -> TokenStream {
     stack_safe::expand(&args.into(), parenthesise(item.into())).into()
+}
+
+/// Lets an `InlineOption` hold a `Copy` newtype, by reserving the patterns of its field.
+///
+/// The struct has one field that is a `Sentinel`, and any number of `PhantomData`s. If `modcons`
+/// was renamed, add `#[sentinel(crate = PATH)]`.
+#[proc_macro_derive(Sentinel, attributes(sentinel))]
+pub fn derive_sentinel(item: TokenStream) -> TokenStream {
+    sentinel::derive(item.into()).into()
 }
 
 /// The second half of `#[stack_safe]` on a type. Not public API.

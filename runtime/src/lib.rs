@@ -8,10 +8,12 @@ extern crate std;
 
 mod build;
 mod guess;
+mod option;
 mod stack;
 
 pub use build::Arena;
-pub use modcons_macros::{stack_safe, tailrec_mod_constr};
+pub use modcons_macros::{Sentinel, stack_safe, tailrec_mod_constr};
+pub use option::{CopySentinel, InlineOption, Sentinel, SpareSentinel};
 pub use stack::{Deep, GROWS_STACK, StackLimit, check_stack, with_stack_limit};
 
 /// What generated code calls. Not public API.
@@ -32,5 +34,6 @@ pub mod __private {
 
     pub use crate::build::*;
     pub use crate::guess::*;
+    pub use crate::option::private as sentinel;
     pub use crate::{__decide as decide, __never as never, Deep, tailrec_mod_constr};
 }

@@ -1,0 +1,38 @@
+//! What works at compile time.
+
+use modcons::{InlineOption, Sentinel};
+
+use crate::Twice;
+
+#[derive(Clone, Copy, Debug, PartialEq, Sentinel)]
+struct Metres(f32);
+
+#[test]
+fn scalars() {
+    const LENGTH: InlineOption<Metres> = InlineOption::some(Metres(1.5));
+    const SWAPPED: [Option<i64>; 3] = {
+        let mut option = InlineOption::some(1);
+        [option.replace(2).into_option(), option.take().into_option(), option.into_option()]
+    };
+    const LETTER: char = {
+        let mut option = InlineOption::some('a');
+        *option.as_mut().unwrap() = 'b';
+        option.unwrap()
+    };
+    const { assert!(InlineOption::try_some(u8::MAX).is_err()) };
+    const { assert!(Twice::<bool>::some(InlineOption::NONE).flatten().is_none()) };
+    assert_eq!(LENGTH.as_slice(), [Metres(1.5)]);
+    assert_eq!((SWAPPED, LETTER), ([Some(1), Some(2), None], 'b'));
+}
+
+#[test]
+fn pointers() {
+    static NAMES: [InlineOption<&str>; 3] =
+        [InlineOption::some("a"), InlineOption::some(""), InlineOption::NONE];
+    const NESTED: Twice<&u8> = InlineOption::some(InlineOption::some(&1));
+    const { assert!(NESTED.flatten().copied().unwrap() == 1) };
+    assert_eq!(NAMES.map(InlineOption::into_option), [Some("a"), Some(""), None]);
+
+    let boxes = [InlineOption::<Box<str>>::NONE; 2];
+    assert!(boxes.iter().all(InlineOption::is_none));
+}
