@@ -18,6 +18,8 @@ trait Contender<N>: Copy + PartialEq {
     /// Reads data in which `MAX` already means absent.
     fn import(value: N) -> Self;
     fn get(self) -> Option<N>;
+    /// Keeps every value or panics.
+    fn extend(column: &mut Vec<Self>, options: impl Iterator<Item = Option<N>>);
 }
 
 macro_rules! contenders {
@@ -33,6 +35,9 @@ macro_rules! contenders {
             fn get(self) -> Option<$number> {
                 self.into_option()
             }
+            fn extend(column: &mut Vec<Self>, options: impl Iterator<Item = Option<$number>>) {
+                Self::extend_vec(column, options);
+            }
         }
 
         impl Contender<$number> for Option<$number> {
@@ -46,6 +51,9 @@ macro_rules! contenders {
             fn get(self) -> Self {
                 self
             }
+            fn extend(column: &mut Vec<Self>, options: impl Iterator<Item = Self>) {
+                column.extend(options);
+            }
         }
 
         impl Contender<$number> for Option<$nonmax> {
@@ -58,6 +66,16 @@ macro_rules! contenders {
             }
             fn get(self) -> Option<$number> {
                 self.map(|value| value.get())
+            }
+            // The crate has no bulk form, so this is the one that a careful user would write.
+            fn extend(column: &mut Vec<Self>, options: impl Iterator<Item = Option<$number>>) {
+                let mut any_lost = false;
+                column.extend(options.map(|option| {
+                    let stored = option.and_then($nonmax::new);
+                    any_lost |= option.is_some() == stored.is_none();
+                    stored
+                }));
+                assert!(!any_lost);
             }
         }
     )*};
@@ -85,6 +103,13 @@ macro_rules! integer_work {
                 let next = |&x: &$number| if x & 1 == 0 { C::present(x + 1) } else { C::ABSENT };
                 column.clear();
                 column.extend(raw.iter().map(next));
+            }
+
+            /// The same, with one check at the end.
+            #[inline(never)]
+            fn extend<C: Contender<$number>>(raw: &[$number], column: &mut Vec<C>) {
+                column.clear();
+                C::extend(column, raw.iter().map(|&x| (x & 1 == 0).then(|| x + 1)));
             }
 
             #[inline(never)]
@@ -116,6 +141,7 @@ macro_rules! integer_work {
                 let mut column = Vec::<C>::new();
                 time("build", &mut || build(black_box(raw), &mut column));
                 time("build_checked", &mut || build_checked(black_box(raw), &mut column));
+                time("extend", &mut || extend(black_box(raw), &mut column));
                 time("import", &mut || import(black_box(raw), &mut column));
 
                 import(raw, &mut column);

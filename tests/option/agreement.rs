@@ -142,7 +142,7 @@ fn floats() {
 fn pointers() {
     let words = ["", "a", "b", "ab"];
     assert_agrees(words);
-    assert_agrees(&words);
+    assert_agrees(words.each_ref());
     assert_agrees(words.map(Box::new));
     assert_agrees(words.map(Box::<str>::from));
     assert_agrees(words.map(Rc::<str>::from));

@@ -17,6 +17,7 @@ macro_rules! assert_alike {
     (@run $a:ident $b:ident $work:expr, $first:expr, $second:expr) => {{
         #[allow(unused_assignments, unused_mut, unused_variables)]
         let (mut $a, $b) = ($first, $second);
+        #[allow(clippy::into_iter_on_ref, clippy::map_flatten, reason = "these are under test")]
         let result = format!("{:?}", $work);
         (result, format!("{:?}", $a))
     }};
@@ -94,6 +95,14 @@ fn through_references() {
     assert_alike!([None, Some(&1_u8)], |a, b| a.copied(), a.cloned());
     assert_eq!(InlineOption::some(&mut 1_u8).copied(), InlineOption::some(1));
     assert_eq!(InlineOption::some(&mut Box::new(1)).cloned().as_deref(), Some(&1));
+}
+
+#[test]
+fn map_shortens_a_lifetime() {
+    fn or<'a>(fixed: InlineOption<&'static str>, other: &'a str) -> InlineOption<&'a str> {
+        fixed.map(|text| text).or(other.into())
+    }
+    assert_eq!(or(InlineOption::NONE, &String::from("a")).unwrap(), "a");
 }
 
 #[test]

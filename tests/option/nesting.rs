@@ -32,6 +32,7 @@ fn an_owner_is_dropped_once_from_under_256_levels() {
     let shared = Rc::new(());
     let options = deepen!(vec![Rc::clone(&shared)]; ********);
     assert_eq!((options.len(), Rc::strong_count(&shared)), (257, 2));
+    assert!(options.clone() == options && options.is_sorted_by(|a, b| a < b));
     drop(options);
     assert_eq!(Rc::strong_count(&shared), 1);
 }

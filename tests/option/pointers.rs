@@ -40,6 +40,9 @@ fn exercise<P: Sentinel + Clone>(own: impl Fn(Tracked) -> P) {
         drop(option.clone().filter(|_| effect(0) > 0));
         drop(option.take_if(|_| effect(0) == 0).map(|_| some(6)).into_option());
 
+        let owners = (10..12).map(|id| Some(own(Tracked::new(id))));
+        InlineOption::extend_vec(&mut vec![some(9)], owners);
+
         let mut nested = [Twice::NONE, Twice::some(InlineOption::NONE), Twice::some(some(7))];
         drop(nested.clone().map(Twice::flatten));
         nested[1].update(|inner| *inner = some(8));

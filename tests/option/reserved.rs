@@ -75,6 +75,17 @@ fn a_panic_in_update_keeps_what_can_be_stored() {
 }
 
 #[test]
+fn a_vector_is_extended_by_all_or_nothing() {
+    let mut column = Vec::new();
+    InlineOption::extend_vec(&mut column, [Some(1_u8), None]);
+    assert_refused(|| InlineOption::extend_vec(&mut column, [Some(2), Some(255), None, Some(3)]));
+    let interrupted = [255, 2].into_iter().inspect(|_| _ = effect(0)).map(Some);
+    assert_eq!(failing_at(1, || InlineOption::extend_vec(&mut column, interrupted)), None);
+    InlineOption::extend_vec(&mut column, [Some(254)]);
+    assert_eq!(format!("{column:?}"), "[Some(1), None, Some(254)]");
+}
+
+#[test]
 fn floats_reserve_only_signalling_nans() {
     macro_rules! check {
         ($($float:ident $bits:ident),*) => {$(

@@ -3,6 +3,7 @@
 //! `rung` names the patterns, `sentinel` and `newtype` give them to types, and `raw` is the only
 //! file that sees inside an option. The rest of the API is safe code on top of it.
 
+mod column;
 mod methods;
 mod mutation;
 mod newtype;

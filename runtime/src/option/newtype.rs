@@ -33,6 +33,10 @@ impl<N: Copy> CopyNewtype for N {}
 /// The rung of `N`, given a function that takes it apart into a field `F` and `PhantomData`s.
 ///
 /// A field as large as its struct is all of the struct's bytes, so the rung fits `N`.
+///
+/// # Panics
+///
+/// At compile time, if the layouts differ.
 pub const fn rung_of_field<N: CopyNewtype, F: Sentinel>(_take_apart: fn(N) -> (F,)) -> Rung {
     assert!(
         size_of::<N>() == size_of::<F>() && align_of::<N>() == align_of::<F>(),

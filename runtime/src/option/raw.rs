@@ -60,7 +60,8 @@ impl<T: Sentinel> InlineOption<T> {
     /// `value` is not [reserved](Self::is_reserved).
     #[inline]
     pub const unsafe fn some_unchecked(value: T) -> Self {
-        // This also makes rustc evaluate the rung, and with it the checks of layout and depth.
+        // Naming the rung makes rustc run its checks of layout and depth.
+        let _ = T::RUNG;
         debug_assert!(!Self::is_reserved(&value));
         // SAFETY: The slot has the size of `T` and takes any `T`. The original is forgotten.
         unsafe { transmute_copy(&ManuallyDrop::new(value)) }
@@ -171,7 +172,7 @@ impl<T: Sentinel> InlineOption<T> {
 #[cold]
 #[inline(never)]
 #[track_caller]
-const fn refuse_reserved() -> ! {
+pub(super) const fn refuse_reserved() -> ! {
     panic!("this value stands for `InlineOption::NONE`, and cannot be stored; use `try_some`")
 }
 

@@ -53,9 +53,7 @@ pub unsafe trait Sentinel: Sized {
 ///
 /// No valid `Self` is the reserved pattern. Only the derive may implement this outside `modcons`.
 #[diagnostic::on_unimplemented(
-    message = "a `&mut {Self}` could write the value that stands for `NONE`",
-    label = "this needs a type that reserves no valid value",
-    note = "use `update`, which checks the new value"
+    message = "a `&mut {Self}` could write the value that stands for `NONE`; use `update`"
 )]
 pub unsafe trait SpareSentinel: Sentinel {}
 
@@ -67,9 +65,7 @@ pub unsafe trait SpareSentinel: Sentinel {}
 ///
 /// No valid `Self` is on its rung or a later one.
 #[diagnostic::on_unimplemented(
-    message = "a `&mut` to an option of `{Self}` could write the value that stands for `NONE`",
-    label = "this needs a type that reserves no valid value",
-    note = "use `update`, which checks the new value"
+    message = "a `&mut` to an option of `{Self}` could write the value that stands for `NONE`; use `update`"
 )]
 pub unsafe trait SpareLadder: SpareSentinel {}
 

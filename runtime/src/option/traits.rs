@@ -15,6 +15,7 @@ impl<T: Sentinel> Default for InlineOption<T> {
     }
 }
 
+#[expect(clippy::expl_impl_clone_on_copy, reason = "the slot of an owner is not `Clone`")]
 impl<T: Sentinel + Clone> Clone for InlineOption<T> {
     #[inline]
     fn clone(&self) -> Self {

@@ -12,7 +12,7 @@ type X254<T> = X128<X32<X32<X32<X8<X8<X8<X2<X2<X2<T>>>>>>>>>>;
 #[derive(Clone, Copy, modcons::Sentinel)]
 struct Number(X254<u32>);
 #[derive(Clone, Copy, modcons::Sentinel)]
-struct Flag(X128<X32<X32<X32<X8<X8<X8<X2<X2<InlineOption<bool>>>>>>>>>>>);
+struct Flag(X128<X32<X32<X32<X8<X8<X8<X2<X2<InlineOption<bool>>>>>>>>>>);
 
 const _: X2<Number> = InlineOption::NONE;
 const _: InlineOption<X2<Number>> = InlineOption::NONE;
