@@ -11,6 +11,7 @@ mod build;
 mod fork;
 mod guess;
 mod layout;
+mod option;
 mod stack;
 mod union;
 mod universal;
@@ -19,7 +20,8 @@ pub use build::Arena;
 #[cfg(feature = "fork")]
 pub use fork::fork;
 pub use layout::Layout;
-pub use modcons_macros::{Pack, inline_union, stack_safe, tailrec_mod_constr};
+pub use modcons_macros::{Pack, Sentinel, inline_union, stack_safe, tailrec_mod_constr};
+pub use option::{CopySentinel, InlineOption, Sentinel, SpareSentinel};
 pub use stack::{Deep, GROWS_STACK, StackLimit, check_stack, with_stack_limit};
 pub use union::{FieldMut, Handle, Lent, Pack};
 pub use universal::{Embedding, SyncUniversal, Universal};
@@ -56,5 +58,6 @@ pub mod __private {
         pub use crate::{FieldMut, Handle, Layout, Lent, Pack, inline_union};
     }
 
+    pub use crate::option::private as sentinel;
     pub use crate::{__decide as decide, __never as never, Deep, tailrec_mod_constr};
 }

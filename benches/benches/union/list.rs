@@ -9,7 +9,11 @@ use modcons_benches::list::{Item, List, Owned};
 use modcons_benches::{SIZES, time};
 
 #[inline_union]
-enum Word { Nil, #[boxed] Cons(u64, Word) }
+enum Word {
+    Nil,
+    #[boxed]
+    Cons(u64, Word),
+}
 
 #[tailrec_mod_constr(strict)]
 fn build_words(from: u64, to: u64) -> Word {
@@ -49,7 +53,8 @@ fn walk_boxes(list: &List<u64>, sum: u64) -> u64 {
 
 pub fn lists(_: &mut Criterion) {
     for size in SIZES {
-        let (words, boxes) = (|| build_words(0, black_box(size)), || build_boxes(0, black_box(size)));
+        let (words, boxes) =
+            (|| build_words(0, black_box(size)), || build_boxes(0, black_box(size)));
         time(("union/list_build", "modcons", size), || (), |()| words());
         time(("union/list_build", "boxes", size), || (), |()| Owned(boxes()));
         time(("union/list_map", "modcons", size), words, map_words);

@@ -32,7 +32,9 @@ fn interpret<V: Value>(criterion: &mut Criterion) -> Vec<f64> {
         };
         results.extend(run().iter().map(summary));
         let id = BenchmarkId::new(V::NAME, 1_000);
-        criterion.benchmark_group(format!("union/interpret_{name}")).bench_function(id, |bencher| bencher.iter(run));
+        criterion
+            .benchmark_group(format!("union/interpret_{name}"))
+            .bench_function(id, |bencher| bencher.iter(run));
     }
     results
 }
@@ -43,20 +45,33 @@ fn scan<V: Value>(criterion: &mut Criterion) -> Vec<f64> {
     for size in [15, 1_000, 1_000_000, 32_000_000] {
         let make = |at: i32| if at % 8 == 7 { V::number(at.into()) } else { V::int(at) };
         let values: Vec<_> = (0..size).map(make).collect();
-        let int = |value: &V| if let Peek::Int(int) = value.peek() { Some(i64::from(int)) } else { None };
+        let int =
+            |value: &V| if let Peek::Int(int) = value.peek() { Some(i64::from(int)) } else { None };
         let sum = || black_box(&values).iter().filter_map(int).sum::<i64>();
-        let count = || black_box(&values).iter().filter(|value| matches!(value.peek(), Peek::Number(_))).count();
+        let count = || {
+            black_box(&values)
+                .iter()
+                .filter(|value| matches!(value.peek(), Peek::Number(_)))
+                .count()
+        };
         results.extend([sum() as f64, count() as f64]);
         let id = || BenchmarkId::new(V::NAME, size);
-        criterion.benchmark_group("union/scan_sum").bench_function(id(), |bencher| bencher.iter(sum));
-        criterion.benchmark_group("union/scan_count").bench_function(id(), |bencher| bencher.iter(count));
+        criterion
+            .benchmark_group("union/scan_sum")
+            .bench_function(id(), |bencher| bencher.iter(sum));
+        criterion
+            .benchmark_group("union/scan_count")
+            .bench_function(id(), |bencher| bencher.iter(count));
     }
     results
 }
 
 fn values(criterion: &mut Criterion) {
-    let interpreters = [interpret::<Union>, interpret::<Spilling>, interpret::<Plain>, interpret::<NanBox>];
-    for contenders in [interpreters, [scan::<Union>, scan::<Spilling>, scan::<Plain>, scan::<NanBox>]] {
+    let interpreters =
+        [interpret::<Union>, interpret::<Spilling>, interpret::<Plain>, interpret::<NanBox>];
+    for contenders in
+        [interpreters, [scan::<Union>, scan::<Spilling>, scan::<Plain>, scan::<NanBox>]]
+    {
         let results = contenders.map(|contender| contender(criterion));
         assert!(results.iter().all(|result| *result == results[0]));
     }

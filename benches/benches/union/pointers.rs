@@ -7,12 +7,20 @@ use enum_ptr::{Compact, EnumPtr};
 use modcons_benches::SIZES;
 
 #[modcons::inline_union(size = 8)]
-enum Union<'a> { Borrowed(&'a u64), Owned(Box<u64>), Pair(&'a (u64, u64)) }
+enum Union<'a> {
+    Borrowed(&'a u64),
+    Owned(Box<u64>),
+    Pair(&'a (u64, u64)),
+}
 
 #[derive(EnumPtr)]
 #[enum_ptr(borrow)]
 #[repr(C, usize)]
-enum Peer<'a> { Borrowed(&'a u64), Owned(Box<u64>), Pair(&'a (u64, u64)) }
+enum Peer<'a> {
+    Borrowed(&'a u64),
+    Owned(Box<u64>),
+    Pair(&'a (u64, u64)),
+}
 
 macro_rules! contender {
     ($criterion:ident, $size:ident, $label:literal, $ty:ident as $stored:ty, $view:ident by $method:ident) => {{
@@ -28,7 +36,9 @@ macro_rules! contender {
             $view::Pair(pair) => pair.0 ^ pair.1,
         };
         let sum = || black_box(&values).iter().map(read).sum::<u64>();
-        $criterion.benchmark_group("union/pointers").bench_function(BenchmarkId::new($label, $size), |bencher| bencher.iter(sum));
+        $criterion
+            .benchmark_group("union/pointers")
+            .bench_function(BenchmarkId::new($label, $size), |bencher| bencher.iter(sum));
         sum()
     }};
 }
@@ -37,6 +47,9 @@ macro_rules! contender {
 pub fn pointers(criterion: &mut Criterion) {
     for size in SIZES {
         let ours = contender!(criterion, size, "modcons", Union as Union, UnionRef by view);
-        assert_eq!(ours, contender!(criterion, size, "enum_ptr", Peer as Compact<Peer>, PeerRef by borrow));
+        assert_eq!(
+            ours,
+            contender!(criterion, size, "enum_ptr", Peer as Compact<Peer>, PeerRef by borrow)
+        );
     }
 }

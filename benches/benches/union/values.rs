@@ -128,8 +128,12 @@ value!(
     NanBox,
     "by_hand",
     |int| NanBox(ptr::without_provenance(NanBox::INT << 48 | int as u32 as usize)),
-    |number: f64| NanBox(ptr::without_provenance(if number.is_nan() { f64::NAN } else { number }.to_bits() as usize)),
-    |text: Rc<String>| NanBox(Rc::into_raw(text).cast::<()>().map_addr(|bits| bits | NanBox::TEXT << 48)),
+    |number: f64| NanBox(ptr::without_provenance(
+        if number.is_nan() { f64::NAN } else { number }.to_bits() as usize
+    )),
+    |text: Rc<String>| NanBox(
+        Rc::into_raw(text).cast::<()>().map_addr(|bits| bits | NanBox::TEXT << 48)
+    ),
     |this| match this.tag() {
         ..NanBox::INT => Peek::Number(f64::from_bits(this.0.addr() as u64)),
         NanBox::INT => Peek::Int(this.0.addr() as i32),

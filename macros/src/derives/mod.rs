@@ -42,7 +42,12 @@ pub trait Access {
     fn construct(&self, variant: &Variant, values: Vec<TokenStream>) -> TokenStream;
 
     /// All of a method that returns `output`, given what rustc would derive. `same_call` calls it again.
-    fn method(&self, output: &TokenStream, same_call: &TokenStream, body: &TokenStream) -> TokenStream;
+    fn method(
+        &self,
+        output: &TokenStream,
+        same_call: &TokenStream,
+        body: &TokenStream,
+    ) -> TokenStream;
 }
 
 /// The derives that visit fields. `Eq` and `Copy` have no code, so rustc's own serve.

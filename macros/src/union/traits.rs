@@ -200,10 +200,16 @@ impl Access for Packed<'_> {
         self.union.variants[variant.number].constructed(&values)
     }
 
-    fn method(&self, output: &TokenStream, same_call: &TokenStream, body: &TokenStream) -> TokenStream {
+    fn method(
+        &self,
+        output: &TokenStream,
+        same_call: &TokenStream,
+        body: &TokenStream,
+    ) -> TokenStream {
         let runtime = &self.union.options.runtime;
         let frame = quote!(#runtime::DEFAULT_FRAME);
-        let guard = self.union.may_recurse().then(|| derives::guard(runtime, &frame, output, same_call));
+        let guard =
+            self.union.may_recurse().then(|| derives::guard(runtime, &frame, output, same_call));
         if self.derived != Trait::Clone {
             return quote!(#guard #body);
         }

@@ -85,7 +85,9 @@ impl Census {
         let mut at = 0;
         while at <= needs.len() {
             match if at == 0 { self.pointer } else { Some(at - 1) } {
-                Some(variant) if !needs[variant].is_nan_box && needs[variant].bits <= width => return Some(variant),
+                Some(variant) if !needs[variant].is_nan_box && needs[variant].bits <= width => {
+                    return Some(variant);
+                }
                 _ => at += 1,
             }
         }
@@ -97,7 +99,9 @@ impl Census {
         let mut width = head_bits + 1;
         while width > 0 {
             width -= 1;
-            let (Some(floor), count) = (self.floor(width), self.narrow_count(width)) else { continue };
+            let (Some(floor), count) = (self.floor(width), self.narrow_count(width)) else {
+                continue;
+            };
             if (count as u128) << width > floor {
                 continue;
             }
@@ -136,7 +140,11 @@ impl<const VARIANTS: usize> Tags<VARIANTS> {
     };
 
     /// With `wants_niche`, succeeds only if the head is never zero.
-    pub const fn assign(needs: &[Need; VARIANTS], head_bits: u32, wants_niche: bool) -> Option<Self> {
+    pub const fn assign(
+        needs: &[Need; VARIANTS],
+        head_bits: u32,
+        wants_niche: bool,
+    ) -> Option<Self> {
         let mut census = Census { counts: [0; WIDTHS], space: 1 << head_bits, pointer: None };
         let (mut variant, mut pointers, mut nan_box) = (0, 0, None);
         while variant < VARIANTS {
@@ -164,8 +172,11 @@ impl<const VARIANTS: usize> Tags<VARIANTS> {
         let (mut level_of, narrow_count) = ([0; WIDTHS], census.narrow_count(width));
         let (mut first_rank, mut wide) = (narrow_count, WORD);
         while wide > width {
-            if let (count @ 1.., Some(start)) = (census.counts[wide as usize], census.floor(wide - 1)) {
-                self.levels[self.level_count] = Level { start: start as usize, width: wide, first_rank, count: 0 };
+            if let (count @ 1.., Some(start)) =
+                (census.counts[wide as usize], census.floor(wide - 1))
+            {
+                self.levels[self.level_count] =
+                    Level { start: start as usize, width: wide, first_rank, count: 0 };
                 level_of[wide as usize] = self.level_count;
                 (self.level_count, first_rank) = (self.level_count + 1, first_rank + count);
             }
@@ -173,21 +184,33 @@ impl<const VARIANTS: usize> Tags<VARIANTS> {
         }
         let (mut variant, mut next_slot) = (0, first.is_some() as usize);
         while variant < VARIANTS {
-            let (need, is_first) = (needs[variant], matches!(first, Some(first) if first == variant));
+            let (need, is_first) =
+                (needs[variant], matches!(first, Some(first) if first == variant));
             let (rank, head, width) = if need.bits > width {
                 let level = &mut self.levels[level_of[need.bits as usize]];
                 level.count += 1;
-                (level.first_rank + level.count - 1, level.start as u128 + ((level.count as u128 - 1) << level.width), level.width)
+                (
+                    level.first_rank + level.count - 1,
+                    level.start as u128 + ((level.count as u128 - 1) << level.width),
+                    level.width,
+                )
             } else {
                 // A float's spill gets the last slot, next to the floats themselves.
-                let rank = if is_first { 0 } else if need.is_nan_box { narrow_count - 1 } else { next_slot };
+                let rank = if is_first {
+                    0
+                } else if need.is_nan_box {
+                    narrow_count - 1
+                } else {
+                    next_slot
+                };
                 next_slot += (!is_first && !need.is_nan_box) as usize;
                 match spare(need, width) {
                     Some(spare) if is_first && self.has_niche => (rank, spare as u128, width),
                     _ => (rank, ((skipped + rank) as u128) << width, width),
                 }
             };
-            (self.ranked[rank], self.heads[variant], self.widths[variant]) = (variant, head as usize, width);
+            (self.ranked[rank], self.heads[variant], self.widths[variant]) =
+                (variant, head as usize, width);
             if matches!(nan_box, Some(float) if float == variant) {
                 self.nan_box = Some(rank);
             }
@@ -200,7 +223,8 @@ impl<const VARIANTS: usize> Tags<VARIANTS> {
     /// With a constant `self` this is mostly one shift.
     #[inline(always)]
     pub const fn rank(&self, head: usize) -> usize {
-        let is_last_alone = self.level_count == 0 || self.nan_box.is_none() && self.levels[0].first_rank == VARIANTS - 1;
+        let is_last_alone = self.level_count == 0
+            || self.nan_box.is_none() && self.levels[0].first_rank == VARIANTS - 1;
         if let (false, Some(rank), NAN_ROOM..) = (is_last_alone, self.nan_box, head) {
             return rank;
         }
@@ -208,7 +232,11 @@ impl<const VARIANTS: usize> Tags<VARIANTS> {
         while at < self.level_count && !is_last_alone {
             let Level { start, width, first_rank, count } = self.levels[at];
             if head >= start {
-                return if count == 1 { first_rank } else { first_rank + ((head - start) >> width) };
+                return if count == 1 {
+                    first_rank
+                } else {
+                    first_rank + ((head - start) >> width)
+                };
             }
             at += 1;
         }

@@ -71,7 +71,10 @@ impl<P: Planned> Source<P> {
         unsafe {
             let number = match (place.stored, self.get(place, place.pointer)) {
                 (Stored::Spilling { .. }, flagged) if flagged & 1 == 1 => flagged >> 1,
-                (Stored::InNanBox { spills: true }, number) if self.word(0).addr() >> place.payload_bits == place.tag >> place.payload_bits => {
+                (Stored::InNanBox { spills: true }, number)
+                    if self.word(0).addr() >> place.payload_bits
+                        == place.tag >> place.payload_bits =>
+                {
                     number
                 }
                 _ => return None,
