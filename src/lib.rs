@@ -9,8 +9,9 @@ macro_rules! pages {
 
 pages! {
     inline_option: "../docs/inline-option.md",
-    readme: "../README.md",
+    inline_union: "../docs/inline-union.md",
     fork: "../docs/fork.md",
+    readme: "../README.md",
     stack_safe: "../docs/stack-safe.md",
     tailrec: "../docs/tailrec.md",
     universal: "../docs/universal.md",

@@ -82,7 +82,11 @@ fn a_typed_index_can_link_its_own_target() {
 
 #[test]
 fn the_strict_crate_works_in_each_edition() {
-    for stored in [option_2018::stored, option_2021::stored, option_2024::stored] {
+    for stored in [
+        strict_2018::sentinel::stored,
+        strict_2021::sentinel::stored,
+        strict_2024::sentinel::stored,
+    ] {
         assert_eq!([0, u32::MAX].map(stored), [Some(0), None]);
     }
 }

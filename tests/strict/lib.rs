@@ -9,5 +9,7 @@
 
 extern crate alloc;
 
+pub mod sentinel;
 pub mod stack_safe;
 pub mod tailrec;
+pub mod union;

@@ -51,7 +51,7 @@ mod cases {
     #[tailrec_mod_constr(strict)]
     pub fn evens(list: List) -> List {
         let ListOwned::Cons(x, rest) = list.unpack() else { return List::Nil };
-        let is_even = effect(x.0) % 2 == 0;
+        let is_even = effect(x.0) & 1 == 0;
         if is_even {
             let rest = evens(rest);
             List::Cons(x, rest)

@@ -43,7 +43,6 @@ macro_rules! contender {
     }};
 }
 
-#[expect(clippy::useless_conversion, reason = "only the peer needs it")]
 pub fn pointers(criterion: &mut Criterion) {
     for size in SIZES {
         let ours = contender!(criterion, size, "modcons", Union as Union, UnionRef by view);

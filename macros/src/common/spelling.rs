@@ -10,6 +10,7 @@ use crate::derives::is_scalar;
 /// Standard types that have an empty value whatever they hold.
 const COLLECTIONS: &[&str] = &[
     "Option",
+    "InlineOption",
     "Vec",
     "VecDeque",
     "LinkedList",

@@ -1,6 +1,6 @@
 //! What a field is, going by its attributes and how its type is written. rustc checks each guess.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Attribute, Error, Expr, Generics, Meta, Type, TypeParamBound, WherePredicate};
@@ -65,7 +65,9 @@ impl Kind {
         let (name, is_float) = (attr.path().require_ident()?.to_string(), is_one_of(ty, &["f64"]));
         let problem = match (name.as_str(), &attr.meta) {
             ("bits", Meta::List(list)) if is_integer(ty) => {
-                return Ok(Self::Scalar(Squeeze::Bits(list.parse_args()?)));
+                let width: Expr = list.parse_args()?;
+                check_width(&width, ty)?;
+                return Ok(Self::Scalar(Squeeze::Bits(Box::new(width))));
             }
             ("bits", Meta::List(_)) => {
                 "`#[bits]` is for a primitive integer; write that type, or derive `Pack` for this one"
@@ -161,9 +163,31 @@ impl Kind {
                 quote!(#rt::Optional<#inner>)
             }
             (Self::Whole, _) => quote!(#rt::Whole<#ty>),
-            _ => quote_spanned!(ty.span()=> #rt::Packed<#ty>),
+            (Self::Declared | Self::DeclaredPointer, _) => {
+                let rt = rt.clone().into_iter().map(|mut token| {
+                    token.set_span(token.span().located_at(ty.span()));
+                    token
+                });
+                quote_spanned!(Span::call_site().located_at(ty.span())=> <#ty as #(#rt)*::HasCodec>::Codec)
+            }
+            _ => quote!(#rt::Packed<#ty>),
         }
     }
+}
+
+/// The runtime checks a width that is no literal, or that depends on the target.
+fn check_width(width: &Expr, ty: &Type) -> syn::Result<()> {
+    let Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(written), .. }) = width else { return Ok(()) };
+    let most = spelling::name(ty)
+        .and_then(|name| name.to_string()[1..].parse().ok())
+        .unwrap_or(usize::BITS);
+    if (1..=most).contains(&written.base10_parse()?) {
+        return Ok(());
+    }
+    Err(Error::new(
+        written.span(),
+        format!("this integer has {most} bits; write a number from 1 to {most}"),
+    ))
 }
 
 /// The target, if the type is written as a reference or one of std's pointers.

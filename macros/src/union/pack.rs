@@ -123,7 +123,7 @@ fn concatenation(shape: &Shape, rt: &TokenStream) -> TokenStream {
             )
         })
         .unzip();
-    let payload = quote!(let #width = const { #rt::Concatenation::payload_bits(#shapes) };);
+    let payload = quote!(let #width = const { let _ = <Self as #rt::Pack>::SHAPE; #rt::Concatenation::payload_bits(#shapes) };);
     quote! {
         const SHAPE: #rt::Shape = #rt::Concatenation::shape(#shapes);
 

@@ -31,7 +31,7 @@ impl Union {
             owned.attrs.retain(|attr| !derives::is_std(attr.path(), "derive"));
             owned.attrs.insert(0, parse_quote!(#[derive(#(#kept),*)]));
             return for_attributes(owned, |attrs| {
-                attrs.retain(|attr| !attr.path().is_ident("serde"))
+                attrs.retain(|attr| !attr.path().is_ident("serde"));
             });
         }
         owned.attrs.extend(self.serde_name(&container));
@@ -113,7 +113,6 @@ impl Union {
                 use #name as #real;
                 const _: () = {
                     #twin
-                    #[automatically_derived]
                     impl #parameters #implemented for #real #arguments #bounds {
                         #signature { #call }
                     }

@@ -159,7 +159,7 @@ impl Union {
                         | Kind::DeclaredPointer
                 );
                 let alignment = if has_target {
-                    quote!(<#rt::Alignment<#erased>>::ALIGN.trailing_zeros())
+                    quote!(<#rt::Alignment<<#codec as #rt::Codec>::Value>>::ALIGN.trailing_zeros())
                 } else {
                     quote!(0)
                 };
@@ -229,10 +229,7 @@ impl Union {
         });
         let warnings = candidates.map(|variant| {
             let (number, own) = (variant.number, variant.written.ident.unraw());
-            let advice = match variant.slots.is_empty() {
-                true => "remove `#[inline_union]`".to_owned(),
-                false => format!("`{own}` is in the way; use {}", variant.remedy()),
-            };
+            let advice = if variant.slots.is_empty() { "remove `#[inline_union]`".to_owned() } else { format!("`{own}` is in the way; use {}", variant.remedy()) };
             let message = format!("`{name}` keeps rustc's layout, as packing gains nothing: {advice}");
             quote!(impl Packing<#number> { #[deprecated(note = #message)] const gains_nothing: () = (); })
         });

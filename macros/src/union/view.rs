@@ -194,8 +194,8 @@ impl Union {
         let (rt, vis, plan, is_packed) =
             (&self.rt, &self.input.vis, &self.names.plan, self.is_packed());
         let (unpacked, unpacked_type) = (&self.names.unpacked, self.applied(&self.names.unpacked));
-        let (names, last) = (self.variants.iter().map(Variant::name), self.variants.len() - 1);
-        let ranks = 0..last;
+        let (names, ranks) = (self.variants.iter().map(Variant::name), 0..self.variants.len());
+        let last = self.variants.len() - 1;
         let (tag, this) =
             (derives::generated(&self.names.tag), Ident::new("this", Span::mixed_site()));
         quote! {
@@ -208,7 +208,8 @@ impl Union {
                     if #is_packed {
                         match #plan::PLAN.rank(#this.head::<#plan>()) {
                             #(#ranks => const { #tag::ALL[#plan::PLAN.ranked(#ranks)] },)*
-                            _ => const { #tag::ALL[#plan::PLAN.ranked(#last)] },
+                            _ if const { #plan::PLAN.is_open_ended() } => const { #tag::ALL[#plan::PLAN.ranked(#last)] },
+                            _ => ::core::hint::unreachable_unchecked(),
                         }
                     } else {
                         match #this.unpacked::<#unpacked_type>() { #(#unpacked::#names(..) => #tag::#names,)* }

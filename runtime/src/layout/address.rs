@@ -71,7 +71,6 @@ impl Address {
 }
 
 #[inline(always)]
-#[expect(clippy::cast_possible_truncation, reason = "`count` is at most a word")]
 pub(super) const fn mask(count: u32) -> usize {
     low_bits(count) as usize
 }

@@ -295,7 +295,7 @@ impl<'a> Filling<'a> {
         match place.stored {
             // Where a float takes two words, the address of its cell replaces the low one.
             Stored::InNanBox { spills: true } if WORD < 64 => {
-                self.place(field).pointer = place.pieces[0]
+                self.place(field).pointer = place.pieces[0];
             }
             Stored::Spilling { .. } => {
                 let spill = place.pointer;
@@ -322,7 +322,6 @@ impl<'a> Filling<'a> {
 }
 
 /// A payload that cannot occur, because of what this field never is.
-#[expect(clippy::cast_possible_truncation, reason = "the bits are at most a word")]
 const fn spare_in_head(place: &Place, shape: Shape) -> Option<usize> {
     let (pointer, piece) = (place.pointer, place.pieces[0]);
     let has_address = pointer.word == 0 && pointer.width > 0 && !shape.may_be_null;

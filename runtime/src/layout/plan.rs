@@ -83,10 +83,14 @@ impl<const VARIANTS: usize, const FIELDS: usize> Plan<VARIANTS, FIELDS> {
         self.tags.heads[variant]
     }
 
-    /// The rank of the variant that `head` belongs to, or any higher number for the last.
+    /// The rank of the variant that `head` belongs to. If the last is open-ended, it may be higher.
     #[inline(always)]
     pub const fn rank(&self, head: usize) -> usize {
         self.tags.rank(head)
+    }
+
+    pub const fn is_open_ended(&self) -> bool {
+        self.tags.is_open_ended()
     }
 
     /// The number of the variant that has `rank`.

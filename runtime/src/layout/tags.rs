@@ -2,7 +2,7 @@
 //!
 //! The *narrow* variants get slots of one size from zero upwards, so that one shift tells them
 //! apart. A variant that is too wide for a slot gets a range of its own from the top downwards.
-//! Generated code matches on a variant's *rank* in that order, and takes all that is left for the last.
+//! Generated code matches on a variant's *rank* in that order.
 
 use super::WORD;
 use super::fit::Need;
@@ -128,8 +128,9 @@ const fn spare(need: Need, width: u32) -> Option<usize> {
 }
 
 impl<const VARIANTS: usize> Tags<VARIANTS> {
+    /// Its heads are valid for any storage, so a size that is refused causes no second error.
     pub const NONE: Self = Self {
-        heads: [0; VARIANTS],
+        heads: [1; VARIANTS],
         widths: [0; VARIANTS],
         ranked: [0; VARIANTS],
         has_niche: false,
@@ -166,7 +167,6 @@ impl<const VARIANTS: usize> Tags<VARIANTS> {
         Some(tags)
     }
 
-    #[expect(clippy::cast_possible_truncation, reason = "ranges lie within the head")]
     const fn place(&mut self, needs: &[Need; VARIANTS], census: &Census, nan_box: Option<usize>) {
         let Slots { width, skipped, first } = self.slots;
         let (mut level_of, narrow_count) = ([0; WIDTHS], census.narrow_count(width));
@@ -218,18 +218,27 @@ impl<const VARIANTS: usize> Tags<VARIANTS> {
         }
     }
 
-    /// The rank of the variant that `head` belongs to, or any higher number for the last.
+    /// Whether the last variant alone has all the heads above the slots, and so needs no test.
+    #[inline(always)]
+    pub const fn is_open_ended(&self) -> bool {
+        match (self.nan_box, self.level_count) {
+            (Some(_), 0) => true,
+            (None, 1) => self.levels[0].count == 1,
+            _ => false,
+        }
+    }
+
+    /// The rank of the variant that `head` belongs to. If the last is open-ended, it may be higher.
     ///
     /// With a constant `self` this is mostly one shift.
     #[inline(always)]
     pub const fn rank(&self, head: usize) -> usize {
-        let is_last_alone = self.level_count == 0
-            || self.nan_box.is_none() && self.levels[0].first_rank == VARIANTS - 1;
-        if let (false, Some(rank), NAN_ROOM..) = (is_last_alone, self.nan_box, head) {
+        let is_open_ended = self.is_open_ended();
+        if let (false, Some(rank), NAN_ROOM..) = (is_open_ended, self.nan_box, head) {
             return rank;
         }
         let mut at = 0;
-        while at < self.level_count && !is_last_alone {
+        while at < self.level_count && !is_open_ended {
             let Level { start, width, first_rank, count } = self.levels[at];
             if head >= start {
                 return if count == 1 {

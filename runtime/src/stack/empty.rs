@@ -13,6 +13,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, OnceLock, RwLock};
 
 use super::Deep;
+use crate::{InlineOption, Sentinel};
 
 /// A type with a value that owns nothing and costs nothing to make.
 ///
@@ -44,6 +45,7 @@ macro_rules! empty {
 }
 
 empty! { PhantomData => [T: ?Sized] PhantomData<T> }
+empty! { Self::NONE => [T: Sentinel] InlineOption<T> }
 empty! { Self::default() =>
     [] bool, [] char, [] f32, [] f64, [] (),
     [] i8, [] i16, [] i32, [] i64, [] i128, [] isize,

@@ -37,7 +37,7 @@ impl<P: Counted> Handle<P> {
                 assert!(
                     size_of::<P>() == size_of::<*const P::Target>()
                         && align_of::<P>() <= align_of::<usize>()
-                )
+                );
             };
             core::hint::assert_unchecked(!raw.address.is_null());
             Self::new(word.cast(), raw.address.addr())
@@ -160,6 +160,7 @@ macro_rules! like_the_pointer {
     ($ty:ty $(where P: $bound:path)?, |$this:ident| $get:expr) => {
         const _: () = {
             #[inline]
+            #[allow(clippy::elidable_lifetime_names, reason = "a `Lent` has another")]
             fn get<'a, P $(: $bound)?>($this: &'a $ty) -> impl Deref<Target = P> + 'a {
                 $get
             }

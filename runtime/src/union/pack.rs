@@ -342,6 +342,18 @@ pub struct Concatenation {
 impl Concatenation {
     /// The shape of a choice among variants with these fields. The variant's number lies on top.
     pub const fn shape(variants: &[&[Shape]]) -> Shape {
+        let mut variant = 0;
+        while variant < variants.len() {
+            let mut field = 0;
+            while field < variants[variant].len() {
+                assert!(
+                    !variants[variant][field].has_pointer(),
+                    "only a struct with one field can pack a pointer; use `#[boxed]` in place of `#[pack]`"
+                );
+                field += 1;
+            }
+            variant += 1;
+        }
         let (count, width) = (variants.len() as u128, Self::payload_bits(variants));
         match count.checked_shl(width) {
             Some(values) if values >> width == count => Shape::values(values),
@@ -356,9 +368,7 @@ impl Concatenation {
         while variant < variants.len() {
             let (mut bits, mut field) = (0, 0);
             while field < variants[variant].len() {
-                let shape = variants[variant][field];
-                assert!(!shape.has_pointer(), "only a struct with one field can pack a pointer");
-                (bits, field) = (bits + shape.bits, field + 1);
+                (bits, field) = (bits + variants[variant][field].bits, field + 1);
             }
             (most, variant) = (if bits > most { bits } else { most }, variant + 1);
         }

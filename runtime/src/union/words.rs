@@ -242,10 +242,10 @@ impl<P: Planned, const WORDS: usize> Draft<P, WORDS> {
         let number = |address: *const ()| place.address.compress(address.addr());
         match (place.stored, field.spill.take().map(|cell| cell.into_raw().address)) {
             (Stored::Spilling { .. }, Some(cell)) => {
-                self.put_pointer(place.pointer, number(cell) << 1 | 1, cell)
+                self.put_pointer(place.pointer, number(cell) << 1 | 1, cell);
             }
             (Stored::Spilling { .. }, None) => {
-                self.put_pointer(place.pointer, (raw.bits as usize) << 1, ptr::null())
+                self.put_pointer(place.pointer, (raw.bits as usize) << 1, ptr::null());
             }
             (_, Some(cell)) => self.put_pointer(place.pointer, number(cell), cell),
             (_, None) => self.put_bits(&place, raw.bits),

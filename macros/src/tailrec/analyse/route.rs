@@ -133,12 +133,7 @@ impl<'a> Walker<'a> {
                 kind,
             });
         }
-        route.steps.reverse();
-        match check_shape(&route.steps, route.is_tried) {
-            Err(Reason::NoPointer) if may_be_boxed && guess_boxed(&mut route.steps) => {}
-            outcome => outcome?,
-        }
-        Ok(route)
+        route.finish(may_be_boxed)
     }
 
     /// Why `code`, written in an outer frame, would mean something else at the call.
@@ -173,6 +168,17 @@ impl<'a> Walker<'a> {
             Err(Reason::UnclearLink)
         } else {
             Ok(false)
+        }
+    }
+}
+
+impl Route<'_> {
+    /// Puts the steps in their order, and checks that they can make a level.
+    fn finish(mut self, may_be_boxed: bool) -> Result<Self, Reason> {
+        self.steps.reverse();
+        match check_shape(&self.steps, self.is_tried) {
+            Err(Reason::NoPointer) if may_be_boxed && guess_boxed(&mut self.steps) => Ok(self),
+            outcome => outcome.map(|()| self),
         }
     }
 }

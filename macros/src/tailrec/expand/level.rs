@@ -45,7 +45,7 @@ impl Expander<'_> {
                 StepKind::Constructor(constructor) => {
                     let hole = level.value.take().unwrap_or(placeholder);
                     if let Some(guess) = self.step_guess(site, position) {
-                        self.add_variant(&mut level, step, constructor, hole, &guess, &spares);
+                        self.add_variant(&mut level, step, constructor, &hole, &guess, &spares);
                     } else {
                         level.value = Some(self.node(step, constructor, hole));
                         level.path = self.field_step(step, constructor, &outer, &level.path);
@@ -128,7 +128,7 @@ impl Expander<'_> {
         level: &mut Level,
         step: &Step,
         constructor: &Constructor,
-        hole: TokenStream,
+        hole: &TokenStream,
         (gate, VariantGuess { variant, .. }): &(Ident, VariantGuess),
         spares: &TokenStream,
     ) {

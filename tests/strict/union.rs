@@ -1,0 +1,123 @@
+//! `#[inline_union]` and `#[derive(Pack)]`.
+
+use ::alloc::{boxed::Box, rc::Rc, string::String, vec::Vec};
+use ::core::marker::PhantomData;
+use ::core::option::Option;
+use ::renamed::{Pack, inline_union, tailrec_mod_constr};
+use ::serde::{Deserialize, Serialize};
+
+/// Names that generated code must not rely on.
+#[allow(dead_code, non_camel_case_types)]
+pub mod shadowed {
+    struct Option;
+    struct Result;
+    struct Some;
+    struct None;
+    struct Ok;
+    struct Packing;
+    struct bool;
+    struct usize;
+    struct str;
+    struct u32;
+    mod core {}
+    mod modcons {}
+
+    /// Has fields with the names of generated variables.
+    #[::renamed::inline_union(crate = ::renamed)]
+    #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+    pub enum r#Names {
+        /// With "quotes", {braces} and a
+        /** block comment. */
+        r#Type {
+            /// A field.
+            #[bits(3)]
+            r#type: u8,
+            /// A field.
+            #[bits(3)]
+            draft: u8,
+            /// A field.
+            #[bits(3)]
+            field0: u8,
+        },
+        /// The same name as the union.
+        Names,
+    }
+}
+
+/// A colour.
+#[derive(Clone, Copy, Debug, PartialEq, Pack)]
+#[pack(crate = ::renamed)]
+pub enum Colour {
+    /// None.
+    Clear,
+    /// A shade.
+    Grey(u8),
+}
+
+/// A name.
+#[derive(Clone, Debug, PartialEq, Pack)]
+#[pack(crate = ::renamed)]
+pub struct Name<T>(Rc<String>, PhantomData<T>);
+
+/// Every kind of field.
+#[inline_union(size = 16, crate = ::renamed)]
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Value<'a, T> {
+    /// Nothing.
+    #[default]
+    Nil,
+    /// Numbers.
+    Numbers(#[spill] i64, #[cfg_attr(all(), bits(4))] u8, #[cfg(any(miri, unix, windows))] bool),
+    /// A float.
+    Float(#[canonical_nan] f64),
+    /// Pointers.
+    Pointers(&'a T, Option<Box<T>>),
+    /// A count and a flag.
+    Shared(Rc<Vec<Self>>, bool),
+    /// The user's own.
+    Own(#[pack] Colour, #[pack(pointer)] Name<T>),
+    /// Not to be used.
+    #[deprecated]
+    #[non_exhaustive]
+    Old(char),
+}
+
+/// Keeps rustc's layout.
+#[inline_union(size = 64, crate = ::renamed)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Whole {
+    /// A text.
+    Text(String),
+    /// A list.
+    List(Vec<Self>),
+}
+
+macro_rules! list {
+    ($name:ident of $item:ty) => {
+        /// A list.
+        #[cfg_attr(all(), inline_union(crate = ::renamed))]
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub enum $name {
+            /// The end.
+            Nil,
+            /// One more.
+            #[cfg_attr(all(), boxed)]
+            Cons($item, $name),
+        }
+    };
+}
+
+list!(List of u32);
+
+/// Halves each number, and leaves out the zeros.
+#[tailrec_mod_constr(strict, crate = ::renamed)]
+#[must_use]
+pub fn halved(list: List) -> List {
+    match list.unpack() {
+        ListOwned::Nil => List::Nil,
+        ListOwned::Cons(0, rest) => halved(rest),
+        ListOwned::Cons(end, rest) if rest.is_nil() => List::Cons(end, rest),
+        ListOwned::Cons(number, rest) => List::Cons(number / 2, halved(rest)),
+    }
+}
