@@ -8,8 +8,10 @@ macro_rules! pages {
 }
 
 pages! {
-    readme: "../README.md",
+    inline_option: "../docs/inline-option.md",
+    inline_union: "../docs/inline-union.md",
     fork: "../docs/fork.md",
+    readme: "../README.md",
     stack_safe: "../docs/stack-safe.md",
     tailrec: "../docs/tailrec.md",
     universal: "../docs/universal.md",

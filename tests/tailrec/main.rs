@@ -36,6 +36,7 @@ mod partial_moves;
 mod reuse;
 mod signatures;
 mod tail;
+mod temporaries;
 
 /// What every module of cases uses.
 mod prelude {

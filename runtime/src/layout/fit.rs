@@ -55,6 +55,10 @@ pub struct Place {
     pub(crate) pieces: [Spot; PIECES_PER_FIELD],
     /// The head of its variant when all fields are zero. Fields are combined with it by `^`.
     pub(crate) tag: usize,
+    /// How many low bits of the head its variant may use.
+    pub(crate) payload_bits: u32,
+    /// Whether its pointer is all that its word holds besides the tag, and is not compressed.
+    pub(crate) is_bare: bool,
 }
 
 impl Place {
@@ -65,6 +69,8 @@ impl Place {
         is_wide: false,
         pieces: [Spot::NOWHERE; PIECES_PER_FIELD],
         tag: 0,
+        payload_bits: 0,
+        is_bare: false,
     };
 }
 
@@ -289,7 +295,7 @@ impl<'a> Filling<'a> {
         match place.stored {
             // Where a float takes two words, the address of its cell replaces the low one.
             Stored::InNanBox { spills: true } if WORD < 64 => {
-                self.place(field).pointer = place.pieces[0]
+                self.place(field).pointer = place.pieces[0];
             }
             Stored::Spilling { .. } => {
                 let spill = place.pointer;
@@ -306,13 +312,16 @@ impl<'a> Filling<'a> {
                 let width = if spill.word == 0 { spill.width } else { WORD - offset };
                 self.place(field).pointer = Spot { word: spill.word, offset, width };
             }
-            _ => {}
+            Stored::Exactly => {
+                let is_alone = self.used[place.pointer.word] == place.pointer.width;
+                self.place(field).is_bare = is_alone && place.address.is_uncompressed();
+            }
+            Stored::InNanBox { .. } => {}
         }
     }
 }
 
 /// A payload that cannot occur, because of what this field never is.
-#[expect(clippy::cast_possible_truncation, reason = "the bits are at most a word")]
 const fn spare_in_head(place: &Place, shape: Shape) -> Option<usize> {
     let (pointer, piece) = (place.pointer, place.pieces[0]);
     let has_address = pointer.word == 0 && pointer.width > 0 && !shape.may_be_null;

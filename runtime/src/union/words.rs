@@ -56,7 +56,12 @@ impl<P: Planned> Source<P> {
     #[inline(always)]
     unsafe fn pointer(&self, place: &Place, number: usize) -> *const () {
         // SAFETY: the caller's promise, passed on.
-        unsafe { self.word(place.pointer.word) }.with_addr(place.address.expand(number))
+        let word = unsafe { self.word(place.pointer.word) };
+        if place.is_bare && (place.pointer.word > 0 || place.tag == 0) {
+            return word;
+        }
+        // A mask is the same for all variants, so LLVM can merge their code.
+        word.with_addr(place.address.expand(number))
     }
 
     /// The cell that a number has spilled to.
@@ -66,7 +71,10 @@ impl<P: Planned> Source<P> {
         unsafe {
             let number = match (place.stored, self.get(place, place.pointer)) {
                 (Stored::Spilling { .. }, flagged) if flagged & 1 == 1 => flagged >> 1,
-                (Stored::InNanBox { spills: true }, number) if self.word(0).addr() < NAN_ROOM => {
+                (Stored::InNanBox { spills: true }, number)
+                    if self.word(0).addr() >> place.payload_bits
+                        == place.tag >> place.payload_bits =>
+                {
                     number
                 }
                 _ => return None,
@@ -234,10 +242,10 @@ impl<P: Planned, const WORDS: usize> Draft<P, WORDS> {
         let number = |address: *const ()| place.address.compress(address.addr());
         match (place.stored, field.spill.take().map(|cell| cell.into_raw().address)) {
             (Stored::Spilling { .. }, Some(cell)) => {
-                self.put_pointer(place.pointer, number(cell) << 1 | 1, cell)
+                self.put_pointer(place.pointer, number(cell) << 1 | 1, cell);
             }
             (Stored::Spilling { .. }, None) => {
-                self.put_pointer(place.pointer, (raw.bits as usize) << 1, ptr::null())
+                self.put_pointer(place.pointer, (raw.bits as usize) << 1, ptr::null());
             }
             (_, Some(cell)) => self.put_pointer(place.pointer, number(cell), cell),
             (_, None) => self.put_bits(&place, raw.bits),

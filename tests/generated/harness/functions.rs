@@ -70,15 +70,22 @@ impl Run {
     }
 
     /// The events that keep their order, and the drops of `loose` roles with the number of those before.
+    ///
+    /// For a field only effects count. Whether rustc drops a finished field before a temporary of its
+    /// statement depends on how the constructor is nested.
     fn split(&self, loose: &[Role]) -> (Vec<Event>, Vec<(u32, usize)>) {
-        let (mut fixed, mut drops) = (Vec::new(), Vec::new());
+        let (mut fixed, mut drops, mut effects) = (Vec::new(), Vec::new(), 0);
         for &event in &self.events {
             match event {
                 Event::Dropped(id) if loose.contains(&Role::of(id)) => {
-                    drops.push((id, fixed.len()))
+                    drops.push((
+                        id,
+                        if Role::of(id) == Role::Field { effects } else { fixed.len() },
+                    ));
                 }
                 _ => fixed.push(event),
             }
+            effects += usize::from(matches!(event, Event::Effect(_)));
         }
         drops.sort_unstable();
         (fixed, drops)
@@ -134,12 +141,18 @@ pub fn compare(counts: &mut Counts, order: Order, plain: Entry, marked: Entry) {
             let (expected, actual) =
                 (run(plain, seed, fuel, panic_at), run(marked, seed, fuel, panic_at));
             if let Some(what) = difference(order, &expected, &actual, fuel == DEEP) {
+                let alike =
+                    expected.events.iter().zip(&actual.events).take_while(|(a, b)| a == b).count();
                 let [expected, actual] =
                     [expected, actual].map(|Run { value, events, allocations }| {
-                        format!("{value:?}, {allocations} allocations, {events:x?}")
+                        let (value, events) = (
+                            value.unwrap_or_default(),
+                            &events[alike..events.len().min(alike + 30)],
+                        );
+                        format!("{allocations} allocations, {events:x?}, {value:.300}")
                     });
                 panic!(
-                    "{what}, with fuel {fuel} and a panic at {panic_at}\nplain:  {expected:.2000}\nmarked: {actual:.2000}"
+                    "{what}, with fuel {fuel} and a panic at {panic_at}. After {alike} events:\nplain:  {expected}\nmarked: {actual}"
                 );
             }
             (expected, actual)

@@ -357,8 +357,9 @@ fn moves_link(used: &Use) -> Option<bool> {
         Use::Move => Some(true),
         Use::Receiver(method) if CONSUMING_AN_OPTION.contains(&method.as_str()) => Some(true),
         Use::Receiver(method) if BORROWING_AN_OPTION.contains(&method.as_str()) => None,
-        Use::Receiver(_) | Use::Matched | Use::Opaque => Some(false),
-        Use::Borrow | Use::Called | Use::Assign => None,
+        Use::Receiver(_) | Use::Opaque => Some(false),
+        // What a pattern moves is noted when it is bound.
+        Use::Matched | Use::Borrow | Use::Called | Use::Assign => None,
     }
 }
 

@@ -20,7 +20,10 @@ use std::collections::HashMap;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Block, Expr, ExprBlock, ExprMatch, ExprMethodCall, Item, ItemFn, Stmt, parse_quote};
+use syn::{
+    Block, Expr, ExprAssign, ExprBlock, ExprMatch, ExprMethodCall, ExprTuple, Item, ItemFn, Stmt,
+    parse_quote,
+};
 
 use super::loops::Loop;
 use super::members::{Container, Group};
@@ -202,11 +205,39 @@ fn block_around(before: &TokenStream, tail: Expr) -> Expr {
     Expr::Block(ExprBlock { attrs: Vec::new(), label: None, block })
 }
 
-/// As [`binding`], and for the reason of [`block_around`].
-fn binding_around(pattern: &impl ToTokens, value: Expr, body: Expr) -> Expr {
-    let mut binding: ExprMatch = parse_quote!(match () { #pattern => () });
-    (*binding.expr, *binding.arms[0].body) = (value, body);
-    Expr::Match(binding)
+/// `body`, after each of `values` is given its name. See [`block_around`].
+///
+/// They behave as the operands of a call do: their temporaries live to the end of the user's statement,
+/// and an early exit drops the values first. Nested [`binding`]s would drop those in an arm sooner.
+fn operands(values: Vec<(Ident, Expr)>, body: Expr) -> Expr {
+    let names = values.iter().map(|(name, _)| name);
+    let declarations = quote!(#(#[allow(unused_mut)] let mut #names;)*);
+    let mut assignments: ExprTuple = parse_quote!(());
+    for (name, value) in values {
+        let mut assignment: ExprAssign = parse_quote!(#name = ());
+        *assignment.right = value;
+        assignments.elems.push(Expr::Assign(assignment));
+    }
+    block_around(&declarations, in_arm(Expr::Tuple(assignments), body))
+}
+
+/// `match scrutinee { _ => body }`. See [`block_around`].
+fn in_arm(scrutinee: Expr, body: Expr) -> Expr {
+    let mut arms: ExprMatch = parse_quote!(match () {
+        _ => (),
+    });
+    (*arms.expr, *arms.arms[0].body) = (scrutinee, body);
+    Expr::Match(arms)
+}
+
+/// As [`operands`], for a `body` that has temporaries of the user's too.
+fn operands_before(mut values: Vec<(Ident, Expr)>, body: Expr) -> Expr {
+    if values.is_empty() {
+        return body;
+    }
+    let outcome = names::local("outcome");
+    values.push((outcome.clone(), body));
+    operands(values, parse_quote!(#outcome))
 }
 
 /// `call`, a method call, with `value` as its argument. See [`block_around`].

@@ -11,7 +11,7 @@ use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprBlock, Item, Stmt, parse_quote};
 
-use super::{Expander, binding_around, block_around, call_around, names, statements};
+use super::{Expander, block_around, call_around, names, statements};
 use crate::tailrec::plan::{After, Call, Declared, OpenUse, Site, Source, Step, Take, Typed};
 use crate::tailrec::syntax::{self, Node};
 
@@ -184,7 +184,7 @@ impl<'a> Rewriter<'a, '_> {
 
 /// An arm drops its temporaries before the variables around it, which they may borrow.
 fn in_arm(body: Expr) -> Expr {
-    binding_around(&quote!(()), parse_quote!(()), body)
+    super::in_arm(parse_quote!(()), body)
 }
 
 impl VisitMut for Rewriter<'_, '_> {

@@ -6,16 +6,16 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Expr, ExprMethodCall};
+use syn::{Expr, ExprMethodCall, parse_quote};
 
 use super::step::Hoisted;
-use super::{Expander, binding, block, names};
+use super::{Expander, binding, block_around, call_around, names, operands};
 use crate::common::attributes;
 use crate::tailrec::members::Container;
 use crate::tailrec::plan::{After, Call, Check, Constructor, Form, Reason, Site, StepKind, Update};
 use crate::tailrec::report::{self, Obstacle};
 use crate::tailrec::resolve::Receiver;
-use crate::tailrec::syntax::{self, Place};
+use crate::tailrec::syntax;
 
 /// How many live values get a question, and so a message, of their own. The rest share one.
 const MAX_NAMED: usize = 8;
@@ -86,28 +86,29 @@ impl Expander<'_> {
         };
         let types: Vec<_> =
             (0..written.len()).map(|at| names::numbered("argument_type", at)).collect();
-        let mut values: Vec<_> =
-            types.iter().zip(&written).map(|(ty, value)| quote!(#ty.of(#value))).collect();
-        let mut early = Vec::new();
-        for (at, value) in
-            values.iter_mut().enumerate().filter(|(at, _)| !site.deferred.contains(at))
-        {
-            let name = names::numbered("argument", at);
-            early.push((name.clone(), std::mem::replace(value, name.into_token_stream())));
+        let (mut early, mut values) = (Vec::new(), Vec::new());
+        for (at, (ty, value)) in types.iter().zip(written).enumerate() {
+            let value = call_around(&quote!(#ty.of()), value);
+            if site.deferred.contains(&at) {
+                values.push(value.into_token_stream());
+            } else {
+                let name = names::numbered("argument", at);
+                values.push(name.to_token_stream());
+                early.push((name, value));
+            }
         }
 
         let (result, output) = (names::local("result"), names::local("output"));
-        let conditions = self.conditions(call, site, &callee, &types);
+        let mut conditions = self.conditions(call, site, &callee, &types);
+        let moving = self.move_receiver(&callee, &mut conditions);
         let (verdicts, test) = self.test(call, site, &callee, &conditions);
         let (jump, ordinary) =
             (self.jump(call, site, &callee, &values), self.ordinary(&callee, &values));
-        let choice = quote!({
+        let choice = parse_quote!({
             #verdicts
             #[allow(unreachable_code, unreachable_patterns, unused_unsafe, unused_mut)]
             if #test { #jump } else { #result.of(#ordinary) }
         });
-        let evaluation =
-            early.iter().rfold(choice, |body, (name, value)| binding(name, value, &body));
 
         let path = match &callee {
             Callee::Path(path) => {
@@ -118,20 +119,39 @@ impl Expander<'_> {
         let sample = callee.applied(&types.iter().map(|ty| quote!(#ty.any())).collect::<Vec<_>>());
         let tried = site.is_tried.then(|| quote!(.success()));
         let steps = self.declare(&site.steps, &site.steps, Some(&output));
-        let body = quote!({
+        let declarations = quote! {
             #path
             let (#result, #output) = (#rt::Ty::NEW, #rt::Ty::NEW);
             #(let #types = #rt::Ty::NEW;)*
             #rt::never!({ #result.accept(#sample); #output.accept(#result #tried.any()); });
             #steps
-            #evaluation
-        });
-        let mut expr =
-            block(&quote!(), &hoisted.map_or(body.clone(), |hoisted| hoisted.around(body)));
+            #moving
+        };
+        let mut expr = block_around(&declarations, operands(early, choice));
+        if let Some(hoisted) = hoisted {
+            expr = hoisted.around(expr);
+        }
         if let Expr::Block(own) = &mut expr {
             own.attrs = attributes;
         }
         expr
+    }
+
+    /// The statements that move a receiver before the arguments, as the original does, if the method
+    /// takes it by value. They answer the first two `conditions`, which are the receiver's.
+    fn move_receiver(&self, callee: &Callee, conditions: &mut [Condition]) -> Option<TokenStream> {
+        let Callee::Method { call, receiver: Receiver::Owned } = callee else { return None };
+        let (rt, receiver) = (self.rt, &call.receiver);
+        let [is_moved, moved] = ["is_moved", "moved"].map(names::local);
+        let (names, questions): (Vec<_>, Vec<_>) =
+            conditions[..2].iter_mut().map(|own| (&own.name, own.question.take())).unzip();
+        Some(quote! {
+            #(let #names = #rt::decide!({ #questions });)*
+            let #is_moved = #rt::decide!(#rt::Yes #(.and(#names))*);
+            let #moved;
+            #[allow(unreachable_code)]
+            if #is_moved.holds() { #is_moved.pass(); #moved = #receiver; } else { #is_moved.negated().pass(); }
+        })
     }
 
     /// The call as written, under the guard.
@@ -139,24 +159,17 @@ impl Expander<'_> {
         let (rt, written) = (self.rt, callee.applied(arguments));
         let guarded = quote!(#rt::guarded(|| #written));
         let Callee::Method { call, receiver: Receiver::Owned } = callee else { return guarded };
-        if Place::of(&call.receiver).projections.is_empty() {
-            return guarded;
-        }
-        // A closure would move all of a `Box` to get at one field, so the field is moved first.
-        let ExprMethodCall { receiver, method, turbofish, .. } = call;
-        let [is_moved, moved, reaches, unobstructed] =
-            ["is_moved", "moved", "reaches", "unobstructed"].map(names::local);
-        quote!({
-            let #is_moved = #rt::decide!(#reaches.and(#unobstructed));
+        let ExprMethodCall { method, turbofish, .. } = call;
+        let [is_moved, moved] = ["is_moved", "moved"].map(names::local);
+        quote! {
             if #is_moved.holds() {
                 #is_moved.pass();
-                let #moved = #receiver;
                 #rt::guarded(|| #moved.#method #turbofish(#(#arguments),*))
             } else {
                 #is_moved.negated().pass();
                 #guarded
             }
-        })
+        }
     }
 
     /// The first says whether the call is recursive at all.
@@ -456,11 +469,11 @@ impl Expander<'_> {
             Callee::Method { call: written, receiver: kind } => {
                 let (name, reaches, spare) =
                     (names::local("self"), names::local("reaches"), names::local("receiver_cell"));
-                let (passed, own) =
-                    (pin(passed_receiver(written, *kind)), self.own_receiver(call.callee));
+                let (moved, own) = (names::local("moved"), self.own_receiver(call.callee));
                 let receiving = if kind == &Receiver::Owned {
-                    quote!(let (#name, mut #spare) = #reaches.moved(#passed, #own);)
+                    quote!(let (#name, mut #spare) = #reaches.moved(#moved, #own);)
                 } else {
+                    let passed = pin(passed_receiver(written, *kind));
                     quote!(let #name = #reaches.lent(#passed, #own);)
                 };
                 (Some(quote!(#name,)), Some(receiving))

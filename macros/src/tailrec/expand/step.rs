@@ -3,10 +3,10 @@
 use std::mem;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::{Expr, ExprMethodCall, Pat, Path, parse_quote};
 
-use super::{Expander, binding, binding_around, block, block_around, call_around, names};
+use super::{Expander, block_around, call_around, names, operands, operands_before};
 use crate::tailrec::plan::{Call, Constructor, Form, Step, StepKind, Update};
 use crate::tailrec::report::Obstacle;
 use crate::tailrec::syntax::{self, Place};
@@ -230,8 +230,7 @@ impl Expander<'_> {
                         (name, call_around(&quote!(#ty.of()), value))
                     })
                     .collect();
-                let bind = |body, (name, value)| binding_around(&name, value, body);
-                block_around(&declarations, earlier.into_iter().rfold(expr, bind))
+                block_around(&declarations, operands(earlier, expr))
             }
             (StepKind::Arena(_), _) => {
                 let name = names::numbered("receiver", step.id);
@@ -242,8 +241,8 @@ impl Expander<'_> {
                 let Expr::MethodCall(call) = allocation else { return expr };
                 let arena = mem::replace(&mut *call.receiver, parse_quote!(#name));
                 let is_place = !Place::of(&arena).projections.is_empty();
-                let arena = if is_place { quote!(#arena.modcons_lend()) } else { quote!((#arena)) };
-                block(&quote!(), &binding(&quote!(mut #name), &arena, &block(&declarations, &expr)))
+                let arena = if is_place { parse_quote!(#arena.modcons_lend()) } else { arena };
+                operands_before(vec![(name, arena)], block_around(&declarations, expr))
             }
             (_, Expr::MethodCall(call)) => self.inline_closure(steps, &declarations, call, closure),
             _ => expr,
@@ -293,7 +292,7 @@ impl Expander<'_> {
             Some(quote!(let #token = #rt::Ty::NEW; #demand))
         });
         let as_written = as_written.map(|closure| guarded_inside(closure, &gate));
-        let inlined = quote!({
+        let inlined = parse_quote!({
             #declarations
             #rt::never!({
                 #outer.accept(#option.#method(|#value| { #item.is(&#value); #inner.any() }));
@@ -313,7 +312,7 @@ impl Expander<'_> {
                 #outer.of(#option.#method(#as_written))
             }
         });
-        block(&quote!(), &hoisted.around(inlined))
+        hoisted.around(inlined)
     }
 }
 
@@ -340,7 +339,7 @@ fn guarded_inside(closure: &Expr, gate: &Ident) -> Expr {
 }
 
 /// The part of a method's receiver that is evaluated first, so that the rest can be written twice.
-pub struct Hoisted(Vec<(TokenStream, TokenStream)>);
+pub struct Hoisted(Vec<(Ident, Expr)>);
 
 impl Hoisted {
     /// Leaves a simple place in `receiver`. An indexed one is borrowed with `borrow`.
@@ -348,11 +347,12 @@ impl Hoisted {
         let mut bindings = Vec::new();
         if !matches!(Place::of(receiver).root, Expr::Path(_)) {
             let root = mem::replace(syntax::root_mut(receiver), parse_quote!(#name));
-            bindings.push((quote!(mut #name), quote!((#root))));
+            bindings.push((name.clone(), root));
         }
         if Place::of(receiver).has_index() {
-            let place = mem::replace(receiver, parse_quote!((*#name)));
-            bindings.push((quote!(#name), quote!(#borrow #place)));
+            let element = format_ident!("{name}_element", span = name.span());
+            let place = mem::replace(receiver, parse_quote!((*#element)));
+            bindings.push((element, parse_quote!(#borrow #place)));
         }
         if !matches!(receiver, Expr::Path(_) | Expr::Field(_) | Expr::Paren(_)) {
             *receiver = parse_quote!((#receiver));
@@ -360,8 +360,8 @@ impl Hoisted {
         Self(bindings)
     }
 
-    pub fn around(&self, body: TokenStream) -> TokenStream {
-        self.0.iter().rfold(body, |body, (pattern, value)| binding(pattern, value, &body))
+    pub fn around(self, body: Expr) -> Expr {
+        operands_before(self.0, body)
     }
 }
 

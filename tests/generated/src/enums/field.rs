@@ -150,8 +150,10 @@ impl Field {
         } else {
             self.value
         };
-        // No word has room for the extra bit.
-        let bits = if self.bits == 128 { WHOLE } else { self.bits + 1 };
+        // A field has at most 128 bits, and a pointer only one null.
+        let is_nullable = self.ty.starts_with("Option<")
+            && ["Box<", "c<", "&", "fn("].iter().any(|word| self.ty.contains(word));
+        let bits = if self.bits == 128 || is_nullable { WHOLE } else { self.bits + 1 };
         Self { ty: format!("Option<{}>", self.ty), bits, access, value, ..self }
     }
 
