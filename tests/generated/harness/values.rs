@@ -107,6 +107,19 @@ pub fn guard(at: At, site: u32) -> Tracked {
     Source::new(at.hash(site), Role::Guard).any(0)
 }
 
+/// A stand-in for a guard that has no destructor.
+pub struct Harmless(u32);
+
+impl Harmless {
+    pub fn id(&self) -> u32 {
+        self.0
+    }
+}
+
+pub fn harmless(at: At, site: u32) -> Harmless {
+    Harmless(note(at, site))
+}
+
 pub fn failure(at: At, site: u32) -> Failure {
     Failure(Source::new(at.hash(site), Role::Failure).any(0))
 }

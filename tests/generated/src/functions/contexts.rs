@@ -20,7 +20,7 @@ impl Writer<'_> {
             }
             6..12 => self.matched(goal, position),
             12..16 => self.branched(goal, &position).into(),
-            16 => self.hidden(goal, position),
+            16 if self.group.has_obstacles => self.hidden(goal, position),
             17 => self.named(goal, position),
             _ => self.constructed(goal, position),
         }
@@ -39,7 +39,7 @@ impl Writer<'_> {
         let (other, recurses) = self.alternative(goal, position);
         let main = self.recursive(goal, position.clone());
         let test = self.harness(if recurses { "either" } else { "rarely" });
-        let (guard, label) = (self.harness("guard"), self.name());
+        let (guard, label) = (self.guard(), self.name());
         let (first, second) = (other.block(), main.block());
         match self.rng.u8(..12) {
             0 => format!(
@@ -69,7 +69,7 @@ impl Writer<'_> {
         }
     }
 
-    fn matched(&mut self, goal: Goal, mut position: Position) -> Code {
+    pub fn matched(&mut self, goal: Goal, mut position: Position) -> Code {
         let mut patterns = PATTERNS.to_vec();
         self.rng.shuffle(&mut patterns);
         let found = patterns
@@ -111,18 +111,14 @@ impl Writer<'_> {
     /// A context in which a call must stay a call.
     fn hidden(&mut self, goal: Goal, mut position: Position) -> Code {
         let template = match self.rng.u8(..3) {
-            0 => {
-                position.may_exit = false;
+            // A wrapped result needs its `?`.
+            0 if self.group.wrapper == Wrapper::None => {
+                position.enter_closure();
                 format!("(|| -> {} {{ $ }})()", self.type_of(goal))
             }
             1 => "same!($)".to_owned(),
             _ => self.harness("noted").replace('(', "($, "),
         };
-        // Without a `?`, a wrapped result cannot become a value.
-        if !position.may_exit && self.group.wrapper != Wrapper::None {
-            position.may_exit = true;
-            return self.recursive(goal, position);
-        }
         position.may_consent = false;
         fill(&template, &[self.recursive(goal, position).expression()]).into()
     }
@@ -135,7 +131,7 @@ impl Writer<'_> {
     }
 
     fn named(&mut self, goal: Goal, mut position: Position) -> Code {
-        let later = if self.rng.one_in(5) { self.harness("note") + ";\n" } else { String::new() };
+        let later = if self.obstructs(5) { self.harness("note") + ";\n" } else { String::new() };
         position.may_consent &= later.is_empty();
         let (name, Code { statements, value }) = (self.name(), self.recursive(goal, position));
         Code {
@@ -176,8 +172,9 @@ impl Writer<'_> {
         let inner =
             Goal::Value { ty: constructor.fields[hole], callee, steps: steps.saturating_sub(1) };
         position.is_in_union |= ty == "Word";
-        // With no pointer, only a union's own variants loop.
-        position.may_consent &= constructor.template != "Word::Tree($, $)";
+        // With no pointer only a union's own variants loop, and `Deep::new` only right around a `new`.
+        position.may_consent &=
+            !["Word::Tree($, $)", "Deep::new($)"].contains(&constructor.template);
         position.is_behind_pointer |= constructor.has_pointer();
         match constructor.step {
             Step::Build => self.built(constructor, hole, inner, position),
@@ -226,7 +223,7 @@ impl Writer<'_> {
                 self.order = "Consented";
                 "#[tailcall] "
             }
-            false if self.rng.one_in(25) => "#[tailcall(false)] ",
+            false if self.obstructs(25) => "#[tailcall(false)] ",
             false => "",
         };
         marker.to_owned() + &self.call(callee, "call", &mut position)
@@ -253,7 +250,7 @@ impl Writer<'_> {
             let is_moved_by_call = value.contains("generic(") || value.contains("self");
             let is_quiet = !value.contains('(') && !self.rng.one_in(4);
             let may_be_late = !is_moved_by_call || value == "self.steps";
-            if (at > hole || is_hoisted) && !(may_be_late && (is_quiet || self.rng.one_in(6))) {
+            if (at > hole || is_hoisted) && !(may_be_late && (is_quiet || self.obstructs(4))) {
                 let name = self.name();
                 before += &self.binding(&name, ty, &value);
                 operands.push(name);
@@ -311,8 +308,8 @@ impl Writer<'_> {
             }
             None => self.harness("usually"),
         };
-        let body =
-            self.recursive(inner, Position { may_exit: false, may_consent: false, ..position });
+        position.enter_closure();
+        let body = self.recursive(inner, position);
         format!("{option}.{}(|{item}| {})", constructor.template, body.expression()).into()
     }
 }

@@ -46,6 +46,8 @@ struct Group {
     /// The parameters that all have, after their inputs.
     extras: Vec<Extra>,
     may_consent: bool,
+    /// Whether to write guards and late effects. Most cases have none, so that many calls loop.
+    has_obstacles: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -112,13 +114,20 @@ impl Group {
             ]),
         };
         let (common, is_uniform) = (rng.pick(family), rng.bool());
-        let functions = (0..count).map(|number| Function {
-            returns: if is_uniform { common } else { rng.pick(family) },
-            inputs: (0..rng.weighted(&[(2, 0), (5, 1), (1, 2)]))
-                .map(|_| rng.pick(INPUTS))
-                .collect(),
-            is_marked: number == 0 || !rng.one_in(12),
-        });
+        let functions =
+            (0..count).map(|number| Function {
+                returns: if is_uniform { common } else { rng.pick(family) },
+                inputs: (0..rng.weighted(&[(2, 0), (5, 1), (1, 2)]))
+                    .map(|_| {
+                        if INPUTS.contains(&common) && rng.bool() {
+                            common
+                        } else {
+                            rng.pick(INPUTS)
+                        }
+                    })
+                    .collect(),
+                is_marked: number == 0 || !rng.one_in(12),
+            });
         let functions = functions.collect();
         let optional = [
             Extra::Number,
@@ -135,7 +144,15 @@ impl Group {
             rng.weighted(&[(6, Wrapper::None), (3, Wrapper::Result), (1, Wrapper::Option)]);
         // With consent an early exit is checked only by what is left, and an arena drops nothing.
         let may_consent = count == 1 && !has_arena && wrapper != Wrapper::Option && rng.one_in(4);
-        Self { functions, home, receiver, wrapper, extras, may_consent }
+        Self {
+            functions,
+            home,
+            receiver,
+            wrapper,
+            extras,
+            may_consent,
+            has_obstacles: may_consent || rng.one_in(3),
+        }
     }
 
     fn wrapped(&self, ty: Ty) -> String {

@@ -7,32 +7,34 @@ use crate::choice::Choose;
 
 impl Writer<'_> {
     pub fn statement(&mut self, position: &mut Position) -> String {
-        let (name, guard, note) = (self.name(), self.harness("guard"), self.harness("note"));
+        let (name, guard, note) = (self.name(), self.guard(), self.harness("note"));
         let statement = match self.rng.u8(..16) {
-            0 | 1 => Some(self.guard(&name, &guard)),
-            2 | 3 => self.local(name, position),
+            0 | 1 => Some(self.guarding(&name, &guard)),
+            2 | 3 if self.group.has_obstacles => self.local(name, position),
             4 | 5 => self.exit(position),
             6 => self.rng.choice(self.counters()).map(|place| format!("{place} ^= {note};")),
             7 | 8 => self.disposal(position),
             9 | 10 => self.renaming(&name, position),
-            11 => self.side_call(self.returns(), position).map(|call| {
-                position.variables.push(Variable {
-                    place: name.clone(),
-                    ty: self.returns(),
-                    is_input: false,
-                });
-                // The last call that is named may loop, so this one needs no marker.
-                self.binding(&name, self.returns(), &call.replace("#[tailcall(false)] ", ""))
-            }),
+            11 if self.group.has_obstacles => {
+                self.side_call(self.returns(), position).map(|call| {
+                    position.variables.push(Variable {
+                        place: name.clone(),
+                        ty: self.returns(),
+                        is_input: false,
+                    });
+                    // The last call that is named may loop, so this one needs no marker.
+                    self.binding(&name, self.returns(), &call.replace("#[tailcall(false)] ", ""))
+                })
+            }
             12 => Some(format!("assert!({note} != 0, \"zero\");")),
             _ => None,
         };
         statement.unwrap_or(note + ";") + "\n"
     }
 
-    fn guard(&mut self, name: &str, guard: &str) -> String {
+    fn guarding(&mut self, name: &str, guard: &str) -> String {
         let (either, note) = (self.harness("either"), self.harness("note"));
-        match self.rng.u8(..11) {
+        match self.rng.u8(..10 + u8::from(self.group.has_obstacles)) {
             0 => format!("let _{name} = {guard};"),
             1 => format!("let _ = {guard};"),
             2 => format!("let {name} = {guard}; {note}; drop({name});"),
@@ -76,7 +78,7 @@ impl Writer<'_> {
                     self.rng.pick(&["", "", "for _ in 0..2", "for _ in [made::<Tracked>(at, 0)]"]);
                 if header.is_empty() { exit } else { format!("{header} {{ {exit} }}") }
             }
-            (2, _) => format!(
+            (2, _) if self.group.has_obstacles => format!(
                 "if {rarely} {{ same!(return {}); }}",
                 self.finished(Goal::Result, &mut position.clone())
             ),

@@ -63,7 +63,7 @@ impl Writer<'_> {
         }
         ways.extend([self.harness("note"), self.harness("note"), "3u32".to_owned()]);
         if self.rng.one_in(3) {
-            ways.push(self.harness("guard") + ".id()");
+            ways.push(self.guard() + ".id()");
         }
         ways.swap_remove(self.rng.usize(..ways.len()))
     }
@@ -127,7 +127,7 @@ impl Writer<'_> {
             arguments.push(match extra {
                 Extra::Arena => "arena".to_owned(),
                 // The other numbers could read what an earlier argument has moved or borrowed.
-                Extra::Number if self.rng.one_in(5) => self.harness("guard") + ".id()",
+                Extra::Number if self.rng.one_in(5) => self.guard() + ".id()",
                 Extra::Number => format!("number ^ {}", self.harness("note")),
                 Extra::Pattern => "(right, left)".to_owned(),
                 Extra::Counter => self.rng.pick(&["counter", "&mut *counter"]).to_owned(),

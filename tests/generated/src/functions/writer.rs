@@ -41,6 +41,14 @@ pub struct Position {
     pub is_in_union: bool,
 }
 
+impl Position {
+    pub fn enter_closure(&mut self) {
+        (self.may_exit, self.may_consent) = (false, false);
+        // A closure would move the whole box.
+        self.variables.retain(|variable| !variable.place.contains('.'));
+    }
+}
+
 /// What an expression has to be.
 #[derive(Clone, Copy)]
 pub enum Goal {
@@ -97,10 +105,18 @@ impl<'a> Writer<'a> {
             is_in_union: false,
         };
         let last = self.finished(Goal::Result, &mut position.clone());
-        let Code { statements, value } = self.recursive(Goal::Result, position);
-        format!(
+        let Code { statements, value } = match self.rng.bool() {
+            true => self.matched(Goal::Result, position),
+            false => self.recursive(Goal::Result, position),
+        };
+        let body = format!(
             "let at = enter(&round, {number});\nif is_last(at) {{ return {last}; }}\n{statements}{value}"
-        )
+        );
+        if self.group.functions[number].is_marked {
+            body
+        } else {
+            body.replace("#[tailcall(false)] ", "")
+        }
     }
 
     pub fn returns(&self) -> Ty {
@@ -116,6 +132,16 @@ impl<'a> Writer<'a> {
     pub fn harness(&mut self, function: &str) -> String {
         self.names += 1;
         format!("{function}(at, {})", self.names)
+    }
+
+    /// A value with a destructor, or one that is spelled alike and has none.
+    pub fn guard(&mut self) -> String {
+        self.harness(if self.group.has_obstacles { "guard" } else { "harmless" })
+    }
+
+    /// Whether to write something that keeps a call out of the loop, once in `count` times.
+    pub fn obstructs(&mut self, count: u32) -> bool {
+        self.group.has_obstacles && self.rng.u32(..count) == 0
     }
 
     /// `let name = value;`, with the type if it could not be inferred, and otherwise at random.
