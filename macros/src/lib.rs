@@ -2,14 +2,15 @@
 
 mod common;
 mod derives;
+mod entry;
+#[cfg(test)]
+mod mutation_tests;
 mod sentinel;
 mod stack_safe;
 mod tailrec;
 mod union;
 
 use proc_macro::TokenStream;
-
-use common::fragments::parenthesise;
 
 /// Turns a recursive function into a loop that builds its result from the top down.
 ///
@@ -25,7 +26,7 @@ use common::fragments::parenthesise;
 /// | `#[tailcall(false)]` before a call | Keeps it a call |
 #[proc_macro_attribute]
 pub fn tailrec_mod_constr(args: TokenStream, item: TokenStream) -> TokenStream {
-    tailrec::expand(&args.into(), &parenthesise(item.into())).into()
+    entry::TAILREC.expand(&args.into(), item.into()).into()
 }
 
 /// Lets recursion run to any depth, by moving to more stack when the thread's runs low.
@@ -42,7 +43,7 @@ pub fn tailrec_mod_constr(args: TokenStream, item: TokenStream) -> TokenStream {
 /// | `crate = PATH` | anything | Where `modcons` is, if it was renamed |
 #[proc_macro_attribute]
 pub fn stack_safe(args: TokenStream, item: TokenStream) -> TokenStream {
-    stack_safe::expand(&args.into(), parenthesise(item.into())).into()
+    entry::STACK_SAFE.expand(&args.into(), item.into()).into()
 }
 
 /// Lets an `InlineOption` hold a `Copy` newtype, by reserving the patterns of its field.
@@ -51,14 +52,14 @@ pub fn stack_safe(args: TokenStream, item: TokenStream) -> TokenStream {
 /// was renamed, add `#[sentinel(crate = PATH)]`.
 #[proc_macro_derive(Sentinel, attributes(sentinel))]
 pub fn derive_sentinel(item: TokenStream) -> TokenStream {
-    sentinel::derive(item.into()).into()
+    entry::derive(sentinel::derive, item.into()).into()
 }
 
 /// The second half of `#[stack_safe]` on a type. Not public API.
 #[doc(hidden)]
 #[proc_macro_derive(StackSafe, attributes(__stack_safe, __stack_safe_derives, serde))]
 pub fn derive_stack_safe(item: TokenStream) -> TokenStream {
-    stack_safe::derive(item.into()).into()
+    entry::derive(stack_safe::derive, item.into()).into()
 }
 
 /// Packs an enum into the bits that it needs.
@@ -83,12 +84,12 @@ pub fn derive_stack_safe(item: TokenStream) -> TokenStream {
 /// | `#[boxed]` | a variant | Keeps its fields in one heap cell |
 #[proc_macro_attribute]
 pub fn inline_union(args: TokenStream, item: TokenStream) -> TokenStream {
-    union::expand(&args.into(), &parenthesise(item.into())).into()
+    entry::UNION.expand(&args.into(), item.into()).into()
 }
 
 /// Implements `Pack` for an enum or struct of at most 128 bits of packable fields, or for a newtype of
 /// a pointer. If `modcons` was renamed, add `#[pack(crate = PATH)]`.
 #[proc_macro_derive(Pack, attributes(pack))]
 pub fn pack_derive(item: TokenStream) -> TokenStream {
-    union::pack::derive(item.into()).into()
+    entry::derive(union::pack::derive, item.into()).into()
 }

@@ -378,6 +378,28 @@ mod closure {
     }
 }
 
+#[twice]
+mod breaking {
+    #[tailrec_mod_constr(strict)]
+    pub fn evens(mut n: u32) -> List {
+        loop {
+            if n == 0 {
+                break Nil;
+            } else if n % 2 == 0 {
+                let first = Tracked::new(n);
+                let rest = evens(n - 1);
+                break Cons(first, Box::new(rest));
+            }
+            n -= 1;
+        }
+    }
+}
+
+#[test]
+fn a_name_that_a_break_uses() {
+    loops!(breaking, |n| evens(n));
+}
+
 #[test]
 fn a_closure_on_an_option() {
     loops!(closure, |n| by_value(nodes(0..n)));

@@ -54,6 +54,24 @@ mod cases {
         }
     }
 
+    #[tailrec_mod_constr]
+    pub fn beside_a_closure_that_stays(link: Link, loops: bool) -> Link {
+        if loops {
+            link.map(|node| {
+                Box::new(Node {
+                    value: node.value,
+                    next: beside_a_closure_that_stays(node.next, false),
+                })
+            })
+        } else {
+            link.map(|node| {
+                let next = beside_a_closure_that_stays(node.next, true);
+                effect(1);
+                Box::new(Node { value: node.value, next })
+            })
+        }
+    }
+
     pub trait Visit {
         fn visited(self) -> Self;
     }
@@ -73,6 +91,11 @@ mod cases {
 fn as_the_option_of_a_closure() {
     loops!(cases, InAnyOrder, |n| by_closure(nodes(0..n + 1).unwrap()));
     loops!(cases, InAnyOrder, |n| by_closure_and_refilled(nodes(n % 7..n + 7).unwrap()));
+}
+
+#[test]
+fn in_a_closure_whose_call_stays_ordinary() {
+    agrees!(cases, |n| beside_a_closure_that_stays(nodes(0..n), true));
 }
 
 #[test]

@@ -1,5 +1,6 @@
-//! The outer attributes of expressions and statements, which syn keeps in each variant.
+//! Finds and removes attributes: those that syn keeps in each variant of a node, and those in tokens.
 
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use syn::{Attribute, Expr, Item, Stmt};
 
 pub fn of_expr(expr: &Expr) -> &[Attribute] {
@@ -44,4 +45,34 @@ fn leftmost(mut expr: &Expr) -> &Expr {
 /// Whether the last segment of the attribute's path is `name`.
 pub fn is_named(attribute: &Attribute, name: &str) -> bool {
     attribute.path().segments.last().is_some_and(|segment| segment.ident == name)
+}
+
+/// `tokens` without the attributes that mention one of `names`, whose brackets go to `removed`.
+pub fn strip(tokens: TokenStream, names: &[&str], removed: &mut dyn FnMut(&Group)) -> TokenStream {
+    let mut kept: Vec<TokenTree> = Vec::new();
+    for token in tokens {
+        let TokenTree::Group(group) = token else {
+            kept.push(token);
+            continue;
+        };
+        let is_attribute = group.delimiter() == Delimiter::Bracket
+            && matches!(kept.last(), Some(TokenTree::Punct(pound)) if pound.as_char() == '#');
+        if is_attribute && names_any(group.stream(), names) {
+            kept.pop();
+            removed(&group);
+        } else {
+            let mut stripped = Group::new(group.delimiter(), strip(group.stream(), names, removed));
+            stripped.set_span(group.span());
+            kept.push(stripped.into());
+        }
+    }
+    kept.into_iter().collect()
+}
+
+fn names_any(attribute: TokenStream, names: &[&str]) -> bool {
+    attribute.into_iter().any(|token| match token {
+        TokenTree::Ident(ident) => names.iter().any(|name| ident == name),
+        TokenTree::Group(group) => names_any(group.stream(), names),
+        _ => false,
+    })
 }

@@ -2,6 +2,7 @@
 
 pub mod attributes;
 pub mod cfg;
+pub mod depth;
 pub mod diagnostics;
 pub mod fragments;
 pub mod options;

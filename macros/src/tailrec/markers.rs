@@ -1,11 +1,11 @@
 //! The attributes that are written inside the marked item: `#[tailcall]`, and the attribute itself.
 
-use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream};
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Error, Item, LitBool, Macro, Meta};
 
-use crate::common::cfg;
+use crate::common::{attributes, cfg};
 
 pub const ATTRIBUTE: &str = "tailrec_mod_constr";
 const TAILCALL: &str = "tailcall";
@@ -49,7 +49,11 @@ impl VisitMut for Stripper {
 
     fn visit_macro_mut(&mut self, call: &mut Macro) {
         if call.tokens.to_string().contains(TAILCALL) {
-            call.tokens = strip(call.tokens.clone(), &[TAILCALL], &mut self.consents);
+            call.tokens = attributes::strip(call.tokens.clone(), &[TAILCALL], &mut |marker| {
+                if marker.stream().to_string() == TAILCALL {
+                    self.consents.push(marker.span());
+                }
+            });
         }
     }
 
@@ -59,37 +63,5 @@ impl VisitMut for Stripper {
 
 /// The user's item without any of our attributes, to be emitted beside an error.
 pub fn strip_all(item: TokenStream) -> TokenStream {
-    strip(item, &[TAILCALL, ATTRIBUTE, cfg::ANSWER], &mut Vec::new())
-}
-
-fn strip(tokens: TokenStream, names: &[&str], consents: &mut Vec<Span>) -> TokenStream {
-    let mut kept: Vec<TokenTree> = Vec::new();
-    for token in tokens {
-        let TokenTree::Group(group) = token else {
-            kept.push(token);
-            continue;
-        };
-        let is_attribute = group.delimiter() == Delimiter::Bracket
-            && matches!(kept.last(), Some(TokenTree::Punct(pound)) if pound.as_char() == '#');
-        if is_attribute && names_any(group.stream(), names) {
-            kept.pop();
-            if group.stream().to_string() == TAILCALL {
-                consents.push(group.span());
-            }
-        } else {
-            let mut stripped =
-                Group::new(group.delimiter(), strip(group.stream(), names, consents));
-            stripped.set_span(group.span());
-            kept.push(stripped.into());
-        }
-    }
-    kept.into_iter().collect()
-}
-
-fn names_any(attribute: TokenStream, names: &[&str]) -> bool {
-    attribute.into_iter().any(|token| match token {
-        TokenTree::Ident(ident) => names.iter().any(|name| ident == name),
-        TokenTree::Group(group) => names_any(group.stream(), names),
-        _ => false,
-    })
+    attributes::strip(item, &[TAILCALL, ATTRIBUTE, cfg::ANSWER], &mut |_| {})
 }

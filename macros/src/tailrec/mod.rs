@@ -18,6 +18,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::Item;
 
+pub use self::markers::strip_all;
 use self::members::Group;
 use self::options::Options;
 use crate::common::cfg;

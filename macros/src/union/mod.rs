@@ -22,7 +22,7 @@ use syn::{Error, Item};
 
 use self::model::Union;
 use self::options::Options;
-use crate::common::{cfg, show};
+use crate::common::{attributes, cfg, show};
 
 /// The attributes of a function that is only fast when it is inlined.
 ///
@@ -74,6 +74,11 @@ fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStre
     };
     show::if_wanted(&union.input.ident, &expansion)?;
     Ok(expansion)
+}
+
+/// As [`without_helpers`], for an enum that is too deep to parse.
+pub fn strip_all(item: TokenStream) -> TokenStream {
+    attributes::strip(item, &[&kind::HELPERS[..], &["boxed"]].concat(), &mut |_| {})
 }
 
 /// The user's enum as plain Rust, to be emitted beside an error.

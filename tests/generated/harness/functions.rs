@@ -70,17 +70,15 @@ impl Run {
     }
 
     /// The events that keep their order, and the drops of `loose` roles with the number of those before.
-    ///
-    /// For a field only effects count. Whether rustc drops a finished field before a temporary of its
-    /// statement depends on how the constructor is nested.
-    fn split(&self, loose: &[Role]) -> (Vec<Event>, Vec<(u32, usize)>) {
+    /// For the roles that may move `among_drops`, only effects are counted.
+    fn split(&self, loose: &[Role], among_drops: &[Role]) -> (Vec<Event>, Vec<(u32, usize)>) {
         let (mut fixed, mut drops, mut effects) = (Vec::new(), Vec::new(), 0);
         for &event in &self.events {
             match event {
                 Event::Dropped(id) if loose.contains(&Role::of(id)) => {
                     drops.push((
                         id,
-                        if Role::of(id) == Role::Field { effects } else { fixed.len() },
+                        if among_drops.contains(&Role::of(id)) { effects } else { fixed.len() },
                     ));
                 }
                 _ => fixed.push(event),
@@ -112,14 +110,24 @@ impl Run {
     }
 }
 
-fn difference(order: Order, plain: &Run, marked: &Run, is_deep: bool) -> Option<&'static str> {
+fn difference(
+    order: Order,
+    has_closure: bool,
+    plain: &Run,
+    marked: &Run,
+    is_deep: bool,
+) -> Option<&'static str> {
     let may_have_exited = order == Order::MayExit || plain.value.is_none() || plain.has_failure();
     if order == Order::Consented && may_have_exited {
         // The two copies stop at different points.
         return (!marked.unbalanced().is_empty()).then_some("what is dropped");
     }
     let loose: &[_] = if may_have_exited { &[Role::Input, Role::Field] } else { &[Role::Input] };
-    let ((expected, expected_drops), (actual, drops)) = (plain.split(loose), marked.split(loose));
+    // Whether rustc drops a finished field before a temporary depends on how the constructor is nested.
+    // A panic may drop an input that an `Option` closure captured with the function, not the closure.
+    let among_drops = if has_closure && plain.value.is_none() { loose } else { &[Role::Field] };
+    let [(expected, expected_drops), (actual, drops)] =
+        [plain, marked].map(|run| run.split(loose, among_drops));
     let is_on_time = |(&(id, position), &(_, expected)): (&(u32, usize), &(u32, usize))| {
         position == expected || position < expected && Role::of(id) == Role::Input
     };
@@ -133,14 +141,14 @@ fn difference(order: Order, plain: &Run, marked: &Run, is_deep: bool) -> Option<
     problems.into_iter().find_map(|(differs, what)| differs.then_some(what))
 }
 
-pub fn compare(counts: &mut Counts, order: Order, plain: Entry, marked: Entry) {
+pub fn compare(counts: &mut Counts, order: Order, has_closure: bool, plain: Entry, marked: Entry) {
     // For each call in the source that ran, whether it ever looped.
     let mut sites = BTreeMap::new();
     for (seed, fuel) in (0..).zip(FUELS) {
         let both = |panic_at| {
             let (expected, actual) =
                 (run(plain, seed, fuel, panic_at), run(marked, seed, fuel, panic_at));
-            if let Some(what) = difference(order, &expected, &actual, fuel == DEEP) {
+            if let Some(what) = difference(order, has_closure, &expected, &actual, fuel == DEEP) {
                 let alike =
                     expected.events.iter().zip(&actual.events).take_while(|(a, b)| a == b).count();
                 let [expected, actual] =

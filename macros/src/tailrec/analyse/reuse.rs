@@ -71,6 +71,8 @@ pub struct Usage {
     anchors: Vec<Anchor>,
     /// The anchors whose scope the walk is in.
     open_anchors: Vec<AnchorId>,
+    /// The step of each `Option` closure, and the anchors inside it.
+    closures: Vec<(usize, Range<AnchorId>)>,
     takes: Vec<Taken>,
     makers: Vec<(Node, AnchorId)>,
     /// For each variable that might be a box, its loop depth.
@@ -115,6 +117,14 @@ impl Usage {
         }
     }
 
+    pub(super) fn next_anchor(&self) -> AnchorId {
+        self.anchors.len()
+    }
+
+    pub(super) fn end_closure(&mut self, step: usize, first_anchor: AnchorId) {
+        self.closures.push((step, first_anchor..self.anchors.len()));
+    }
+
     pub(super) fn add_take(
         &mut self,
         node: Node,
@@ -157,6 +167,12 @@ impl Usage {
             linking.map(|(_, site)| site.anchor).chain(self.makers.iter().map(|maker| maker.1))
         {
             is_wanted[anchor] = true;
+        }
+        // A closure with no site in it stays as it was written.
+        let inlined: HashSet<_> =
+            plan.sites().flat_map(|(_, site)| &site.steps).map(|step| step.id).collect();
+        for (_, anchors) in self.closures.iter().filter(|(step, _)| !inlined.contains(step)) {
+            is_wanted[anchors.clone()].fill(false);
         }
         for (id, anchor) in self.anchors.iter().enumerate().rev() {
             if let Some(parent) = anchor.parent {

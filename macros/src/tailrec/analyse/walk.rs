@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use syn::{
-    Attribute, BinOp, Block, Error, Expr, ExprClosure, ExprIf, ExprMatch, Item, Label, Local, Pat,
-    Stmt,
+    Attribute, BinOp, Block, Error, Expr, ExprBreak, ExprClosure, ExprIf, ExprMatch, Item, Label,
+    Local, Pat, Stmt,
 };
 
 use super::binding::Source;
@@ -74,14 +74,7 @@ impl<'a> Walker<'a> {
                 self.maybe(|this| this.value(&binary.right, destination));
             }
             Expr::Return(exit) => self.optional(exit.expr.as_deref(), self.around.returns),
-            Expr::Break(exit) => {
-                let target = self.break_targets.iter().rfind(|target| match &exit.label {
-                    Some(label) => target.label.as_ref() == Some(&label.ident),
-                    None => target.is_loop,
-                });
-                let destination = target.map_or(Elsewhere, |target| target.destination);
-                self.optional(exit.expr.as_deref(), destination);
-            }
+            Expr::Break(exit) => self.optional(exit.expr.as_deref(), self.destination_of(exit)),
             Expr::Loop(repeat) => {
                 self.breakable(repeat.label.as_ref(), true, destination, |this| {
                     this.block(&repeat.body, Elsewhere);
@@ -112,6 +105,14 @@ impl<'a> Walker<'a> {
             Expr::Lit(_) | Expr::Continue(_) | Expr::Infer(_) => {}
             _ => self.operation(expr),
         }
+    }
+
+    fn destination_of(&self, exit: &ExprBreak) -> Destination {
+        let target = self.break_targets.iter().rfind(|target| match &exit.label {
+            Some(label) => target.label.as_ref() == Some(&label.ident),
+            None => target.is_loop,
+        });
+        target.map_or(Elsewhere, |target| target.destination)
     }
 
     /// Walks an expression that evaluates all its operands in order.
@@ -309,7 +310,7 @@ impl<'a> Walker<'a> {
         let (destination, first) =
             (self.frames.enter(frame, self.entry()), self.scope.locals.len());
         let returns = if is_map { Elsewhere } else { destination };
-        let first_use = self.captured.len();
+        let (first_use, first_anchor) = (self.captured.len(), self.usage.next_anchor());
         self.within(
             |around| (around.first_uncaptured, around.returns) = (first, returns),
             |this| {
@@ -319,6 +320,7 @@ impl<'a> Walker<'a> {
                 });
             },
         );
+        self.usage.end_closure(frame, first_anchor);
         // What moves into the closure is dropped at its end.
         let mut seen = HashSet::new();
         let moved = self.captured[first_use..].iter().filter(|&&(id, is_moved)| {
@@ -483,6 +485,9 @@ impl<'a> Walker<'a> {
         let result = match last_stmt {
             Stmt::Expr(Expr::Return(exit), _) => {
                 exit.expr.as_deref().zip(Some(self.around.returns))
+            }
+            Stmt::Expr(Expr::Break(exit), _) => {
+                exit.expr.as_deref().zip(Some(self.destination_of(exit)))
             }
             Stmt::Expr(tail, None) => Some((tail, destination)),
             _ => None,

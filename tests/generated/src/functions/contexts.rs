@@ -132,7 +132,7 @@ impl Writer<'_> {
 
     fn named(&mut self, goal: Goal, mut position: Position) -> Code {
         let later = if self.obstructs(5) { self.harness("note") + ";\n" } else { String::new() };
-        position.may_consent &= later.is_empty();
+        position.may_consent &= later.is_empty() && self.returns() != "()";
         let (name, Code { statements, value }) = (self.name(), self.recursive(goal, position));
         Code {
             statements: statements + &self.binding(&name, &self.type_of(goal), &value) + &later,
@@ -203,13 +203,13 @@ impl Writer<'_> {
         let (rarely, Code { statements, value }) =
             (self.harness("rarely"), self.recursive(goal, position));
         let value = match (ty, self.rng.u8(..3)) {
-            ("bool", 0) => format!("{rarely} || ({value})"),
-            ("bool", 1) => format!("!{rarely} && ({value})"),
+            ("bool", 0) => return format!("{rarely} || {{ {statements}{value} }}").into(),
+            ("bool", 1) => return format!("!{rarely} && {{ {statements}{value} }}").into(),
             ("u32", 0) if !self.group.may_consent => {
                 format!("({value}) ^ {}", self.harness("note"))
             }
-            ("()", 0) => format!("{{ {value}; }}"),
-            ("()", 1) => format!("if !{rarely} {{ {value}; }}"),
+            ("()", 0) if statements.is_empty() => format!("{{ {value}; }}"),
+            ("()", 1) if statements.is_empty() => format!("if !{rarely} {{ {value}; }}"),
             _ => value,
         };
         Code { statements, value }
@@ -309,6 +309,7 @@ impl Writer<'_> {
             None => self.harness("usually"),
         };
         position.enter_closure();
+        self.has_closure = true;
         let body = self.recursive(inner, position);
         format!("{option}.{}(|{item}| {})", constructor.template, body.expression()).into()
     }

@@ -81,12 +81,12 @@ pub fn case(rng: &mut Rng) -> (String, usize) {
     let group = Group::random(rng);
     let mut writer = Writer::new(rng, &group);
     let bodies: Vec<_> = (0..group.functions.len()).map(|number| writer.body(number)).collect();
-    let order = writer.order;
+    let (order, has_closure) = (writer.order, writer.has_closure);
     let (items, entry) = (group.items(&bodies, rng), group.entry());
     let source = format!(
         "#[twice]\nmod copies {{\n{items}\n{entry}\n}}\n\n\
          pub fn compare(counts: &mut Counts) {{\n\
-         harness::functions::compare(counts, Order::{order}, copies::plain::entry, copies::marked::entry);\n}}\n"
+         harness::functions::compare(counts, Order::{order}, {has_closure}, copies::plain::entry, copies::marked::entry);\n}}\n"
     );
     (source, bodies.len())
 }

@@ -14,6 +14,7 @@ pub struct Writer<'a> {
     pub splits: u32,
     /// The variant of the harness's `Order` that fits what was written.
     pub order: &'static str,
+    pub has_closure: bool,
     names: u32,
 }
 
@@ -87,7 +88,7 @@ impl Code {
 
 impl<'a> Writer<'a> {
     pub fn new(rng: &'a mut Rng, group: &'a Group) -> Self {
-        Self { rng, group, current: 0, splits: 0, order: "Exact", names: 0 }
+        Self { rng, group, current: 0, splits: 0, order: "Exact", has_closure: false, names: 0 }
     }
 
     pub fn body(&mut self, number: usize) -> String {
