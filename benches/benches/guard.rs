@@ -175,7 +175,7 @@ type Descend = fn(usize, usize, &mut dyn FnMut()) -> usize;
 /// Times `work` far from the edge of the thread's stack, and at the depth near it that is worst.
 fn at_edge(
     group: &mut BenchmarkGroup<WallTime>,
-    label: &str,
+    prefix: &str,
     descend: Descend,
     rounds: u64,
     work: &dyn Fn(),
@@ -197,7 +197,7 @@ fn at_edge(
         .max_by_key(|&target| (0..2).map(|_| time_at(target, rounds)).min())
         .unwrap();
     for (place, target) in [("away", near.end + (100 << 10)), ("edge", worst)] {
-        group.bench_function(BenchmarkId::new(label, place), |bencher| {
+        group.bench_function(BenchmarkId::new(format!("{prefix}{place}"), 1_001), |bencher| {
             bencher.iter_custom(|iterations| time_at(target, iterations));
         });
     }
@@ -207,10 +207,10 @@ fn edge(_: &mut Criterion) {
     let tree = tree(1_001);
     on_thread(USUAL_STACK, |criterion| {
         let mut group = criterion.benchmark_group("edge");
-        at_edge(&mut group, "modcons", descend_modcons, 200, &|| {
+        at_edge(&mut group, "", descend_modcons, 200, &|| {
             black_box(stack_safe::HEIGHT(black_box(tree)));
         });
-        at_edge(&mut group, "recursive", descend_recursive, 1, &|| {
+        at_edge(&mut group, "recursive_", descend_recursive, 1, &|| {
             black_box(with_recursive::HEIGHT(black_box(tree)));
         });
     });

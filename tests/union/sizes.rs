@@ -292,7 +292,7 @@ fn the_layout_can_be_printed() {
         shapes::marked::Move::LAYOUT.to_string(),
         "Move: 2 bytes, where the plain enum has 4\n  \
          Step   tag 0x8000; 0: bits 0..6; 1: bits 6..12; 2: bits 12..15\n  \
-         Place  tag 0x2000; 0: bits 6..9; 1: bits 0..6\n  \
+         Place  tag 0x0200; 0: bits 6..9; 1: bits 0..6\n  \
          Pass   tag 0x4000"
     );
     let json = shapes::marked::Json::LAYOUT;

@@ -163,14 +163,14 @@ impl Kind {
                 quote!(#rt::Optional<#inner>)
             }
             (Self::Whole, _) => quote!(#rt::Whole<#ty>),
-            (Self::Declared | Self::DeclaredPointer, _) => {
+            // The error for a type that is not `Pack` is shown at this path.
+            _ => {
                 let rt = rt.clone().into_iter().map(|mut token| {
                     token.set_span(token.span().located_at(ty.span()));
                     token
                 });
-                quote_spanned!(Span::call_site().located_at(ty.span())=> <#ty as #(#rt)*::HasCodec>::Codec)
+                quote_spanned!(Span::call_site().located_at(ty.span())=> #(#rt)*::Packed<#ty>)
             }
-            _ => quote!(#rt::Packed<#ty>),
         }
     }
 }

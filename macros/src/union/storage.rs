@@ -159,7 +159,7 @@ impl Union {
                         | Kind::DeclaredPointer
                 );
                 let alignment = if has_target {
-                    quote!(<#rt::Alignment<<#codec as #rt::Codec>::Value>>::ALIGN.trailing_zeros())
+                    quote!(<#rt::Alignment<#erased>>::ALIGN.trailing_zeros())
                 } else {
                     quote!(0)
                 };

@@ -70,15 +70,6 @@ macro_rules! as_packed {
 /// A field with no attribute, or with `#[pack]`.
 pub struct Packed<T>(PhantomData<T>);
 
-/// Names [`Packed`]. For a type that is not `Pack` this fails once, where a bound would at each use.
-pub trait HasCodec {
-    type Codec;
-}
-
-impl<T: Pack> HasCodec for T {
-    type Codec = Packed<T>;
-}
-
 // SAFETY: all is `T`'s.
 unsafe impl<T: Pack> Codec for Packed<T> {
     const SHAPE: Shape = T::SHAPE;
