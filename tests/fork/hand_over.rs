@@ -51,6 +51,24 @@ fn long_leaves_run_side_by_side_after_a_pause() {
 }
 
 #[test]
+fn sides_are_handed_over_on_the_way_up_a_list() {
+    /// Every fork has begun before the first leaf does. Counts the leaves that ran elsewhere.
+    fn list(length: u32) -> u32 {
+        let Some(rest) = length.checked_sub(1) else { return 0 };
+        let owner = thread::current().id();
+        let leaf = move || {
+            thread::sleep(Duration::from_millis(2));
+            u32::from(thread::current().id() != owner)
+        };
+        let (rest, leaf) = fork(|| list(rest), leaf);
+        rest + leaf
+    }
+
+    let elsewhere = pool(2).install(|| list(100));
+    assert!(elsewhere >= 20, "{elsewhere}");
+}
+
+#[test]
 fn a_side_goes_to_the_current_pool() {
     let name = || thread::current().name().map(String::from);
     let named = rayon::ThreadPoolBuilder::new().num_threads(2).thread_name(|n| format!("own {n}"));

@@ -127,6 +127,11 @@ pub fn has_no_young() -> bool {
     CHAIN.with(|chain| chain.young.get().is_none())
 }
 
+/// Whether any link has no offer yet.
+pub fn has_waiting() -> bool {
+    CHAIN.with(|chain| chain.young.get().or(chain.next_to_offer.get()).is_some())
+}
+
 /// Makes every young link an aged one.
 pub fn age() {
     CHAIN.with(|chain| {

@@ -74,6 +74,7 @@ unsafe fn run_here<F: FnOnce() -> R, R>(frame: NonNull<Frame<F, R>>) -> R {
     pace::record_if(chain::has_no_young());
     // SAFETY: the caller gives us the side.
     let side = unsafe { ManuallyDrop::take(&mut (*frame.as_ptr()).side) };
+    pace::poll_between_sides();
     side()
 }
 

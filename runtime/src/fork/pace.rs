@@ -58,9 +58,32 @@ pub fn record_if(record: bool) {
 /// Hands over the oldest waiting side, if there has been a beat.
 #[inline(always)]
 pub fn poll() {
-    if HEART.glance() != PACE.with(|pace| pace.answered.get()) {
+    if is_due() {
         PACE.with(Pace::answer);
     }
+}
+
+/// The same, on the way up from a left side, where there may never be another fork.
+///
+/// With no side waiting, the beat is left for the next fork, which has one.
+#[inline(always)]
+pub fn poll_between_sides() {
+    #[cold]
+    #[inline(never)]
+    fn answer() {
+        if chain::has_waiting() {
+            PACE.with(Pace::answer);
+        }
+    }
+
+    if is_due() {
+        answer();
+    }
+}
+
+#[inline(always)]
+fn is_due() -> bool {
+    HEART.glance() != PACE.with(|pace| pace.answered.get())
 }
 
 impl Pace {
