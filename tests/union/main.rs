@@ -18,6 +18,7 @@ mod panics;
 mod recursive;
 mod serde_attributes;
 mod sizes;
+mod spellings;
 
 /// What every module of cases uses.
 mod prelude {

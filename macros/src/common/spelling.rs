@@ -82,6 +82,14 @@ pub fn is_text_or_slice(ty: &Type) -> bool {
     is_one_of(ty, &["str"]) || matches!(bare(ty), Type::Slice(_))
 }
 
+/// The value at the end of any cells, which decides whether `ty` is sized.
+pub fn tail(ty: &Type) -> &Type {
+    match parts(ty)[..] {
+        [value] if is_one_of(ty, CELLS) || is_one_of(ty, &["UnsafeCell"]) => tail(value),
+        _ => bare(ty),
+    }
+}
+
 pub fn is_pointer(ty: &Type) -> bool {
     is_one_of(ty, POINTERS)
 }

@@ -3,6 +3,7 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
+use syn::parse_quote;
 
 use super::Hot;
 use super::kind::{Kind, Squeeze};
@@ -241,7 +242,7 @@ impl Union {
                 #puts
                 unsafe { #draft.#finish() }
             } else {
-                unsafe { #rt::from_unpacked::<#unpacked_type, Self>(#unpacked::#name(#(#slots),*)) }
+                unsafe { #rt::from_unpacked::<#plan, #unpacked_type, Self>(#unpacked::#name(#(#slots),*)) }
             }
         }
     }
@@ -261,9 +262,19 @@ impl Union {
             self.tag_of(variant),
             self.open(variant, "unique", &quote!(&mut *#this)),
         );
+        // An associated type may not name a type that is more private than the union. A bound may.
+        let (mut generics, own) = (self.input.generics.clone(), self.applied(&self.input.ident));
+        generics.params.push(parse_quote!(__Fields));
+        (generics.make_where_clause().predicates)
+            .push(parse_quote!((#(#types,)*): #rt::Itself<Is = __Fields>));
+        let (parameters, _, bounds) = generics.split_for_impl();
         quote! {
+            impl #parameters #rt::FieldsOf<#rt::Named<#hash>> for #own #bounds {
+                type Tuple = __Fields;
+            }
+
             unsafe #header {
-                type Fields = (#(#types,)*);
+                type Fields = <Self as #rt::FieldsOf<#rt::Named<#hash>>>::Tuple;
 
                 #Hot
                 fn constructor_name() -> &'static ::core::primitive::str {

@@ -98,6 +98,20 @@ impl Union {
         quote!(#name #arguments)
     }
 
+    /// A variant for the lifetimes that no field's view has: its own, or that of a `&mut` field.
+    fn filler(&self, borrow: Borrow, lifetime: &Lifetime) -> Option<TokenStream> {
+        let types = (self.variants.iter())
+            .flat_map(|variant| self.field_view_types(variant, borrow, lifetime));
+        let (types, generics) = (quote!(#(#types)*), self.view_generics(lifetime));
+        let unused: Vec<_> = (generics.lifetimes().map(|param| &param.lifetime))
+            .filter(|lifetime| !spelling::mentions(types.clone(), &lifetime.ident.to_string()))
+            .collect();
+        // A `match` needs no arm for a variant that cannot exist.
+        (!unused.is_empty()).then(|| {
+            quote!(#[doc(hidden)] __Never(::core::convert::Infallible, #(::core::marker::PhantomData<&#unused ()>),*))
+        })
+    }
+
     fn view_enum(&self, borrow: Borrow) -> TokenStream {
         let (name, lifetime) = (self.view_name(borrow), self.view_lifetime());
         let variants = self.variants.iter().map(|variant| {
@@ -116,11 +130,7 @@ impl Union {
             let attrs = carried(attrs, CARRIED);
             quote!(#(#attrs)* #ident #members)
         });
-        // A `match` needs no arm for a variant that cannot exist.
-        let borrows = self.slots().any(|slot| borrow == Borrow::Unique || !slot.kind.is_copy());
-        let filler = (!borrows).then(|| {
-            quote!(#[doc(hidden)] __Never(::core::convert::Infallible, ::core::marker::PhantomData<&#lifetime ()>))
-        });
+        let filler = self.filler(borrow, &lifetime);
 
         // A trait may be implemented for a `Box<dyn Trait>` and not for what it holds.
         let has_object = self.slots().any(|slot| matches!(slot.kind.innermost(), Kind::Unique(to) if matches!(bare(to), Type::TraitObject(_))));

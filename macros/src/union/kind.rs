@@ -71,6 +71,9 @@ impl Kind {
                 "`#[bits]` is for a primitive integer; write that type, or derive `Pack` for this one"
             }
             ("bits", _) => "expected `#[bits(N)]`",
+            ("pack", Meta::Path(_)) if spelling::is_parameter(ty, generics) => {
+                "a type parameter has no one size; put it behind a pointer, or make the variant `#[boxed]`"
+            }
             ("pack", Meta::Path(_)) => return Ok(Self::Declared),
             ("pack", Meta::List(list)) if list.tokens.to_string() == "pointer" => {
                 return Ok(Self::DeclaredPointer);
@@ -96,7 +99,7 @@ impl Kind {
             name.strip_prefix("NonZero")
                 .is_some_and(|of| of.is_empty() || INTEGERS.contains(&of.to_lowercase().as_str()))
         };
-        if pointee(ty).is_some_and(|target| may_be_unsized(target, generics))
+        if pointee(ty).is_some_and(|target| may_be_unsized(spelling::tail(target), generics))
             || spelling::is_parameter(ty, generics)
         {
             return Self::Whole;

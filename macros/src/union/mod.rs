@@ -68,7 +68,7 @@ fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStre
         #companions
         // The user's own enum has had these lints, under the user's own settings.
         #[allow(dead_code, deprecated, nonstandard_style, unreachable_code, unreachable_patterns)]
-        #[allow(irrefutable_let_patterns, unused_mut, unused_unsafe, private_interfaces)]
+        #[allow(irrefutable_let_patterns, unused_mut, unused_unsafe, private_interfaces, private_bounds)]
         #[allow(clippy::all, clippy::pedantic)]
         const _: () = { #building #viewing #traits };
     };

@@ -182,6 +182,12 @@ impl Union {
                 "this derive needs the `serde` feature of modcons; enable it",
             ));
         }
+        if let Some(align) = derives::reprs(&self.input.attrs).find(|repr| repr == "align") {
+            errors.push(Error::new(
+                align.span(),
+                "a union chooses its own alignment; put this on a struct around it",
+            ));
+        }
         let mut accessors = HashMap::new();
         for variant in &self.variants {
             let own = &variant.written.ident;

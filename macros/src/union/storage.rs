@@ -13,7 +13,7 @@ use super::Hot;
 use super::kind::{self, Kind, Squeeze};
 use super::model::{Slot, Union, Variant, carried};
 use crate::common::diagnostics::warning;
-use crate::common::spelling::{self, bare, is_one_of};
+use crate::common::spelling::{self, is_one_of};
 
 impl Union {
     /// Whether a field is whole, so that the layout is rustc's whatever the planner finds.
@@ -54,11 +54,12 @@ impl Union {
             enums.extend(self.stored_enum(&name, &Generics::default(), |slot| {
                 self.erased(&slot.ty, &slot.kind)
             }));
-            (quote!(#name), quote!(MaybeUninit))
+            (quote!(#name), quote!(#rt::Room<#name, { ::core::mem::size_of::<#name>() }>))
         } else {
             let (name, lifetimes) =
                 (&self.names.unpacked, generics.lifetimes().map(|_| quote!('static)));
-            (quote!(#name<#(#lifetimes),*>), quote!(ManuallyDrop))
+            let erased = quote!(#name<#(#lifetimes),*>);
+            (erased.clone(), quote!(::core::mem::ManuallyDrop<#erased>))
         };
         let size = quote!(<#plan as #rt::Planned>::SIZE);
         let bits = match (self.drops_by_itself(), self.is_never_packed()) {
@@ -66,7 +67,7 @@ impl Union {
             (_, true) => quote!(::core::mem::ManuallyDrop<#unpacked>),
             _ => quote! {
                 <#rt::Choice<{ #size.head_bytes }, { #size.tail_words }, { #size.has_niche }> as #rt::Pick>
-                    ::Bits<::core::mem::#stand_in<#erased>>
+                    ::Bits<#stand_in>
             },
         };
         let attrs = carried(attrs, &["doc", "allow", "deprecated", "must_use"]);
@@ -112,8 +113,9 @@ impl Union {
     fn erased(&self, ty: &Type, kind: &Kind) -> Type {
         let (rt, mut erased) = (&self.rt, ty.clone());
         if self.mentions_parameter(ty) {
-            let is_wide = kind::pointee(ty)
-                .is_some_and(|to| matches!(bare(to), Type::Slice(_) | Type::TraitObject(_)));
+            let is_wide = kind::pointee(ty).is_some_and(|to| {
+                matches!(spelling::tail(to), Type::Slice(_) | Type::TraitObject(_))
+            });
             let target = if is_wide { quote!([()]) } else { quote!(()) };
             erased = match kind {
                 Kind::Optional(kind, inner) => {
@@ -121,6 +123,11 @@ impl Union {
                     parse_quote!(::core::option::Option<#inner>)
                 }
                 Kind::Unique(_) if is_one_of(ty, &["Boxed"]) => parse_quote!(#rt::Boxed<()>),
+                Kind::DeclaredPointer if is_one_of(ty, &["Option"]) => {
+                    let inner =
+                        spelling::parts(ty).into_iter().map(|inner| self.erased(inner, kind));
+                    parse_quote!(::core::option::Option<#(#inner),*>)
+                }
                 Kind::Counted => parse_quote!(#rt::Rc<#target>),
                 Kind::Reference | Kind::Unique(_) | Kind::DeclaredPointer => {
                     parse_quote!(&'static #target)

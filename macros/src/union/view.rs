@@ -3,12 +3,12 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{Lifetime, Type, parse_quote};
+use syn::{GenericArgument, Lifetime, PathArguments, Type, TypeParamBound, parse_quote};
 
 use super::Hot;
 use super::kind::Kind;
 use super::model::{Slot, Union, Variant, carried};
-use crate::common::spelling::bare;
+use crate::common::spelling::{self, bare};
 use crate::derives;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,7 +39,7 @@ impl Sight<'_> {
         match kind {
             _ if kind.is_copy() => (quote!(#ty), quote!(#found.copy())),
             Kind::Unique(to) if matches!(bare(to), Type::TraitObject(_)) => {
-                let to = bare(to);
+                let to = if spelling::is_pointer(ty) { as_in_box(to) } else { bare(to).clone() };
                 (quote!(&#lifetime #mutability (#to)), quote!(#found.#target()))
             }
             Kind::Unique(to) => (quote!(&#lifetime #mutability #to), quote!(#found.#target())),
@@ -58,6 +58,28 @@ impl Sight<'_> {
             _ => (quote!(&#lifetime #mutability #ty), quote!(#found.#reference())),
         }
     }
+}
+
+/// Spells out the `'static` that a `Box` implies for a trait object, and a reference does not.
+fn as_in_box(ty: &Type) -> Type {
+    // A trait that takes a lifetime may be bounded by it, and that is then the object's.
+    let has_lifetime = |bound: &TypeParamBound| {
+        match bound {
+        TypeParamBound::Trait(bound) => bound.path.segments.iter().any(|segment| {
+            matches!(&segment.arguments, PathArguments::AngleBracketed(list)
+                if list.args.iter().any(|argument| matches!(argument, GenericArgument::Lifetime(_))))
+        }),
+        _ => true,
+    }
+    };
+    let mut ty = bare(ty).clone();
+    match &mut ty {
+        Type::TraitObject(object) if !object.bounds.iter().any(has_lifetime) => {
+            object.bounds.push(parse_quote!('static));
+        }
+        _ => {}
+    }
+    ty
 }
 
 impl Union {
@@ -195,7 +217,7 @@ impl Union {
             (&self.rt, &self.input.vis, &self.names.plan, self.is_packed());
         let (unpacked, unpacked_type) = (&self.names.unpacked, self.applied(&self.names.unpacked));
         let (names, last) = (self.variants.iter().map(Variant::name), self.variants.len() - 1);
-        let ranks = 0..last;
+        let (ranks, all) = (0..last, names.clone());
         let (tag, this) =
             (derives::generated(&self.names.tag), Ident::new("this", Span::mixed_site()));
         quote! {
@@ -206,9 +228,11 @@ impl Union {
                 let #this = #rt::Opened::shared(self);
                 unsafe {
                     if #is_packed {
+                        // A variant of that name would hide the tag's own `ALL`.
+                        const __ALL: [#tag; #last + 1] = [#(#tag::#all),*];
                         match #plan::PLAN.rank(#this.head::<#plan>()) {
-                            #(#ranks => const { #tag::ALL[#plan::PLAN.ranked(#ranks)] },)*
-                            _ => const { #tag::ALL[#plan::PLAN.ranked(#last)] },
+                            #(#ranks => const { __ALL[#plan::PLAN.ranked(#ranks)] },)*
+                            _ => const { __ALL[#plan::PLAN.ranked(#last)] },
                         }
                     } else {
                         match #this.unpacked::<#unpacked_type>() { #(#unpacked::#names(..) => #tag::#names,)* }

@@ -13,6 +13,22 @@ use crate::guess::{No, Otherwise, Pair, Ty, Yes};
 /// The name of a variant, as a hash.
 pub struct Named<const NAME: u64>;
 
+/// Leads to [`BoxedVariant::Fields`] without naming their types, which may be private.
+pub trait FieldsOf<Name> {
+    /// The fields.
+    type Tuple;
+}
+
+/// Binds a type parameter to a type, in a `where` clause.
+pub trait Itself {
+    /// `Self`.
+    type Is;
+}
+
+impl<T> Itself for T {
+    type Is = T;
+}
+
 /// A union that has a boxed variant of this name.
 ///
 /// # Safety

@@ -32,10 +32,10 @@ pub mod private {
     pub use super::boxed::{Boxed, SpareCell};
     pub use super::codec::*;
     pub use super::field::{Field, Opened};
-    pub use super::link::{BoxedVariant, Named};
+    pub use super::link::{BoxedVariant, FieldsOf, Itself, Named};
     pub use super::pack::{Alignment, AnyAlignment, Concatenation};
     pub use super::scalar::{canonical, clamp, fits, narrowed, no_bits, scalar_bits};
-    pub use super::storage::{Choice, Pick, Planned, Storage, from_unpacked};
+    pub use super::storage::{Choice, Pick, Planned, Room, Storage, from_unpacked};
     pub use super::update::{Union, update};
     pub use super::words::{Draft, Packing};
     pub use crate::layout::{Declaration, Place, Plan, Refusal, Size, Variant};

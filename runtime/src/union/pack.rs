@@ -358,6 +358,10 @@ impl Concatenation {
             while field < variants[variant].len() {
                 let shape = variants[variant][field];
                 assert!(!shape.has_pointer(), "only a struct with one field can pack a pointer");
+                assert!(
+                    !shape.is_whole,
+                    "a field of this type cannot be packed; use `#[boxed]` in place of `#[pack]`"
+                );
                 (bits, field) = (bits + shape.bits, field + 1);
             }
             (most, variant) = (if bits > most { bits } else { most }, variant + 1);

@@ -1,7 +1,7 @@
 //! The type of a union's one field.
 
 use core::marker::PhantomData;
-use core::mem::{self, ManuallyDrop};
+use core::mem::{self, ManuallyDrop, MaybeUninit};
 use core::num::NonZero;
 use core::ptr::NonNull;
 
@@ -36,6 +36,16 @@ pub struct Words<Head, const TAIL: usize>(Head, [*const (); TAIL]);
 unsafe impl<Head, const TAIL: usize> Send for Words<Head, TAIL> {}
 // SAFETY: as for `Send`.
 unsafe impl<Head, const TAIL: usize> Sync for Words<Head, TAIL> {}
+
+/// Room for an enum that has the size and alignment of `Erased`, though perhaps not its padding.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Room<Erased, const BYTES: usize>([Erased; 0], [MaybeUninit<u8>; BYTES]);
+
+// SAFETY: it holds no `Erased`. The union has a `PhantomData` of what it does hold.
+unsafe impl<Erased, const BYTES: usize> Send for Room<Erased, BYTES> {}
+// SAFETY: as for `Send`.
+unsafe impl<Erased, const BYTES: usize> Sync for Room<Erased, BYTES> {}
 
 /// A [`Size`], as a type.
 pub struct Choice<const HEAD_BYTES: usize, const TAIL: usize, const HAS_NICHE: bool>;
@@ -72,10 +82,17 @@ picks! {
 ///
 /// # Safety
 ///
-/// `U` is a union that is not packed, and `Unpacked` is the enum that it keeps.
+/// `U` is a union whose layout `P` is not packed, and `Unpacked` is the enum that it keeps.
 #[inline(always)]
-pub const unsafe fn from_unpacked<Unpacked, U>(unpacked: Unpacked) -> U {
-    assert!(size_of::<U>() == size_of::<Unpacked>() && align_of::<U>() == align_of::<Unpacked>());
+pub const unsafe fn from_unpacked<P: Planned, Unpacked, U>(unpacked: Unpacked) -> U {
+    const {
+        let fits =
+            size_of::<U>() == size_of::<Unpacked>() && align_of::<U>() == align_of::<Unpacked>();
+        assert!(
+            P::SIZE.is_packed() || fits,
+            "this type argument changes the size of a field; make its variant `#[boxed]`"
+        );
+    }
     // SAFETY: the storage has room for the enum, and is only ever read as one.
     unsafe { mem::transmute_copy(&ManuallyDrop::new(unpacked)) }
 }
