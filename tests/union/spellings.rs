@@ -150,3 +150,56 @@ fn a_variant_may_be_called_all() {
 
     assert_eq!((Quantifier::ALL.tag().name(), Quantifier::TOP(3).as_top()), ("ALL", Some(3)));
 }
+
+#[test]
+fn a_width_may_name_self() {
+    #[inline_union]
+    enum Slot {
+        Used(#[bits(Self::WIDTH)] u32),
+        Free,
+    }
+
+    impl Slot {
+        const WIDTH: u32 = 7;
+    }
+
+    assert_eq!((size_of::<Slot>(), Slot::Used(127).as_used()), (1, Some(127)));
+}
+
+#[test]
+fn a_newtype_of_a_function_that_takes_references() {
+    #[derive(Clone, Copy, Pack)]
+    struct Native(fn(&mut u8, &str) -> usize);
+
+    #[derive(Pack)]
+    struct Hook<T>(Option<fn(&T) -> &T>);
+
+    #[inline_union]
+    enum Callee {
+        Native(#[pack] Native),
+        Hook(#[pack(pointer)] Hook<u8>),
+        Script(u16),
+    }
+
+    has_size!(Callee, 8);
+    let native = Callee::Native(Native(|_, text| text.len()));
+    assert_eq!(native.as_native().unwrap().0(&mut 0, "ab"), 2);
+    assert_eq!(Callee::Hook(Hook(Some(|byte| byte))).as_hook().unwrap().0.unwrap()(&3), &3);
+    assert!(Callee::Hook(Hook(None)).as_hook().unwrap().0.is_none());
+}
+
+#[test]
+fn derives_are_stack_safe_through_a_slice_of_references() {
+    #[inline_union]
+    #[derive(Clone, Copy, PartialEq)]
+    enum Term<'a> {
+        Number(u32),
+        Name(&'a str),
+        Call(&'a [&'a Term<'a>]),
+    }
+
+    let arena = bumpalo::Bump::new();
+    let call = |inner, _| &*arena.alloc(Term::Call(arena.alloc([inner])));
+    let term = (0..100_000).fold(&*arena.alloc(Term::Number(1)), call);
+    assert!(on_stack(128, || term.eq(term)));
+}

@@ -8,7 +8,7 @@ use syn::ext::IdentExt;
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Data, DeriveInput, Error, Fields, Path, Type, parse_quote};
 
-use super::kind::{self, Kind};
+use super::kind::{self, Kind, Squeeze};
 use super::options::Options;
 use crate::common::attributes::is_named;
 use crate::common::diagnostics::Errors;
@@ -70,6 +70,13 @@ fn is_boxed(attr: &Attribute) -> bool {
     attr.path().is_ident("boxed")
 }
 
+/// A derive follows references too, which dropping does not.
+fn may_lead_back(ty: &Type) -> bool {
+    let is_borrowed =
+        |part: &Type| matches!(bare(part), Type::Reference(to) if may_lead_back(&to.elem));
+    spelling::may_recurse(ty) || spelling::contains(ty, &is_borrowed)
+}
+
 fn written_variants(input: &DeriveInput) -> Vec<syn::Variant> {
     match &input.data {
         Data::Enum(data) => data.variants.iter().cloned().collect(),
@@ -82,7 +89,8 @@ impl Union {
         // A union is stack-safe already.
         input.attrs.retain(|attr| !is_named(attr, "stack_safe"));
         let original = input.clone();
-        Shape::of(&original)?.self_speller().visit_data_mut(&mut input.data);
+        let shape = Shape::of(&original)?;
+        shape.self_speller().visit_data_mut(&mut input.data);
         let marked = written_variants(&input);
         strip_helpers(&mut input);
 
@@ -104,7 +112,7 @@ impl Union {
 
         let (mut errors, mut slot_count) = (Errors::default(), 0);
         for (marked, written) in marked.iter().zip(written_variants(&union.input)) {
-            let variant = union.variant(marked, written, slot_count, &mut errors);
+            let variant = union.variant(&shape, marked, written, slot_count, &mut errors);
             slot_count += variant.slots.len();
             union.variants.push(variant);
         }
@@ -114,6 +122,7 @@ impl Union {
 
     fn variant(
         &self,
+        shape: &Shape,
         marked: &syn::Variant,
         written: syn::Variant,
         first_slot: usize,
@@ -159,7 +168,11 @@ impl Union {
             slots.push((parse_quote!(#rt::Boxed<#cell>), Kind::Unique(Box::new(cell))));
         }
         for field in marked.fields.iter().filter(|_| !is_boxed) {
-            let kind = Kind::of(field, &self.input.generics).map_err(|error| errors.push(error));
+            let mut kind =
+                Kind::of(field, &self.input.generics).map_err(|error| errors.push(error));
+            if let Ok(Kind::Scalar(Squeeze::Bits(width))) = &mut kind {
+                shape.self_speller().visit_expr_mut(width);
+            }
             slots.push((field.ty.clone(), kind.unwrap_or(Kind::Whole)));
         }
         let slots = (first_slot..).zip(slots).map(|(number, (ty, kind))| Slot { ty, kind, number });
@@ -258,9 +271,12 @@ impl Union {
             .iter()
             .flat_map(|variant| variant.fields().map(move |field| (variant, field)));
         fields.any(|(variant, (at, field))| {
-            let is_pointer_free = !variant.is_boxed && matches!(variant.slots[at].kind.innermost(), Kind::Scalar(_) | Kind::Empty | Kind::Function);
-            let is_borrowed = |part: &Type| matches!(bare(part), Type::Reference(to) if spelling::may_recurse(&to.elem));
-            !is_pointer_free && (spelling::may_recurse(&field.ty) || spelling::contains(&field.ty, &is_borrowed))
+            let is_pointer_free = !variant.is_boxed
+                && matches!(
+                    variant.slots[at].kind.innermost(),
+                    Kind::Scalar(_) | Kind::Empty | Kind::Function
+                );
+            !is_pointer_free && may_lead_back(&field.ty)
         })
     }
 

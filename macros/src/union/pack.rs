@@ -44,6 +44,9 @@ fn try_derive(item: TokenStream) -> syn::Result<TokenStream> {
 
     let mut generics = input.generics.clone();
     for (syn::Field { ty, .. }, _) in &filled {
+        if function_codec(ty, &shape, &rt).is_some() {
+            continue;
+        }
         if input
             .generics
             .type_params()
@@ -62,40 +65,55 @@ fn try_derive(item: TokenStream) -> syn::Result<TokenStream> {
     Ok(expansion)
 }
 
+/// The codec of a type that is written as a `fn` pointer. Those that take references are not `Pack`.
+fn function_codec(ty: &Type, shape: &Shape, rt: &TokenStream) -> Option<TokenStream> {
+    let kind = Kind::by_spelling(ty, shape.generics);
+    matches!(kind.innermost(), Kind::Function).then(|| kind.codec(ty, rt))
+}
+
 /// A struct is packed as its one field is, which may be a pointer. It may have a `Drop` impl.
 fn newtype(shape: &Shape, ty: &Type, member: &Member, rt: &TokenStream) -> TokenStream {
-    let [raw, copy, this] =
-        ["raw", "copy", "this"].map(|name| Ident::new(name, Span::mixed_site()));
+    let [raw, copy, this, rebuild, lend] =
+        ["raw", "copy", "this", "rebuild", "lend"].map(|name| Ident::new(name, Span::mixed_site()));
     let variant = &shape.variants[0];
+    let (field, aligned) = match function_codec(ty, shape, rt) {
+        Some(codec) => (quote!(<#codec as #rt::Codec>), quote!(())),
+        None => (quote!(<#ty as #rt::Pack>), quote!(#ty)),
+    };
     let value = variant.braced(derives::members(variant.fields).map(|own| {
-        let source = if own == *member { quote!(#raw) } else { quote!(#rt::Raw::from_bits(0)) };
-        quote!(#rt::Pack::from_raw(#source))
+        if own == *member {
+            quote!(#rebuild(#raw))
+        } else {
+            quote!(#rt::Pack::from_raw(#rt::Raw::from_bits(0)))
+        }
     }));
     quote! {
         const SHAPE: #rt::Shape = {
             ::core::assert!(::core::mem::size_of::<Self>() == ::core::mem::size_of::<#ty>(), "a newtype must have the size of its field");
-            <#ty as #rt::Pack>::SHAPE
+            #field::SHAPE
         };
         const ALIGN: ::core::primitive::usize = {
             #[allow(unused_imports)]
             use #rt::AnyAlignment as _;
-            <#rt::Alignment<#ty>>::ALIGN
+            <#rt::Alignment<#aligned>>::ALIGN
         };
 
         #[inline(always)]
         fn into_raw(self) -> #rt::Raw {
             let #this = ::core::mem::MaybeUninit::new(self);
-            #rt::Pack::into_raw(unsafe { (&raw const (*#this.as_ptr()).#member).read_unaligned() })
+            #field::into_raw(unsafe { (&raw const (*#this.as_ptr()).#member).read_unaligned() })
         }
 
         #[inline(always)]
         unsafe fn from_raw(#raw: #rt::Raw) -> Self {
+            let #rebuild = #field::from_raw;
             unsafe { #value }
         }
 
         #[inline(always)]
         unsafe fn lend(#raw: #rt::Raw, #copy: *mut Self) {
-            unsafe { #rt::Pack::lend(#raw, &raw mut (*#copy).#member) }
+            let #lend = #field::lend;
+            unsafe { #lend(#raw, &raw mut (*#copy).#member) }
         }
     }
 }
