@@ -216,8 +216,8 @@ impl Union {
         let (rt, vis, plan, is_packed) =
             (&self.rt, &self.input.vis, &self.names.plan, self.is_packed());
         let (unpacked, unpacked_type) = (&self.names.unpacked, self.applied(&self.names.unpacked));
-        let (names, last) = (self.variants.iter().map(Variant::name), self.variants.len() - 1);
-        let (ranks, all) = (0..last, names.clone());
+        let (names, ranks) = (self.variants.iter().map(Variant::name), 0..self.variants.len());
+        let (last, all) = (self.variants.len() - 1, names.clone());
         let (tag, this) =
             (derives::generated(&self.names.tag), Ident::new("this", Span::mixed_site()));
         quote! {
@@ -232,7 +232,8 @@ impl Union {
                         const __ALL: [#tag; #last + 1] = [#(#tag::#all),*];
                         match #plan::PLAN.rank(#this.head::<#plan>()) {
                             #(#ranks => const { __ALL[#plan::PLAN.ranked(#ranks)] },)*
-                            _ => const { __ALL[#plan::PLAN.ranked(#last)] },
+                            _ if const { #plan::PLAN.is_open_ended() } => const { __ALL[#plan::PLAN.ranked(#last)] },
+                            _ => ::core::hint::unreachable_unchecked(),
                         }
                     } else {
                         match #this.unpacked::<#unpacked_type>() { #(#unpacked::#names(..) => #tag::#names,)* }
