@@ -73,6 +73,9 @@ impl Kind {
                 "`#[bits]` is for a primitive integer; write that type, or derive `Pack` for this one"
             }
             ("bits", _) => "expected `#[bits(N)]`",
+            ("pack", Meta::Path(_)) if spelling::is_parameter(ty, generics) => {
+                "a type parameter has no one size; put it behind a pointer, or make the variant `#[boxed]`"
+            }
             ("pack", Meta::Path(_)) => return Ok(Self::Declared),
             ("pack", Meta::List(list)) if list.tokens.to_string() == "pointer" => {
                 return Ok(Self::DeclaredPointer);
@@ -98,7 +101,7 @@ impl Kind {
             name.strip_prefix("NonZero")
                 .is_some_and(|of| of.is_empty() || INTEGERS.contains(&of.to_lowercase().as_str()))
         };
-        if pointee(ty).is_some_and(|target| may_be_unsized(target, generics))
+        if pointee(ty).is_some_and(|target| may_be_unsized(spelling::tail(target), generics))
             || spelling::is_parameter(ty, generics)
         {
             return Self::Whole;
@@ -163,14 +166,14 @@ impl Kind {
                 quote!(#rt::Optional<#inner>)
             }
             (Self::Whole, _) => quote!(#rt::Whole<#ty>),
-            (Self::Declared | Self::DeclaredPointer, _) => {
+            // The error for a type that is not `Pack` is shown at this path.
+            _ => {
                 let rt = rt.clone().into_iter().map(|mut token| {
                     token.set_span(token.span().located_at(ty.span()));
                     token
                 });
-                quote_spanned!(Span::call_site().located_at(ty.span())=> <#ty as #(#rt)*::HasCodec>::Codec)
+                quote_spanned!(Span::call_site().located_at(ty.span())=> #(#rt)*::Packed<#ty>)
             }
-            _ => quote!(#rt::Packed<#ty>),
         }
     }
 }
