@@ -356,3 +356,16 @@ pub fn looping_tail(n: u32, log: &RefCell<Vec<u8>>) -> u8 {
     let _local = Logged(1, log);
     Logged(2, log).0
 }
+
+// rustc calls braces unused only when they are on one line.
+#[rustfmt::skip]
+#[tailrec_mod_constr(crate = ::renamed)]
+pub fn on_one_line(n: u32) -> u32 { if n == 0 { 0 } else { on_one_line(n - 1) } }
+
+#[rustfmt::skip]
+#[::renamed::stack_safe(crate = ::renamed)]
+pub fn guarded_on_one_line(n: u32) -> u32 { n }
+
+#[rustfmt::skip]
+#[tailrec_mod_constr(crate = ::renamed)]
+pub fn arm_on_one_line(list: List<u8>) -> List<u8> { match list { Nil => Nil, Cons(x, rest) => { Cons(x, Box::new(arm_on_one_line(*rest))) } } }

@@ -31,7 +31,7 @@ impl Expander<'_> {
         let round = quote! {
             #tokens
             #bindings
-            #[allow(unreachable_code, clippy::diverging_sub_expression)]
+            #[allow(unreachable_code, unused_braces, clippy::diverging_sub_expression)]
             return { #body };
         };
         if self.site_numbers.is_empty() {
