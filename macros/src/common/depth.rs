@@ -155,17 +155,18 @@ impl Reader {
             }
             (_, ',') => self.end_run(),
             (_, ';') | (Previous::Joint('='), '>') => self.end_statement(),
-            (Previous::Joint('-'), '>') => self.run.chain += LINKS_PER_LEVEL,
+            (Previous::Joint('-'), '>') | (Previous::Operator, '|') => {
+                self.run.chain += LINKS_PER_LEVEL
+            }
             (_, '>') if self.angles > 0 => {
                 self.run.inside =
                     self.run.inside.max(self.run.prefixes + self.angles * LINKS_PER_LEVEL);
                 self.angles -= 1;
             }
             (Previous::Operand | Previous::Operator | Previous::Joint(':'), '<') => {
-                self.angles += 1
+                self.angles += 1;
             }
             (Previous::Joint(_), _) | (_, ':') => {}
-            (Previous::Operator, '|') => self.run.chain += LINKS_PER_LEVEL,
             (Previous::Operator, _) => {
                 self.run.prefixes += LINKS_PER_LEVEL;
                 self.run.inside = self.run.inside.max(self.run.prefixes);

@@ -34,8 +34,9 @@ impl Collector<'_> {
                 self.read_folder(&path);
             } else if path.extension().is_some_and(|extension| extension == "rs") {
                 // Some tests of diagnostics do not parse.
-                let file = syn::parse_file(&fs::read_to_string(&path).unwrap());
-                file.into_iter().for_each(|mut file| self.visit_file_mut(&mut file));
+                if let Ok(mut file) = syn::parse_file(&fs::read_to_string(&path).unwrap()) {
+                    self.visit_file_mut(&mut file);
+                }
             }
         }
     }
@@ -77,8 +78,8 @@ impl VisitMut for Collector<'_> {
 
     /// A method is given to its macro as if it were a function.
     fn visit_impl_item_fn_mut(&mut self, method: &mut syn::ImplItemFn) {
-        syn::parse2(method.to_token_stream())
-            .into_iter()
-            .for_each(|mut item| self.visit_item_mut(&mut item));
+        if let Ok(mut item) = syn::parse2(method.to_token_stream()) {
+            self.visit_item_mut(&mut item);
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! What the generated programs link to: their data, their effects, and the comparison of two copies.
 
+#![allow(clippy::arc_with_non_send_sync, reason = "one tree has every kind of pointer")]
+
 mod data;
 pub mod enums;
 mod fields;
