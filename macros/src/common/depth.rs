@@ -156,7 +156,7 @@ impl Reader {
             (_, ',') => self.end_run(),
             (_, ';') | (Previous::Joint('='), '>') => self.end_statement(),
             (Previous::Joint('-'), '>') | (Previous::Operator, '|') => {
-                self.run.chain += LINKS_PER_LEVEL
+                self.run.chain += LINKS_PER_LEVEL;
             }
             (_, '>') if self.angles > 0 => {
                 self.run.inside =

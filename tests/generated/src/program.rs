@@ -27,7 +27,9 @@ impl Toolchain {
     pub fn build(has_sanitizer: bool) -> Outcome<Self> {
         let root =
             Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).ok_or("no workspace")?;
-        let directory = root.join("target/generated");
+        // In one directory, each kind of build would replace the other's macros.
+        let directory =
+            root.join(if has_sanitizer { "target/sanitized" } else { "target/generated" });
         let mut cargo = Command::new(env!("CARGO"));
         cargo.current_dir(root).args(["build", "--quiet", "--lib", "-pgenerated", "-pmodcons"]);
         cargo.arg("--target-dir").arg(&directory).env("CARGO_PROFILE_DEV_DEBUG", "false");
