@@ -181,7 +181,7 @@ fn recursion_on_rayon_workers() {
     fn forking(n: u32) -> u32 {
         match n {
             0 => 0,
-            _ if n.is_multiple_of(10_000) => {
+            _ if n % 10_000 == 0 => {
                 let (rest, aside) = rayon::join(|| forking(n - 1), || count(5_000));
                 rest + aside / 5_000
             }

@@ -3,7 +3,7 @@
 // Test functions are written to have a shape, not to be good style.
 #![allow(clippy::boxed_local, clippy::only_used_in_recursion, clippy::needless_return)]
 #![allow(clippy::let_and_return, clippy::manual_map, clippy::borrowed_box)]
-#![allow(clippy::manual_is_multiple_of, clippy::new_ret_no_self, clippy::needless_late_init)]
+#![allow(clippy::new_ret_no_self, clippy::needless_late_init)]
 #![allow(clippy::non_minimal_cfg, clippy::redundant_pattern_matching, clippy::question_mark)]
 #![allow(clippy::borrow_deref_ref)]
 #![allow(dead_code, reason = "many fields are only printed")]
@@ -32,6 +32,10 @@ mod million;
 mod named;
 mod nesting;
 mod order;
+#[rustversion::since(1.88)]
+mod recent_syntax {
+    include!("recent_syntax.rs");
+}
 mod reuse;
 mod signatures;
 mod tail;

@@ -1,7 +1,6 @@
 //! Effects, reads and drops that looping could move past one another.
 
 use std::ops::Deref;
-use std::sync::Mutex;
 
 use crate::data::Backwards::{Snoc, Start};
 use crate::prelude::*;
@@ -177,22 +176,6 @@ mod drops {
             Box::new(Node { value: node.value, next: moved_into_a_closure(node.next) })
         })
     }
-
-    #[tailrec_mod_constr]
-    pub fn chain_of_lets(n: u32, lock: &Mutex<()>) -> List<bool> {
-        if n == 0 {
-            return Nil;
-        }
-        let guard = lock.try_lock();
-        let is_free = guard.is_ok();
-        if let u32::MAX = n
-            && let Some(_guard) = guard.ok()
-        {
-            Nil
-        } else {
-            Cons(is_free, Box::new(chain_of_lets(n - 1, lock)))
-        }
-    }
 }
 
 #[test]
@@ -200,7 +183,6 @@ fn a_value_that_only_seems_to_be_gone_is_live() {
     for way in 0..5 {
         recurses!(drops, |n| kept(n, way));
     }
-    recurses!(drops, |n| chain_of_lets(n, &Mutex::new(())));
 }
 
 #[test]

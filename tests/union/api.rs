@@ -179,7 +179,8 @@ fn constructors_of_primitives_are_constant() {
     });
     assert_eq!(texts, ["0", "-4é", "Loop"]);
     assert!(TABLE[1].is_small() && matches!(Operand::from(POINT[0]).view_mut(), Poke::Loop));
-    assert_eq!(const { Value::Point(3, 4) }.as_point(), Some((3, 4)));
+    let point = const { Value::Point(3, 4) };
+    assert_eq!(point.as_point(), Some((3, 4)));
 }
 
 #[test]
