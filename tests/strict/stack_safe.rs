@@ -48,11 +48,13 @@ use ::core::hash::Hash;
 use ::core::ops::{Drop, Fn};
 use ::core::option::Option::{self, Some};
 use ::renamed::stack_safe;
+#[cfg(feature = "serde")]
 use ::serde::{Deserialize, Serialize};
 
 /// Dropped by leaving a unit variant.
 #[stack_safe(crate = ::renamed)]
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(Serialize, Deserialize))]
 #[repr(u8)]
 pub enum Tree<T> {
     /// No value.
@@ -63,8 +65,9 @@ pub enum Tree<T> {
 
 /// Dropped by emptying.
 #[stack_safe(crate = ::renamed, frame = 1 << 20)]
-#[derive(Clone, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, PartialOrd)]
+#[cfg_attr(feature = "serde", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "serde", serde(default))]
 pub struct Rose<T> {
     weight: f64,
     label: T,

@@ -3,6 +3,7 @@
 #![allow(clippy::must_use_candidate, clippy::missing_errors_doc, missing_docs)]
 
 use ::alloc::{boxed::Box, rc::Rc, sync::Arc, vec::Vec};
+#[cfg(feature = "bumpalo")]
 use ::bumpalo::Bump;
 use ::core::cell::RefCell;
 use ::core::clone::Clone;
@@ -203,6 +204,7 @@ pub fn run_last(n: u32, log: &mut Vec<u32>) -> List<u32> {
 
 pub struct Linked<'a>(pub Option<&'a Linked<'a>>);
 
+#[cfg(feature = "bumpalo")]
 #[tailrec_mod_constr(crate = ::renamed, strict)]
 pub fn in_an_arena(n: u32, arena: &Bump) -> Linked<'_> {
     if n == 0 { Linked(None) } else { Linked(Some(arena.alloc(in_an_arena(n - 1, arena)))) }

@@ -4,6 +4,7 @@ use ::alloc::{boxed::Box, rc::Rc, string::String, vec::Vec};
 use ::core::marker::PhantomData;
 use ::core::option::Option;
 use ::renamed::{Pack, inline_union, tailrec_mod_constr};
+#[cfg(feature = "serde")]
 use ::serde::{Deserialize, Serialize};
 
 /// Names that generated code must not rely on.
@@ -85,7 +86,8 @@ pub enum Value<'a, T> {
 
 /// Keeps rustc's layout.
 #[inline_union(size = 64, crate = ::renamed)]
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(Serialize, Deserialize))]
 pub enum Whole {
     /// A text.
     Text(String),
@@ -97,7 +99,8 @@ macro_rules! list {
     ($name:ident of $item:ty) => {
         /// A list.
         #[cfg_attr(all(), inline_union(crate = ::renamed))]
-        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[cfg_attr(feature = "serde", derive(Serialize, Deserialize))]
         pub enum $name {
             /// The end.
             Nil,
