@@ -1,5 +1,4 @@
-//! Attributes that make recursive Rust stack-safe and fast.
-
+#![doc = include_str!("guide.md")]
 #![no_std]
 
 extern crate alloc;
