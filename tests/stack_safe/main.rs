@@ -17,8 +17,14 @@ mod other_stacks;
 mod serde;
 mod wrapper;
 
-/// Deep enough to overflow any default stack. A 32-bit target has a quarter of the stack limit.
-const DEPTH: u32 = if usize::BITS < 64 { 100_000 } else { 500_000 };
+/// Deep enough to overflow any default stack.
+///
+/// A 32-bit target has a quarter of the stack limit, and a sanitizer makes frames much larger.
+const DEPTH: u32 = if usize::BITS < 64 || option_env!("MODCONS_TEST_SHALLOW").is_some() {
+    100_000
+} else {
+    500_000
+};
 
 /// Runs `body` on a thread of 128 KiB, and asserts that it frees all that it allocates.
 fn on_small_stack(body: impl FnOnce() + Send) {

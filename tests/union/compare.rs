@@ -65,7 +65,7 @@ macro_rules! agrees {
     })*};
 }
 
-/// Asserts the sizes of a type and of its `Option`, on x86-64.
+/// Asserts the sizes of a type and of its `Option`, on x86-64. Elsewhere the type is no larger.
 macro_rules! has_size {
     ($ty:ty, $bytes:expr) => {
         has_size!($ty, $bytes, $bytes)
@@ -78,6 +78,8 @@ macro_rules! has_size {
                 "{}",
                 <$ty>::LAYOUT
             );
+        } else {
+            assert!(size_of::<$ty>() <= $bytes, "{}", <$ty>::LAYOUT);
         }
     };
 }

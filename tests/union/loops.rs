@@ -192,7 +192,14 @@ agree_with_a_panic_anywhere! {
 fn a_million_elements_in_constant_stack_with_no_allocation() {
     use cases::marked::*;
 
-    const LENGTH: u32 = if cfg!(miri) { 100 } else { 1_000_000 };
+    // `clone` recurses, and a 32-bit target has a quarter of the stack limit.
+    const LENGTH: u32 = if cfg!(miri) {
+        100
+    } else if usize::BITS < 64 {
+        100_000
+    } else {
+        1_000_000
+    };
 
     #[tailrec_mod_constr(strict)]
     fn numbers(from: u32) -> List<u32> {
