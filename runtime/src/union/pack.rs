@@ -350,6 +350,10 @@ impl Concatenation {
                     !variants[variant][field].has_pointer(),
                     "only a struct with one field can pack a pointer; use `#[boxed]` in place of `#[pack]`"
                 );
+                assert!(
+                    !variants[variant][field].is_whole,
+                    "a field of this type cannot be packed; use `#[boxed]` in place of `#[pack]`"
+                );
                 field += 1;
             }
             variant += 1;
