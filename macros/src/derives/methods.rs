@@ -1,5 +1,7 @@
 //! The one method of each derived trait.
 
+use std::cell::Cell;
+
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::Type;
@@ -88,7 +90,9 @@ impl Methods<'_> {
     fn eq(&self) -> TokenStream {
         let same_fields = self.match_on_both(&quote!(true), |variant, pairs| {
             let mut pairs: Vec<_> = variant.fields.iter().zip(pairs).collect();
-            pairs.sort_by_key(|(field, _)| !is_compared_first(&field.ty));
+            if rustc_reorders_equality() {
+                pairs.sort_by_key(|(field, _)| !is_compared_first(&field.ty));
+            }
             let tests = pairs.iter().map(|(_, (a, b))| quote_spanned!(a.span()=> *#a == *#b));
             quote!(#(#tests)&&*)
         });
@@ -221,7 +225,27 @@ fn compact(name: &str, labels: &[String], fields: &[Ident]) -> TokenStream {
     quote!(#(#writes)* __f.write_str(#close))
 }
 
-/// rustc's `==` looks at the fields that are cheap to compare before the others.
+/// Whether rustc's derived `==` looks at scalars first, which 1.85 does not.
+///
+/// The compiler that built this crate is the one that builds the user's.
+fn rustc_reorders_equality() -> bool {
+    struct Spy<'a>(&'a Cell<bool>);
+
+    impl PartialEq for Spy<'_> {
+        fn eq(&self, _: &Self) -> bool {
+            self.0.set(true);
+            true
+        }
+    }
+
+    #[derive(PartialEq)]
+    struct Probe<'a>(Spy<'a>, u8);
+
+    let was_compared = Cell::new(false);
+    Probe(Spy(&was_compared), 0) != Probe(Spy(&was_compared), 1) && !was_compared.get()
+}
+
+/// The fields that rustc finds cheap to compare.
 fn is_compared_first(ty: &Type) -> bool {
     match ty {
         Type::Reference(reference) => is_compared_first(&reference.elem),
