@@ -6,7 +6,7 @@ use crate::support::{Event, assert_no_leak, counting_allocations, failing_at, lo
 
 /// The sizes at which the two copies are compared.
 pub const SMALL: std::ops::Range<u32> = 0..7;
-const DEEP: u32 = 20_000;
+const DEEP: u32 = if cfg!(miri) { 40 } else { 20_000 };
 
 /// What a run did. The events include those of dropping its value.
 #[derive(Debug)]
@@ -136,7 +136,7 @@ macro_rules! recurses {
     ($cases:ident, $($order:ident,)? |$size:pat_param| $body:expr) => {
         agrees!($cases, $($order,)? |$size| $body);
         let is_flat = both!($crate::compare::runs_in_constant_stack, $cases, |$size| $body);
-        // The optimiser turns some ordinary calls into loops of its own.
-        assert!(!is_flat || !cfg!(debug_assertions), "it looped");
+        // The optimiser turns some ordinary calls into loops of its own, and Miri has no limit.
+        assert!(!is_flat || !cfg!(debug_assertions) || cfg!(miri), "it looped");
     };
 }

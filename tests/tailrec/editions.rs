@@ -20,6 +20,7 @@ fn temporaries_of_the_tail_follow_the_users_edition() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "too long")]
 fn each_edition_loops() {
     macro_rules! check {
         ($($edition:ident)*) => {$({

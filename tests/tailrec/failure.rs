@@ -105,6 +105,7 @@ fn with_a_failure_at_each_depth() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "too long")]
 fn with_a_failure_at_the_bottom() {
     loops!(cases, InAnyOrder, |n| results(n + 3, 3));
     assert_eq!(
@@ -114,6 +115,7 @@ fn with_a_failure_at_the_bottom() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "needs the stack limit")]
 fn a_call_without_the_question_mark_stays_a_call() {
     for n in SMALL {
         assert_no_leak(|| {

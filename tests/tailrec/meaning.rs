@@ -473,6 +473,7 @@ fn a_return_in_a_macro_abandons_the_round() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "needs stack growth")]
 fn calls_out_of_reach_are_guarded() {
     recurses!(hidden, |n| in_closure(n));
     recurses!(hidden, |n| in_macro(n));

@@ -125,6 +125,7 @@ fn first_bytes(link: Option<Box<Large>>) -> List<u8> {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "too large")]
 fn a_node_that_is_larger_than_the_stack() {
     let large = on_stack(64 << 10, || Box::new(Large { data: [1; 4 << 20], next: None }));
     assert_eq!(on_stack(64, || first_bytes(Some(large))), Cons(1, Box::new(Nil)));

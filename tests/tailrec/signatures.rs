@@ -206,6 +206,7 @@ fn arguments_are_coerced() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "too long")]
 fn generics_and_return_types() {
     loops!(cases, |n| constant::<1, u16>(n));
     loops!(cases, |n| opaque(n, 0));
