@@ -9,7 +9,7 @@ use ::core::cell::RefCell;
 use ::core::clone::Clone;
 use ::core::convert::Into;
 use ::core::ops::{Drop, Fn};
-use ::core::option::Option::{self, None, Some};
+use ::core::option::Option::{self, Some};
 use ::core::result::Result::{self, Err, Ok};
 use ::renamed::{Deep, tailrec_mod_constr};
 
@@ -207,7 +207,7 @@ pub struct Linked<'a>(pub Option<&'a Linked<'a>>);
 #[cfg(feature = "bumpalo")]
 #[tailrec_mod_constr(crate = ::renamed, strict)]
 pub fn in_an_arena(n: u32, arena: &Bump) -> Linked<'_> {
-    if n == 0 { Linked(None) } else { Linked(Some(arena.alloc(in_an_arena(n - 1, arena)))) }
+    if n == 0 { Linked(Option::None) } else { Linked(Some(arena.alloc(in_an_arena(n - 1, arena)))) }
 }
 
 #[cfg_attr(not(any()), tailrec_mod_constr(crate = ::renamed))]

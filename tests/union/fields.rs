@@ -202,7 +202,6 @@ fn functions_objects_and_unique_references() {
     struct Gc(NonNull<u32>);
 
     #[inline_union]
-    #[cfg_attr(target_pointer_width = "32", allow(deprecated, reason = "no address bit is free"))]
     enum Odd<'a> {
         Cut(fn(&str) -> &str, Option<unsafe extern "C" fn()>),
         Alias(#[pack] Unary),

@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "many fields are only printed")]
 #![allow(clippy::box_collection, clippy::redundant_allocation, clippy::borrowed_box)]
+// No bit of an address is free there, so some of the enums gain nothing.
+#![cfg_attr(target_pointer_width = "32", allow(deprecated))]
 
 #[path = "../support/mod.rs"]
 mod support;

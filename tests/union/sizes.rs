@@ -218,7 +218,6 @@ fn bit_fields() {
 macro_rules! syntax_tree {
     ($($variant:ident)*) => {
         #[inline_union]
-        #[cfg_attr(target_pointer_width = "32", allow(deprecated, reason = "no address bit is free"))]
         #[derive(Clone, Copy, Debug, PartialEq)]
         enum Syntax<'a> { $($variant(&'a Syntax<'a>),)* Leaf(&'a u8) }
 

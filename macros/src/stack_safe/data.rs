@@ -100,10 +100,10 @@ fn implement(item: TokenStream, impls: &mut TokenStream) -> Result<()> {
     for path in &taken {
         if let Some(derived) = Trait::named_by(path) {
             impls.extend(derives::implement(derived, &shape, &InPlace(&options)));
-            continue;
+        } else {
+            #[cfg(feature = "serde")]
+            impls.extend(super::serde::implement(path, &input, drop.is_some(), &options));
         }
-        #[cfg(feature = "serde")]
-        impls.extend(super::serde::implement(path, &input, drop.is_some(), &options));
     }
     impls.extend(prove_standard(&Vec::from_iter(taken), &options.runtime));
     show::if_wanted(&input.ident, impls)?;
