@@ -70,7 +70,7 @@ fn a_million_elements_on_a_small_stack() {
     on_stack(64, || {
         let sum = |list| fold(list, 0, |sum, x: u64| sum + x);
         let numbers = || init(0, LENGTH, |at| at as u64);
-        let all = (LENGTH * (LENGTH - 1) / 2) as u64;
+        let all = LENGTH as u64 * (LENGTH as u64 - 1) / 2;
         let even = (all - LENGTH as u64 / 2) / 2;
 
         let source = numbers();
