@@ -360,14 +360,14 @@ pub fn looping_tail(n: u32, log: &RefCell<Vec<u8>>) -> u8 {
 }
 
 // rustc calls braces unused only when they are on one line.
-#[rustfmt::skip]
+#[cfg_attr(any(), rustfmt::skip)]
 #[tailrec_mod_constr(crate = ::renamed)]
 pub fn on_one_line(n: u32) -> u32 { if n == 0 { 0 } else { on_one_line(n - 1) } }
 
-#[rustfmt::skip]
+#[cfg_attr(any(), rustfmt::skip)]
 #[::renamed::stack_safe(crate = ::renamed)]
 pub fn guarded_on_one_line(n: u32) -> u32 { n }
 
-#[rustfmt::skip]
+#[cfg_attr(any(), rustfmt::skip)]
 #[tailrec_mod_constr(crate = ::renamed)]
 pub fn arm_on_one_line(list: List<u8>) -> List<u8> { match list { Nil => Nil, Cons(x, rest) => { Cons(x, Box::new(arm_on_one_line(*rest))) } } }
