@@ -3,12 +3,13 @@
 #![allow(clippy::must_use_candidate, clippy::missing_errors_doc, missing_docs)]
 
 use ::alloc::{boxed::Box, rc::Rc, sync::Arc, vec::Vec};
+#[cfg(feature = "bumpalo")]
 use ::bumpalo::Bump;
 use ::core::cell::RefCell;
 use ::core::clone::Clone;
 use ::core::convert::Into;
 use ::core::ops::{Drop, Fn};
-use ::core::option::Option::{self, None, Some};
+use ::core::option::Option::{self, Some};
 use ::core::result::Result::{self, Err, Ok};
 use ::renamed::{Deep, tailrec_mod_constr};
 
@@ -203,9 +204,10 @@ pub fn run_last(n: u32, log: &mut Vec<u32>) -> List<u32> {
 
 pub struct Linked<'a>(pub Option<&'a Linked<'a>>);
 
+#[cfg(feature = "bumpalo")]
 #[tailrec_mod_constr(crate = ::renamed, strict)]
 pub fn in_an_arena(n: u32, arena: &Bump) -> Linked<'_> {
-    if n == 0 { Linked(None) } else { Linked(Some(arena.alloc(in_an_arena(n - 1, arena)))) }
+    if n == 0 { Linked(Option::None) } else { Linked(Some(arena.alloc(in_an_arena(n - 1, arena)))) }
 }
 
 #[cfg_attr(not(any()), tailrec_mod_constr(crate = ::renamed))]
@@ -358,14 +360,14 @@ pub fn looping_tail(n: u32, log: &RefCell<Vec<u8>>) -> u8 {
 }
 
 // rustc calls braces unused only when they are on one line.
-#[rustfmt::skip]
+#[cfg_attr(any(), rustfmt::skip)]
 #[tailrec_mod_constr(crate = ::renamed)]
 pub fn on_one_line(n: u32) -> u32 { if n == 0 { 0 } else { on_one_line(n - 1) } }
 
-#[rustfmt::skip]
+#[cfg_attr(any(), rustfmt::skip)]
 #[::renamed::stack_safe(crate = ::renamed)]
 pub fn guarded_on_one_line(n: u32) -> u32 { n }
 
-#[rustfmt::skip]
+#[cfg_attr(any(), rustfmt::skip)]
 #[tailrec_mod_constr(crate = ::renamed)]
 pub fn arm_on_one_line(list: List<u8>) -> List<u8> { match list { Nil => Nil, Cons(x, rest) => { Cons(x, Box::new(arm_on_one_line(*rest))) } } }
