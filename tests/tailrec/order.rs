@@ -304,3 +304,20 @@ fn an_input_stays_at_its_address() {
         compares_addresses(link, wanted)
     });
 }
+
+#[twice]
+mod matched_in_a_closure {
+    #[tailrec_mod_constr]
+    pub fn copy(link: Link, extra: Box<List>) -> Link {
+        let _scope = Tracked::new(100);
+        link.map(|node| match *extra {
+            Nil => node,
+            Cons(_, rest) => Box::new(Node { value: node.value, next: copy(node.next, rest) }),
+        })
+    }
+}
+
+#[test]
+fn what_a_pattern_leaves_of_a_capture_is_dropped_with_the_closure() {
+    agrees!(matched_in_a_closure, |n| copy(nodes(0..n), Box::new(list(3))));
+}

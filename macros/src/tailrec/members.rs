@@ -14,10 +14,11 @@ use syn::{
 
 use super::markers::ATTRIBUTE;
 use super::options::Options;
-use super::resolve::{Callee, Callees, Home, bare_type};
+use super::resolve::{Callee, Callees, Home};
 use super::syntax;
 use crate::common::attributes::is_named;
 use crate::common::diagnostics::Errors;
+use crate::common::spelling;
 
 /// What the attribute is on, with the marked functions taken out.
 pub enum Container {
@@ -234,7 +235,7 @@ fn guess_home(function: &ItemFn) -> Home {
 
 /// Whether another function can have this one's return type, wrapped, and run its body.
 fn can_be_step(function: &ItemFn) -> bool {
-    let returns_never = matches!(&function.sig.output, ReturnType::Type(_, ty) if matches!(bare_type(ty), Type::Never(_)));
+    let returns_never = matches!(&function.sig.output, ReturnType::Type(_, ty) if matches!(spelling::bare(ty), Type::Never(_)));
     let is_special = |attribute| is_named(attribute, "target_feature");
     !returns_never
         && !syntax::mentions(&function.sig.output, "impl")

@@ -17,8 +17,8 @@ pub struct Plan {
     /// The variables of each declaration.
     pub declared: HashMap<Declared, Vec<VariableId>>,
     pub reuse: Reuse,
-    /// For each step that is a closure, the variables that move into it, in order.
-    pub captures: HashMap<usize, Vec<VariableId>>,
+    /// For each step that is a closure.
+    pub captures: HashMap<usize, Captures>,
     /// Whether a macro that might hide a recursive call is used.
     pub has_unknown_macro: bool,
 }
@@ -31,6 +31,15 @@ impl Plan {
     pub fn needs_guard(&self) -> bool {
         self.has_unknown_macro || self.calls.iter().any(|call| call.outcome.is_err())
     }
+}
+
+/// What a closure takes from around it, and so drops at its own end.
+#[derive(Default)]
+pub struct Captures {
+    /// The variables that move into it whole, in order.
+    pub moved: Vec<VariableId>,
+    /// Those of which only rustc knows how much moves. It is written out only if they need no drop.
+    pub unclear: Vec<VariableId>,
 }
 
 /// A use of a function of the group.

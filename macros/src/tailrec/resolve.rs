@@ -10,6 +10,7 @@ use syn::{
 };
 
 use super::syntax::{self, bare};
+use crate::common::spelling;
 
 /// How a function takes `self`.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,21 +24,13 @@ impl Receiver {
     pub fn of(signature: &Signature) -> Option<Self> {
         let mutability = match &signature.receiver()?.kind {
             ReceiverKind::Reference(_, _, mutability) => mutability,
-            ReceiverKind::Typed(_, ty) => match bare_type(ty) {
+            ReceiverKind::Typed(_, ty) => match spelling::bare(ty) {
                 Type::Reference(reference) => &reference.mutability,
                 _ => return Some(Self::Owned),
             },
             _ => return Some(Self::Owned),
         };
         Some(if mutability.is_some() { Self::Unique } else { Self::Shared })
-    }
-}
-
-pub fn bare_type(ty: &Type) -> &Type {
-    match ty {
-        Type::Group(inner) => bare_type(&inner.elem),
-        Type::Paren(inner) => bare_type(&inner.elem),
-        _ => ty,
     }
 }
 
@@ -77,7 +70,7 @@ impl Callee {
     /// The declared type of parameter `position`, counting `self`, which has none.
     pub fn parameter_type(&self, position: usize) -> Option<&Type> {
         match self.signature.inputs.get(position)? {
-            FnArg::Typed(typed) => Some(bare_type(&typed.ty)),
+            FnArg::Typed(typed) => Some(spelling::bare(&typed.ty)),
             FnArg::Receiver(_) => None,
         }
     }
@@ -102,7 +95,7 @@ impl Callee {
 
     fn returned(&self) -> Option<&Type> {
         match &self.signature.output {
-            ReturnType::Type(_, ty) => Some(bare_type(ty)),
+            ReturnType::Type(_, ty) => Some(spelling::bare(ty)),
             ReturnType::Default => None,
         }
     }
@@ -134,7 +127,7 @@ impl Callee {
     fn is_own_turbofish(&self, turbofish: &AngleBracketedGenericArguments) -> bool {
         let written = turbofish.args.iter().filter(|a| !matches!(a, GenericArgument::Lifetime(_)));
         written.zip(self.named_generics()).all(|(written, own)| match written {
-            GenericArgument::Type(ty) => match bare_type(ty) {
+            GenericArgument::Type(ty) => match spelling::bare(ty) {
                 Type::Path(ty) => ty.qself.is_none() && ty.path.is_ident(own),
                 ty => matches!(ty, Type::Infer(_)),
             },

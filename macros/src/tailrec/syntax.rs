@@ -306,10 +306,7 @@ fn captures(literal: &proc_macro2::Literal) -> Vec<Ident> {
 }
 
 pub fn mentions(code: &impl ToTokens, word: &str) -> bool {
-    any_token(
-        code.to_token_stream(),
-        &mut |token, _| matches!(token, TokenTree::Ident(ident) if ident == word),
-    )
+    crate::common::spelling::mentions(code.to_token_stream(), word)
 }
 
 /// As [`mentions`], but `'static` is not `static`.

@@ -9,6 +9,7 @@
 
 mod boxed;
 mod codec;
+mod concatenation;
 mod field;
 mod found;
 mod guard;
@@ -31,9 +32,10 @@ pub mod private {
 
     pub use super::boxed::{Boxed, SpareCell};
     pub use super::codec::*;
+    pub use super::concatenation::Concatenation;
     pub use super::field::{Field, Opened};
     pub use super::link::{BoxedVariant, FieldsOf, Itself, Named};
-    pub use super::pack::{Alignment, AnyAlignment, Concatenation};
+    pub use super::pack::{Alignment, AnyAlignment};
     pub use super::scalar::{canonical, clamp, fits, narrowed, no_bits, scalar_bits};
     pub use super::storage::{Choice, Pick, Planned, Room, Storage, from_unpacked};
     pub use super::update::{Union, update};

@@ -7,8 +7,10 @@ use super::context::{self, Destination, FrameId};
 use super::place::{Use, constructor_fields, extends_temporary};
 use super::scope::{Kind, Local};
 use super::{Hazard, Walker};
+use crate::common::spelling;
+use crate::derives::is_scalar;
 use crate::tailrec::plan::{Borrow, Check, Declared, Typed, Variable, VariableId, Variant};
-use crate::tailrec::resolve::{Receiver, bare_type};
+use crate::tailrec::resolve::Receiver;
 use crate::tailrec::syntax::{self, Node, Place, Projection, bare};
 
 /// A value that a pattern is about to take apart.
@@ -86,7 +88,7 @@ impl<'a> Walker<'a> {
             }
             let is_shared = match input {
                 FnArg::Typed(typed) => {
-                    matches!(bare_type(&typed.ty), Type::Reference(ty) if ty.mutability.is_none())
+                    matches!(spelling::bare(&typed.ty), Type::Reference(ty) if ty.mutability.is_none())
                 }
                 FnArg::Receiver(_) => Receiver::of(signature) == Some(Receiver::Shared),
             };
@@ -283,15 +285,10 @@ fn is_unit_variant(name: &Ident, declared: Declared) -> bool {
 }
 
 pub fn kind_of_type(ty: &Type) -> Kind {
-    #[rustfmt::skip]
-    const SCALARS: &[&str] = &[
-        "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize",
-        "u8", "u16", "u32", "u64", "u128", "usize",
-    ];
-    match bare_type(ty) {
+    match spelling::bare(ty) {
         Type::Reference(_) => Kind::Reference,
         Type::Array(_) => Kind::Owned,
-        Type::Path(ty) if syntax::ends_in(&ty.path, SCALARS) => Kind::Scalar,
+        ty if is_scalar(ty) => Kind::Scalar,
         Type::Path(ty) if syntax::ends_in(&ty.path, &["String", "Vec"]) => Kind::Owned,
         _ => Kind::Unknown,
     }

@@ -5,6 +5,7 @@
 //! [`site`] judges from those, along a [`route`]. [`reuse`] reads the walk's notes afterwards.
 
 mod binding;
+mod block;
 mod context;
 mod macros;
 mod place;
@@ -24,7 +25,7 @@ pub use self::context::quiet_operand;
 use self::context::{Destination, FrameId, Frames};
 pub use self::reuse::Usage;
 use self::scope::Scope;
-use super::plan::{AnchorId, Call, Check, Plan, Reason, Reuse, VariableId};
+use super::plan::{AnchorId, Call, Captures, Check, Plan, Reason, Reuse, VariableId};
 use super::resolve::Callees;
 use super::syntax::{self, Node};
 use crate::common::diagnostics::Errors;
@@ -96,7 +97,10 @@ struct Walker<'a> {
     has_unknown_macro: bool,
     /// The uses of whole variables from outside a closure, each with whether it moves.
     captured: Vec<(VariableId, bool)>,
-    captures: HashMap<FrameId, Vec<VariableId>>,
+    /// The variables from outside a closure that it may move only a part of, each with the branch
+    /// depth from which that is so.
+    partly_captured: Vec<(VariableId, usize)>,
+    captures: HashMap<FrameId, Captures>,
     usage: Usage,
 }
 
@@ -139,6 +143,7 @@ pub fn analyse(
         call_frames: Vec::new(),
         has_unknown_macro: false,
         captured: Vec::new(),
+        partly_captured: Vec::new(),
         captures: HashMap::new(),
         usage: Usage::default(),
     };

@@ -150,6 +150,14 @@ impl<'a> Walker<'a> {
         if variable < self.around.first_uncaptured && path.is_empty() && used != Use::Opaque {
             self.captured.push((variable, moves_out));
         }
+        match used {
+            _ if variable >= self.around.first_uncaptured => {}
+            Use::Matched => self.partly_captured.push((variable, usize::MAX)),
+            Use::Move if !path.is_empty() => {
+                self.partly_captured.push((variable, self.around.branch_depth))
+            }
+            _ => {}
+        }
         let presence = match consumer(&path, &used) {
             _ if self.around.in_closure => Presence::Present,
             Some(consumer) => Presence::MovedBy(consumer),

@@ -1,20 +1,16 @@
-//! The walk over expressions and statements.
+//! The walk over expressions.
 
 use std::collections::HashSet;
 
-use syn::{
-    Attribute, BinOp, Block, Error, Expr, ExprBreak, ExprClosure, ExprIf, ExprMatch, Item, Label,
-    Local, Pat, Stmt,
-};
+use syn::{Attribute, BinOp, Error, Expr, ExprBreak, ExprClosure, ExprIf, ExprMatch, Label, Pat};
 
-use super::binding::Source;
 use super::context::{self, Context, Destination, Entry, FrameId};
-use super::place::{Use, borrows_unit_value};
+use super::place::Use;
 use super::scope::Kind;
 use super::{BreakTarget, Hazard, Surroundings, Walker};
 use crate::common::attributes;
 use crate::tailrec::markers::{self, Marker};
-use crate::tailrec::plan::{Call, Check, Declared, Reason, Typed};
+use crate::tailrec::plan::{Call, Captures, Declared, Reason};
 use crate::tailrec::syntax::{self, Node, bare};
 
 use Destination::Elsewhere;
@@ -30,7 +26,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Runs `walk` under the marker in `attributes`, if there is one.
-    fn marked(&mut self, attributes: &[Attribute], walk: impl FnOnce(&mut Self)) {
+    pub(super) fn marked(&mut self, attributes: &[Attribute], walk: impl FnOnce(&mut Self)) {
         match markers::read(attributes) {
             Ok(None) => walk(self),
             Ok(Some(Marker::Refusal)) => self.within(|around| around.is_refused = true, walk),
@@ -107,7 +103,7 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn destination_of(&self, exit: &ExprBreak) -> Destination {
+    pub(super) fn destination_of(&self, exit: &ExprBreak) -> Destination {
         let target = self.break_targets.iter().rfind(|target| match &exit.label {
             Some(label) => target.label.as_ref() == Some(&label.ident),
             None => target.is_loop,
@@ -212,7 +208,7 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn entry(&self) -> Entry {
+    pub(super) fn entry(&self) -> Entry {
         let Surroundings { item_scope, loop_depth, branch_depth, .. } = self.around;
         Entry { first_variable: self.scope.locals.len(), item_scope, loop_depth, branch_depth }
     }
@@ -310,6 +306,7 @@ impl<'a> Walker<'a> {
         let (destination, first) =
             (self.frames.enter(frame, self.entry()), self.scope.locals.len());
         let returns = if is_map { Elsewhere } else { destination };
+        let first_part = self.partly_captured.len();
         let (first_use, first_anchor) = (self.captured.len(), self.usage.next_anchor());
         self.within(
             |around| (around.first_uncaptured, around.returns) = (first, returns),
@@ -333,7 +330,16 @@ impl<'a> Walker<'a> {
                 && local.variable.ident != "self"
                 && seen.insert(id)
         });
-        self.captures.insert(frame, moved.map(|(id, _)| *id).collect());
+        let moved = moved.map(|(id, _)| *id).collect();
+        // A part that every path moves on leaves nothing for the closure to drop.
+        let unclear = self.partly_captured[first_part..].iter().filter(|&&(id, branch_depth)| {
+            id < first
+                && branch_depth > self.around.branch_depth + 1
+                && matches!(self.scope.locals[id].kind, Kind::Owned | Kind::Unknown)
+                && seen.insert(id)
+        });
+        self.captures
+            .insert(frame, Captures { moved, unclear: unclear.map(|(id, _)| *id).collect() });
     }
 
     fn closure(&mut self, walk: impl FnOnce(&mut Self)) {
@@ -349,7 +355,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Runs `walk` as code at whose end its temporaries and variables are dropped.
-    fn statement_like(&mut self, walk: impl FnOnce(&mut Self)) {
+    pub(super) fn statement_like(&mut self, walk: impl FnOnce(&mut Self)) {
         let (hazards, alive) = (self.hazards.len(), self.scope.alive.len());
         walk(self);
         self.hazards.truncate(hazards);
@@ -357,7 +363,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Walks one of several alternatives. Gives what it changed, unless it `diverges`.
-    fn branch(
+    pub(super) fn branch(
         &mut self,
         diverges: bool,
         walk: impl FnOnce(&mut Self),
@@ -460,7 +466,7 @@ impl<'a> Walker<'a> {
         self.around.anchor = outer;
     }
 
-    fn anchor(&mut self, node: Node, destination: Destination, diverges: bool) {
+    pub(super) fn anchor(&mut self, node: Node, destination: Destination, diverges: bool) {
         let is_last_code = match destination {
             _ if self.around.in_closure || self.around.is_repeated => return,
             Destination::Result(frame) => {
@@ -472,152 +478,6 @@ impl<'a> Walker<'a> {
         let anchor =
             self.usage.add_anchor(node, &self.around, self.scope.locals.len(), is_last_code);
         self.around.anchor = Some(anchor);
-    }
-
-    pub(super) fn block(&mut self, block: &'a Block, destination: Destination) {
-        let (outer, hidden) = (self.around, self.hidden.len());
-        let (alive, first_anchor) = (self.scope.alive.len(), self.usage.anchor_count());
-        self.declare_items(block);
-        let Some((last, last_stmt)) = syntax::last_statement(block) else {
-            self.around = outer;
-            return self.hidden.truncate(hidden);
-        };
-        let result = match last_stmt {
-            Stmt::Expr(Expr::Return(exit), _) => {
-                exit.expr.as_deref().zip(Some(self.around.returns))
-            }
-            Stmt::Expr(Expr::Break(exit), _) => {
-                exit.expr.as_deref().zip(Some(self.destination_of(exit)))
-            }
-            Stmt::Expr(tail, None) => Some((tail, destination)),
-            _ => None,
-        };
-        let named = match result {
-            Some((result, Destination::Result(frame))) => {
-                self.frames.named_first(block, last, result, frame)
-            }
-            _ => <_>::default(),
-        };
-        let (first_hazard, diverges) = (self.hazards.len(), syntax::block_diverges(block));
-        let mut lasting = first_hazard;
-        for (position, stmt) in block.stmts[..=last].iter().enumerate() {
-            self.around.is_repeated |= self.repeated.contains(&Node::of(block));
-            self.anchor(Node::of(stmt), destination, diverges);
-            let own = match (named.get(&position), stmt) {
-                (Some(&frame), _) => self.frames.enter(frame, self.entry()),
-                (_, Stmt::Expr(_, None)) if position == last => destination,
-                _ if self.ends_unit_function(&block.stmts[position + 1..=last], destination) => {
-                    Destination::Result(None)
-                }
-                _ => Elsewhere,
-            };
-            match stmt {
-                Stmt::Local(local) => self.marked(&local.attrs, |this| {
-                    this.local(
-                        local,
-                        Node::of(stmt),
-                        if named.contains_key(&position) { own } else { Elsewhere },
-                    );
-                }),
-                Stmt::Expr(Expr::Assign(assign), _) if named.contains_key(&position) => {
-                    self.statement_like(|this| {
-                        this.marked(attributes::of_stmt(stmt), |this| {
-                            this.assignment(&assign.left, &assign.right, own);
-                        });
-                    });
-                }
-                Stmt::Expr(tail, None) if position == last => {
-                    // Before edition 2024 its temporaries outlive the block.
-                    self.value(tail, own);
-                    break;
-                }
-                Stmt::Expr(expr, _) => self.statement_like(|this| this.value(expr, own)),
-                Stmt::Macro(call) => self.statement_macro(&call.mac),
-                Stmt::Item(_) => {}
-            }
-            lasting = self.hazards.len();
-        }
-        self.hazards.drain(first_hazard..lasting);
-        self.scope.leave(alive);
-        self.hidden.truncate(hidden);
-        self.usage.close_anchors(first_anchor);
-        self.around = outer;
-    }
-
-    /// Whether a function that returns `()` does nothing more, given the statements that follow.
-    fn ends_unit_function(&self, following: &[Stmt], destination: Destination) -> bool {
-        let function_result = Destination::Result(None);
-        self.returns_unit
-            && match following {
-                [] => destination == function_result,
-                [Stmt::Expr(Expr::Return(exit), _)] => {
-                    exit.expr.is_none() && self.around.returns == function_result
-                }
-                _ => false,
-            }
-    }
-
-    fn declare_items(&mut self, block: &Block) {
-        for stmt in &block.stmts {
-            match stmt {
-                Stmt::Item(Item::Fn(function)) => {
-                    self.hidden.extend(self.callees.named(&function.sig.ident));
-                }
-                Stmt::Item(Item::Macro(definition)) => {
-                    let words = syntax::words(&definition.mac.tokens);
-                    self.usage.in_macros.extend(words.iter().map(syntax::name));
-                }
-                Stmt::Item(_) => {}
-                Stmt::Macro(call) if !syntax::is_known_call(&call.mac) => {}
-                _ => continue,
-            }
-            self.around.item_scope = Some(Node::of(block));
-        }
-    }
-
-    fn local(&mut self, local: &'a Local, stmt: Node, destination: Destination) {
-        let Some(init) = &local.init else { return self.bind_made(&local.pat, Declared::At(stmt)) };
-        let hazards = self.hazards.len();
-        let is_name = context::as_binding(&local.pat).is_some() && init.diverge.is_none();
-        let source = if is_name {
-            self.within(
-                |around| around.in_binding = true,
-                |this| this.value(&init.expr, destination),
-            );
-            self.describe(&init.expr)
-        } else {
-            self.scrutinee(&init.expr)
-        };
-        let lives_on = Source::outlives_statement(&local.pat, &init.expr);
-        let temporaries = self.hazards.split_off(hazards);
-        if let Some((_, otherwise)) = &init.diverge {
-            self.branch(true, |this| this.value(otherwise, Elsewhere));
-        }
-        if is_name {
-            self.bind_name(&local.pat, source, Declared::At(stmt));
-        } else {
-            self.bind(&local.pat, &source, Declared::At(stmt));
-        }
-        let is_direct = borrows_unit_value(&init.expr);
-        if is_name && (is_direct || syntax::may_be_place_macro(&init.expr)) {
-            let value = Typed::Variable(self.scope.locals.len() - 1);
-            self.hazards.push(Hazard::Check(Check::NoGuardBehind { value, is_direct }));
-        } else if lives_on {
-            // Asking for the type of a borrow would cut its life short.
-            self.hazards.extend(temporaries.into_iter().map(|hazard| match hazard {
-                Hazard::Check(Check::NoGuardBehind { .. }) => {
-                    Hazard::Unknown(Reason::HiddenTemporary)
-                }
-                other => other,
-            }));
-        } else {
-            // What the pattern leaves of a variable stays alive. A temporary is dropped here.
-            let leftovers = self.hazards.split_off(hazards).into_iter();
-            self.hazards.extend(leftovers.filter(|hazard| {
-                matches!(hazard, Hazard::Check(Check::NoLeftover { value: Typed::Variable(_), .. }))
-            }));
-        }
-        self.note_hidden_extension(&init.expr);
     }
 }
 

@@ -4,6 +4,7 @@
 //! way [`rewrite`] goes through the body once, and replaces each [`site`].
 
 mod check;
+mod conditions;
 mod level;
 mod names;
 mod parameters;

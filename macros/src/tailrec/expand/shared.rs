@@ -11,9 +11,9 @@ use syn::{
 };
 
 use super::{Expander, balanced, names, parameters};
+use crate::common::spelling;
 use crate::tailrec::loops::Loop;
 use crate::tailrec::members::{Container, name_impl_traits};
-use crate::tailrec::resolve::bare_type;
 use crate::tailrec::syntax;
 
 /// Turns the members of `own_loop` into calls of its driver. Gives the driver and the steps.
@@ -292,7 +292,7 @@ pub fn into_impl(mut block: ItemImpl, functions: Vec<ItemFn>, helpers: Vec<ItemF
     let mut import = trait_path.clone();
     import.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
     let self_type = &block.self_ty;
-    let is_unsized = match bare_type(self_type) {
+    let is_unsized = match spelling::bare(self_type) {
         Type::Path(ty) => syntax::ends_in(&ty.path, &["str"]),
         ty => matches!(ty, Type::Slice(_) | Type::TraitObject(_)),
     };

@@ -7,7 +7,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{Expr, ExprMethodCall, Pat, Path, parse_quote};
 
 use super::{Expander, block_around, call_around, names, operands, operands_before};
-use crate::tailrec::plan::{Call, Constructor, Form, Step, StepKind, Update};
+use crate::tailrec::plan::{Call, Captures, Constructor, Form, Step, StepKind, Update};
 use crate::tailrec::report::Obstacle;
 use crate::tailrec::syntax::{self, Place};
 
@@ -283,12 +283,22 @@ impl Expander<'_> {
         let option = &call.receiver;
         // The option is read twice.
         let is_plain = self.follows_no_deref(option);
-        let captures = self.plan.captures.get(&step.id).into_iter().flatten().rev();
-        let captures = captures.map(|&id| Self::declare_again(&self.plan.variables[id]));
+        let (is_clear, none) = (names::numbered("is_clear", step.id), Captures::default());
+        let Captures { moved, unclear } = self.plan.captures.get(&step.id).unwrap_or(&none);
+        let captures = moved.iter().rev().map(|&id| Self::declare_again(&self.plan.variables[id]));
+        let unclear = unclear.iter().map(|&id| &self.plan.variables[id].ident);
+        let takes_part = Obstacle::new(
+            "its closure may move a part of a value that has a destructor",
+            "write the closure out as a `match`",
+        );
         // If the verdict is no, the sites inside are never compiled far enough to say so themselves.
         let demands = self.demanded.get(&step.id).into_iter().flatten().filter_map(|call| {
             let (token, message) = (self.excuse_token(call, step), step.obstacle()?.error(call));
-            let demand = self.require(call, &quote!(#token.answer()), &[(quote!(#gate), message)]);
+            let demand = self.require(
+                call,
+                &quote!(#token.answer()),
+                &[(quote!(#gate), message), (quote!(#is_clear), takes_part.error(call))],
+            );
             Some(quote!(let #token = #rt::Ty::NEW; #demand))
         });
         let as_written = as_written.map(|closure| guarded_inside(closure, &gate));
@@ -299,9 +309,10 @@ impl Expander<'_> {
                 #same_type
             });
             let #gate = #rt::decide!(#rt::type_of(&#option).is_option() #(.and(#is_plain))*);
+            let #is_clear = #rt::decide!(#rt::type_of(&(#(#unclear,)*)).needs_no_drop());
             #(#demands)*
             #[allow(unreachable_code)]
-            if #gate.holds() && { #gate.pass(); #gate.is_some(&#option) } {
+            if #gate.holds() && #is_clear.holds() && { #gate.pass(); #gate.is_some(&#option) } {
                 let #value = #gate.item(#option, #item);
                 #(#captures)*
                 #[allow(unused_mut)]
