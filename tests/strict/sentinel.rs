@@ -27,9 +27,9 @@ pub mod shadowed {
 
 /// A typed index, derived behind `cfg_attr` and with a field that is configured away.
 #[derive(Clone, Copy)]
-#[cfg_attr(not(target_os = "none"), derive(::renamed::Sentinel), sentinel(crate = ::renamed))]
+#[cfg_attr(all(), derive(::renamed::Sentinel), sentinel(crate = ::renamed))]
 pub struct Index<T, const N: usize> {
-    #[cfg(target_os = "none")]
+    #[cfg(any())]
     absent: u64,
     /// What it indexes.
     pub target: PhantomData<T>,

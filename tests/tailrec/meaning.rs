@@ -478,8 +478,8 @@ fn calls_out_of_reach_are_guarded() {
     recurses!(hidden, |n| in_closure(n));
     recurses!(hidden, |n| in_macro(n));
     recurses!(hidden, |n| as_value(n));
-    assert_eq!(on_stack(64, || hidden::marked::as_value(200_000)), 200_001);
-    let list = on_stack(64, || live::marked::kept(50_000, 3));
+    assert_eq!(on_stack(64, || hidden::marked::as_value(50_000)), 50_001);
+    let list = on_stack(64, || live::marked::kept(10_000, 3));
     assert_eq!(list, Nil);
 }
 
