@@ -78,7 +78,10 @@ macro_rules! in_both_layouts {
         fn $module() {
             has_size!($module::marked::Packed, $bytes);
             assert!(!$module::marked::Unpacked::LAYOUT.is_packed());
-            assert_eq!(size_of::<$module::marked::Unpacked>(), size_of::<$module::plain::Unpacked>());
+            // With fields in random order, two copies of one enum may differ in size.
+            if option_env!("MODCONS_TEST_SHUFFLED").is_none() {
+                assert_eq!(size_of::<$module::marked::Unpacked>(), size_of::<$module::plain::Unpacked>());
+            }
             agrees!($module::packed, prints, orders);
             agrees!($module::unpacked, prints, orders);
             for seed in 0..200 {
