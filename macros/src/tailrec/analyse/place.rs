@@ -154,7 +154,7 @@ impl<'a> Walker<'a> {
             _ if variable >= self.around.first_uncaptured => {}
             Use::Matched => self.partly_captured.push((variable, usize::MAX)),
             Use::Move if !path.is_empty() => {
-                self.partly_captured.push((variable, self.around.branch_depth))
+                self.partly_captured.push((variable, self.around.branch_depth));
             }
             _ => {}
         }
