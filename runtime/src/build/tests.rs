@@ -50,8 +50,10 @@ fn up_to(count: usize) -> Vec<usize> {
 #[test]
 fn a_cell_frees_its_memory_and_a_filled_one_its_value() {
     fn check<P: Heap<Target = Noted>>(value: fn(&P) -> usize) {
-        assert_eq!(observed(|| drop(Cell::<P>::obtain(()))), (1, up_to(0)));
-        let filled = || assert_eq!(value(&Cell::<P>::obtain(()).fill(Noted(0))), 0);
+        // The optimiser may remove an allocation that nothing sees.
+        let cell = || core::hint::black_box(Cell::<P>::obtain(()));
+        assert_eq!(observed(|| drop(cell())), (1, up_to(0)));
+        let filled = || assert_eq!(value(&cell().fill(Noted(0))), 0);
         assert_eq!(observed(filled), (1, up_to(1)));
     }
 
