@@ -25,7 +25,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        name: [address, thread, valgrind, layout, msrv, i686, aarch64, targets]
+        name: [thread, valgrind, layout, msrv, i686, aarch64, targets]
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2

@@ -20,6 +20,7 @@ pub fn draw(results: &Results, path: &Path) -> Result<()> {
     let mut chart = ChartBuilder::on(&area)
         .caption("map over a boxed list, by value", ("sans-serif", 20))
         .margin(20)
+        .margin_right(40)
         .x_label_area_size(40)
         .y_label_area_size(50)
         .build_cartesian_2d((3.0..1e6).log_scale(), (0.5..400.0).log_scale())?;
