@@ -7,6 +7,8 @@
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use syn::Expr;
 
+use super::spelling::is_punct;
+
 pub fn parenthesise(tokens: TokenStream) -> TokenStream {
     changed(tokens.clone()).unwrap_or(tokens)
 }
@@ -33,10 +35,6 @@ fn changed(tokens: TokenStream) -> Option<TokenStream> {
         (tokens[at], is_changed) = (group.into(), true);
     }
     is_changed.then(|| tokens.into_iter().collect())
-}
-
-fn is_punct(token: Option<&TokenTree>, marks: &str) -> bool {
-    matches!(token, Some(TokenTree::Punct(punct)) if marks.contains(punct.as_char()))
 }
 
 fn is_word(token: Option<&TokenTree>, word: &str) -> bool {

@@ -1,4 +1,4 @@
-//! What a field's type seems to be, going by how it is written.
+//! What a type or a token seems to be, going by how it is written.
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -139,6 +139,11 @@ pub fn has_empty_value(ty: &Type, generics: &Generics) -> bool {
         }
         _ => is_one_of(ty, COLLECTIONS) || is_one_of(ty, INERT),
     }
+}
+
+/// Whether `token` is one of the characters in `marks`.
+pub fn is_punct(token: Option<&TokenTree>, marks: &str) -> bool {
+    matches!(token, Some(TokenTree::Punct(punct)) if marks.contains(punct.as_char()))
 }
 
 pub fn mentions(tokens: TokenStream, name: &str) -> bool {

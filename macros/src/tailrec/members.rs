@@ -19,6 +19,7 @@ use super::syntax;
 use crate::common::attributes::is_named;
 use crate::common::diagnostics::Errors;
 use crate::common::spelling;
+use crate::common::spelling::{is_punct, mentions};
 
 /// What the attribute is on, with the marked functions taken out.
 pub enum Container {
@@ -216,7 +217,7 @@ impl Group {
 fn guess_home(function: &ItemFn) -> Home {
     let outside_items = function.block.stmts.iter().filter(|stmt| !matches!(stmt, Stmt::Item(_)));
     let (signature, body) = (&function.sig, quote!(#(#outside_items)*));
-    if signature.receiver().is_some() || syntax::mentions(&quote!(#signature #body), "Self") {
+    if signature.receiver().is_some() || mentions(quote!(#signature #body), "Self") {
         return Home::SomeImpl;
     }
     // A path such as `Other::name` is taken for recursion only if `name(..)` alone is never written.
@@ -226,8 +227,8 @@ fn guess_home(function: &ItemFn) -> Home {
             matches!(token, proc_macro2::TokenTree::Ident(word) if *word == signature.ident);
         let is_bare = is_name && !is_qualified && !after.is_empty();
         is_qualified = matches!(token, proc_macro2::TokenTree::Punct(mark) if mark.as_char() == '.')
-            || syntax::is_punct(Some(token), ':') && is_qualified
-            || syntax::is_punct(Some(token), ':') && syntax::is_punct(after.first(), ':');
+            || is_punct(Some(token), ":") && is_qualified
+            || is_punct(Some(token), ":") && is_punct(after.first(), ":");
         is_bare
     });
     if is_called_bare { Home::Free } else { Home::Unknown }
@@ -238,7 +239,7 @@ fn can_be_step(function: &ItemFn) -> bool {
     let returns_never = matches!(&function.sig.output, ReturnType::Type(_, ty) if matches!(spelling::bare(ty), Type::Never(_)));
     let is_special = |attribute| is_named(attribute, "target_feature");
     !returns_never
-        && !syntax::mentions(&function.sig.output, "impl")
+        && !mentions(function.sig.output.to_token_stream(), "impl")
         && !function.attrs.iter().any(is_special)
 }
 

@@ -6,6 +6,8 @@ use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::{Block, Expr, Macro, Member, Path, Stmt, UnOp};
 
+use crate::common::spelling::is_punct;
+
 /// The identity of a node in a syntax tree, until the tree is changed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Node {
@@ -252,13 +254,9 @@ pub fn any_token(
     })
 }
 
-pub fn is_punct(token: Option<&TokenTree>, mark: char) -> bool {
-    matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == mark)
-}
-
 /// The name of the macro that `token` starts a call of.
 pub fn macro_name<'a>(token: &'a TokenTree, after: &[TokenTree]) -> Option<&'a Ident> {
-    let is_call = is_punct(after.first(), '!') && matches!(after.get(1), Some(TokenTree::Group(_)));
+    let is_call = is_punct(after.first(), "!") && matches!(after.get(1), Some(TokenTree::Group(_)));
     match token {
         TokenTree::Ident(name) if is_call && name != "if" && name != "while" => Some(name),
         _ => None,
@@ -268,7 +266,7 @@ pub fn macro_name<'a>(token: &'a TokenTree, after: &[TokenTree]) -> Option<&'a I
 /// Whether `code` may leave the function or closure that it is in.
 pub fn may_return(code: &impl ToTokens) -> bool {
     any_token(code.to_token_stream(), &mut |token, after| {
-        is_punct(Some(token), '?')
+        is_punct(Some(token), "?")
             || matches!(token, TokenTree::Ident(word) if word == "return")
             || macro_name(token, after).is_some_and(|name| {
                 !is_known_macro(name) || RETURNING.iter().any(|returning| name == returning)
@@ -286,7 +284,7 @@ pub fn words(code: &impl ToTokens) -> Vec<Ident> {
             TokenTree::Literal(literal) => words.extend(captures(literal)),
             _ => {}
         }
-        let is_dot = is_punct(Some(token), '.');
+        let is_dot = is_punct(Some(token), ".");
         let is_joined =
             matches!(token, TokenTree::Punct(p) if p.spacing() == proc_macro2::Spacing::Joint);
         is_member = is_dot && !after_dot;
@@ -305,16 +303,12 @@ fn captures(literal: &proc_macro2::Literal) -> Vec<Ident> {
     names.map(|name| Ident::new(name, literal.span())).collect()
 }
 
-pub fn mentions(code: &impl ToTokens, word: &str) -> bool {
-    crate::common::spelling::mentions(code.to_token_stream(), word)
-}
-
 /// As [`mentions`], but `'static` is not `static`.
 pub fn has_keyword(code: &impl ToTokens, keyword: &str) -> bool {
     let mut is_lifetime = false;
     any_token(code.to_token_stream(), &mut |token, _| {
         let is_found = !is_lifetime && matches!(token, TokenTree::Ident(word) if word == keyword);
-        is_lifetime = is_punct(Some(token), '\'');
+        is_lifetime = is_punct(Some(token), "'");
         is_found
     })
 }
@@ -327,9 +321,9 @@ pub fn has_unknown_macro(code: &impl ToTokens) -> bool {
 
 pub fn names_raw_pointer(code: &impl ToTokens) -> bool {
     any_token(code.to_token_stream(), &mut |token, after| match (token, after.first()) {
-        (TokenTree::Ident(word), next) => word == "ptr" && is_punct(next, ':'),
+        (TokenTree::Ident(word), next) => word == "ptr" && is_punct(next, ":"),
         (_, Some(TokenTree::Ident(word))) => {
-            is_punct(Some(token), '*') && (word == "const" || word == "mut")
+            is_punct(Some(token), "*") && (word == "const" || word == "mut")
         }
         _ => false,
     })

@@ -7,8 +7,9 @@ use syn::{Expr, Macro};
 use super::place::{Use, extends_temporary};
 use super::scope::{Kind, Presence};
 use super::{Hazard, Walker};
+use crate::common::spelling::is_punct;
 use crate::tailrec::plan::{Declared, Reason, Variable};
-use crate::tailrec::syntax::{self, Node, any_token, bare, ends_in, is_punct};
+use crate::tailrec::syntax::{self, Node, any_token, bare, ends_in};
 
 impl Walker<'_> {
     pub(super) fn statement_macro(&mut self, call: &Macro) {
@@ -54,7 +55,7 @@ impl Walker<'_> {
         // `format!` drops its own temporaries.
         let shows = !ends_in(&call.path, &["format"]) && shows_temporary(call.tokens.clone());
         let mut first =
-            call.tokens.clone().into_iter().take_while(|token| !is_punct(Some(token), ','));
+            call.tokens.clone().into_iter().take_while(|token| !is_punct(Some(token), ","));
         let holds_first = ends_in(&call.path, &["matches", "write", "writeln"])
             && first.any(|token| matches!(token, TokenTree::Group(_)));
         if !is_known || shows || holds_first {
@@ -102,7 +103,7 @@ impl Walker<'_> {
         any_token(tokens.clone(), &mut |token, after| {
             let TokenTree::Ident(word) = token else { return false };
             let is_called = is_parenthesised(after.first())
-                || is_punct(after.first(), ':') && is_punct(after.get(1), ':');
+                || is_punct(after.first(), ":") && is_punct(after.get(1), ":");
             let method = self.callees.named(word).filter(|&callee| {
                 is_called && self.callees.all[callee].signature.receiver().is_some()
             });
@@ -116,7 +117,7 @@ impl Walker<'_> {
     /// Notes that `vec![a, b]` moves `a` and `b`.
     fn move_elements(&mut self, elements: TokenStream) {
         let tokens: Vec<_> = elements.into_iter().collect();
-        for element in tokens.split(|token| is_punct(Some(token), ',')) {
+        for element in tokens.split(|token| is_punct(Some(token), ",")) {
             let [TokenTree::Ident(name)] = element else { continue };
             if let Some(variable) = self.scope.resolve(name).filter(|_| !self.around.in_closure) {
                 self.scope.change(variable, |state| state.presence = Presence::Moved);
@@ -132,12 +133,11 @@ fn is_parenthesised(token: Option<&TokenTree>) -> bool {
 /// Whether the result of a call is borrowed or projected, as in `f().x`, `&f()` or `*x.f()`.
 fn shows_temporary(tokens: TokenStream) -> bool {
     any_token(tokens, &mut |token, after| {
-        let is_projected = is_parenthesised(Some(token)) && is_punct(after.first(), '.');
-        let operand = after.iter().find(|next| {
-            !matches!(next, TokenTree::Ident(_))
-                && !['.', ':', '!'].iter().any(|&c| is_punct(Some(next), c))
-        });
-        let is_borrowed = ['&', '*'].iter().any(|&mark| is_punct(Some(token), mark))
+        let is_projected = is_parenthesised(Some(token)) && is_punct(after.first(), ".");
+        let operand = after
+            .iter()
+            .find(|next| !matches!(next, TokenTree::Ident(_)) && !is_punct(Some(next), ".:!"));
+        let is_borrowed = is_punct(Some(token), "&*")
             && matches!(after.first(), Some(TokenTree::Ident(_)))
             && is_parenthesised(operand);
         is_projected || is_borrowed
