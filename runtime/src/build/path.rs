@@ -293,14 +293,19 @@ where
     }
 
     #[inline]
-    unsafe fn dismantle(node: MaybeUninit<T>, next: NonNull<u8>) -> Self::Remains {
+    unsafe fn dismantle(mut node: MaybeUninit<T>, next: NonNull<u8>) -> Self::Remains {
         let mut remains = None;
         // SAFETY: `node` is valid, its cells are still live, and a placeholder in it was renewed.
-        // `Take` calls back once, with the
-        // field that leads to the hole, so only finished fields are left for it to drop.
+        // `Take` calls back once, with the field that leads to the hole, so only finished fields
+        // are left for it to drop. Moving the node derives new pointers from its boxes, which the
+        // next move would invalidate, so the rest goes on from a copy that is made before.
         unsafe {
-            recall::<Take>()(node.assume_init(), &mut |inner| {
-                remains = Some(Rest::dismantle(MaybeUninit::new(inner), next));
+            let (inner, ()) =
+                of_same_shape(select::<T, _, _, Select>(NonNull::from(&mut node).cast()));
+            let mut inner = Some(inner.cast::<MaybeUninit<Inner>>().read());
+            recall::<Take>()(node.assume_init(), &mut |moved| {
+                mem::forget(moved);
+                remains = inner.take().map(|inner| Rest::dismantle(inner, next));
             });
         }
         remains
