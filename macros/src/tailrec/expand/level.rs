@@ -40,7 +40,8 @@ impl Expander<'_> {
         for (depth, step) in site.linked().into_iter().enumerate().rev() {
             let position = site.steps.iter().position(|own| own.id == step.id).unwrap_or_default();
             let outer = self.outer(&site.steps, position);
-            let placeholder = quote!(#stands_in.convert(unsafe { #top.placeholder() }));
+            let placeholder =
+                quote!(#stands_in.convert(unsafe { #rt::Unfinished::placeholder(&#top) }));
             match &step.kind {
                 StepKind::Constructor(constructor) => {
                     let hole = level.value.take().unwrap_or(placeholder);
@@ -76,7 +77,7 @@ impl Expander<'_> {
             steps = quote!(#rt::no_key(#steps));
         }
         let (preparations, nodes) = (preparations.iter().rev(), nodes.iter().rev());
-        let mut link = quote!(#chain.link(#shape, #top, #path));
+        let mut link = quote!(#rt::Builder::link(&#chain, #shape, #top, #path));
         let around_hole = site.linked().into_iter().rev().map_while(|step| match &step.kind {
             StepKind::Constructor(constructor) if !constructor.is_boxed => {
                 Some(constructor.base.is_some())
@@ -85,7 +86,7 @@ impl Expander<'_> {
             _ => None,
         });
         if { around_hole }.any(|has_base| has_base) {
-            link = quote!(#chain.renew_placeholder(#link));
+            link = quote!(#rt::Builder::renew_placeholder(&#chain, #link));
         }
         quote! {
             #(#preparations)*
