@@ -93,8 +93,8 @@ impl Shared<'_> {
                     .collect();
                 let step = self.step_path(member, true);
                 quote!({
-                    let (#(#arguments,)*) = #slot.take(#inputs);
-                    #next = #step(#(#arguments,)* #turn.again()).next::<#mode>(#hole);
+                    let (#(#arguments,)*) = #rt::Slot::take(&#slot, #inputs);
+                    #next = #step(#(#arguments,)* #rt::Turn::again(&#turn)).next::<#mode>(#hole);
                 })
             });
         parse_quote! {
@@ -104,7 +104,7 @@ impl Shared<'_> {
                 let #slot = #rt::Slot::empty(#room);
                 unsafe {
                     match #start {
-                        #(#numbers => #slot.receive(#inputs, &#call),)*
+                        #(#numbers => #rt::Slot::receive(&#slot, #inputs, &#call),)*
                         _ => ::core::unreachable!(),
                     }
                     #rt::drive::<#trail, _, _, _>(&#call, #start, &#slot, #scratch, #[inline(always)] |mut #next, #turn| {
@@ -175,7 +175,7 @@ impl Shared<'_> {
                 #rt::never!({ return #returns.stepped(); });
                 #(#described)*
                 let #own_round = #turn.round(#returns);
-                let #chain = #own_round.builder::<#mode>();
+                let #chain = #rt::Round::builder::<#mode>(&#own_round);
                 let #returned = { #run };
                 #(#jumps)*
                 unsafe { #own_round.finish::<#mode>(#returned) }
@@ -232,12 +232,19 @@ impl Shared<'_> {
         let (step, driver) = (self.step_path(member, false), self.helper(&self.driver, false));
         let (mode, trail) = (own_loop.mode(rt), own_loop.trail(rt));
         let [generics, call, moved] = ["generics", "call", "arguments"].map(names::local);
+        let [returns, taken] = ["returns", "taken"].map(names::local);
+        let types: Vec<_> = (0..arguments.len()).map(|at| names::numbered("type", at)).collect();
+        // No coercion may lie between the function's types and the step's.
         function.block.stmts = parse_quote! {
-            let #generics = #rt::Ty::NEW;
+            let (#generics, #returns, #moved) = (#rt::Ty::NEW, #rt::Ty::NEW, (#(#arguments,)*));
+            #rt::never!({ return #returns.any(); });
             #rt::never!({
-                unsafe { #step(#(#arguments,)* #rt::Ty::<#rt::Turn<#trail, _>>::NEW.any().generics(#generics)) };
+                #(let #types = #rt::Ty::NEW;)*
+                unsafe { #step(#(#types.any(),)* #rt::Ty::<#rt::Turn<#trail, _>>::NEW.any().generics(#generics)) }
+                    .next::<#rt::Plain>(#returns);
+                let #taken = (#(#types.any(),)*);
+                #rt::type_of(&#moved).is(&#taken);
             });
-            let #moved = (#(#arguments,)*);
             #[allow(unused_unsafe)]
             unsafe { #rt::enter_loop::<#mode, _, _, _>(#generics, #moved, |#call| #driver(#number, #call)) }
         };
