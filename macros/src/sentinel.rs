@@ -9,7 +9,7 @@ use syn::{
 };
 
 use crate::common::options::{self, Runtime};
-use crate::common::show;
+use crate::common::{show, spelling};
 
 pub fn derive(item: TokenStream) -> TokenStream {
     expand(item).unwrap_or_else(Error::into_compile_error)
@@ -18,7 +18,8 @@ pub fn derive(item: TokenStream) -> TokenStream {
 fn expand(item: TokenStream) -> Result<TokenStream> {
     let input: DeriveInput = syn::parse2(item)?;
     let mut runtime = Runtime::default();
-    let newtype = read_options(&input.attrs, &mut runtime).and_then(|()| Newtype::parse(&input));
+    let newtype = options::parse_helper(&input.attrs, "sentinel", &mut runtime)
+        .and_then(|()| Newtype::parse(&input));
     let module = quote!(#runtime::sentinel);
     let expansion = match newtype {
         Ok(newtype) => newtype.expand(&module),
@@ -35,18 +36,6 @@ fn expand(item: TokenStream) -> Result<TokenStream> {
 
 fn named<'a>(attributes: &'a [Attribute], name: &'a str) -> impl Iterator<Item = &'a Attribute> {
     attributes.iter().filter(move |attribute| attribute.path().is_ident(name))
-}
-
-fn read_options(attributes: &[Attribute], runtime: &mut Runtime) -> Result<()> {
-    named(attributes, "sentinel").try_for_each(|attribute| {
-        let Meta::List(list) = &attribute.meta else {
-            let message = "this attribute takes a list; write `#[sentinel(crate = PATH)]`";
-            return Err(Error::new_spanned(attribute, message));
-        };
-        options::parse(list.tokens.clone(), runtime, |option| {
-            Err(option.error("unknown option; the only one is `crate = PATH`"))
-        })
-    })
 }
 
 /// A struct of one field and any number of `PhantomData`s.
@@ -162,10 +151,5 @@ fn reject_other_layouts(attributes: &[Attribute]) -> Result<()> {
 }
 
 fn is_phantom(ty: &Type) -> bool {
-    match ty {
-        Type::Group(group) => is_phantom(&group.elem),
-        Type::Paren(paren) => is_phantom(&paren.elem),
-        Type::Path(ty) => ty.path.segments.last().is_some_and(|last| last.ident == "PhantomData"),
-        _ => false,
-    }
+    spelling::is_one_of(ty, &["PhantomData"])
 }

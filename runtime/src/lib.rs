@@ -54,9 +54,9 @@ pub mod __private {
     pub mod union {
         pub use crate::pack::*;
         pub use crate::union::private::*;
-        pub use crate::{FieldMut, Handle, Layout, Lent, Pack, inline_union};
+        pub use crate::{FieldMut, Handle, Layout, Lent, Pack};
     }
 
     pub use crate::option::private as sentinel;
-    pub use crate::{__decide as decide, __never as never, Deep, tailrec_mod_constr};
+    pub use crate::{__decide as decide, __never as never, Deep, inline_union, tailrec_mod_constr};
 }

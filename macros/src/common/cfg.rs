@@ -13,14 +13,29 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, FnArg, ImplItem, Item, LitInt, Meta, Token};
 
 use super::attributes;
+use super::options::{self, Runtime};
 
-/// The option that marks the second expansion.
-pub const ANSWERED: &str = "__cfg_answered";
 /// The attribute that says that the predicate of some number holds.
 pub const ANSWER: &str = "__cfg_holds";
 
+/// Resolves `item`, or else gives the attributes to emit before its tokens, so that the attribute
+/// called `name` runs again with the answers.
+pub fn settle(
+    item: &mut Item,
+    runtime: &Runtime,
+    name: &str,
+    args: &TokenStream,
+) -> Option<TokenStream> {
+    if options::is_again(args) {
+        resolve(item);
+        return None;
+    }
+    let (questions, again) = (questions(item)?, runtime.again(name, args));
+    Some(quote!(#again #questions))
+}
+
 /// The attributes to put on `item` to learn what holds, or `None` if there is nothing to ask.
-pub fn questions(item: &mut Item) -> Option<TokenStream> {
+fn questions(item: &mut Item) -> Option<TokenStream> {
     let predicates = predicates(item);
     let answer = syn::Ident::new(ANSWER, proc_macro2::Span::call_site());
     let questions = predicates.iter().enumerate();
@@ -29,7 +44,7 @@ pub fn questions(item: &mut Item) -> Option<TokenStream> {
 }
 
 /// Removes from `item` the answers, and the code that they rule out.
-pub fn resolve(item: &mut Item) {
+fn resolve(item: &mut Item) {
     let mut numbers = HashSet::new();
     let own = match item {
         Item::Fn(item) => &mut item.attrs,

@@ -5,8 +5,8 @@ use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{GenericArgument, Generics, PathArguments, Type};
 
-use crate::derives::is_scalar;
-
+pub const INTEGERS: [&str; 12] =
+    ["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize"];
 /// Standard types that have an empty value whatever they hold.
 const COLLECTIONS: &[&str] = &[
     "Option",
@@ -88,6 +88,16 @@ pub fn tail(ty: &Type) -> &Type {
     match parts(ty)[..] {
         [value] if is_one_of(ty, CELLS) || is_one_of(ty, &["UnsafeCell"]) => tail(value),
         _ => bare(ty),
+    }
+}
+
+/// Whether the type is written as a number, `bool` or `char`.
+pub fn is_scalar(ty: &Type) -> bool {
+    match ty {
+        Type::Group(group) => is_scalar(&group.elem),
+        Type::Path(ty) => (INTEGERS.iter().chain(&["f32", "f64", "bool", "char"]))
+            .any(|scalar| ty.path.is_ident(scalar)),
+        _ => false,
     }
 }
 

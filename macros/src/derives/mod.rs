@@ -14,8 +14,9 @@ use syn::Path;
 
 use crate::common::options::Runtime;
 
+pub use crate::common::spelling::is_scalar;
 pub use list::{is_serde, is_std, listed, paths, prove_standard};
-pub use shape::{INTEGERS, Shape, Variant, generated, integer_repr, is_scalar, members, reprs};
+pub use shape::{Shape, Variant, generated, integer_repr, members, reprs};
 
 /// How generated code takes a value apart and puts one together.
 pub trait Access {

@@ -4,10 +4,9 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Generics, Member, Result, Type};
+use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Generics, Member, Result};
 
-pub const INTEGERS: [&str; 12] =
-    ["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize"];
+use crate::common::spelling::INTEGERS;
 
 pub struct Shape<'a> {
     ident: &'a Ident,
@@ -130,14 +129,4 @@ pub fn reprs(attrs: &[Attribute]) -> impl Iterator<Item = Ident> {
     let reprs =
         lists.filter_map(|attr| attr.parse_args_with(List::parse_terminated).ok()).flatten();
     reprs.filter_map(|repr| repr.path().get_ident().cloned()).collect::<Vec<_>>().into_iter()
-}
-
-/// Whether the type is written as a number, `bool` or `char`.
-pub fn is_scalar(ty: &Type) -> bool {
-    match ty {
-        Type::Group(group) => is_scalar(&group.elem),
-        Type::Path(ty) => (INTEGERS.iter().chain(&["f32", "f64", "bool", "char"]))
-            .any(|scalar| ty.path.is_ident(scalar)),
-        _ => false,
-    }
 }

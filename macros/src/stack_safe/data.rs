@@ -9,7 +9,7 @@ use quote::{ToTokens, quote};
 use syn::{Attribute, DeriveInput, Error, Result, parse_quote};
 
 use super::dropping;
-use super::options::Options;
+use super::options::GuardOptions;
 use crate::common::diagnostics::Errors;
 use crate::common::show;
 use crate::derives::{
@@ -17,7 +17,7 @@ use crate::derives::{
 };
 
 /// The first half: hands the type on to `derive`.
-pub fn delegate(mut input: DeriveInput, options: &Options) -> Result<TokenStream> {
+pub fn delegate(mut input: DeriveInput, options: &GuardOptions) -> Result<TokenStream> {
     if let Some(packed) = derives::reprs(&input.attrs).find(|repr| repr == "packed") {
         let message = "the fields of a packed type cannot be borrowed; remove `packed`, or wrap \
                        the links in `modcons::Deep` instead";
@@ -52,7 +52,7 @@ pub fn delegate(mut input: DeriveInput, options: &Options) -> Result<TokenStream
         return Err(Error::new(*span, "a `Copy` type has nothing to drop; remove `leaf`"));
     }
 
-    let Options { runtime, written, .. } = options;
+    let GuardOptions { runtime, written, .. } = options;
     let no_drop = (is_copy && options.no_drop.is_none()).then(|| quote!(no_drop,));
     let position = input.attrs.iter().position(is_derive).unwrap_or(input.attrs.len());
     input.attrs.splice(
@@ -87,7 +87,7 @@ fn implement(item: TokenStream, impls: &mut TokenStream) -> Result<()> {
         let attr = input.attrs.iter().find(|attr| attr.path().is_ident(name));
         attr.ok_or_else(|| Error::new(input.ident.span(), "use `#[stack_safe]`, not its derive"))
     };
-    let options = Options::parse(&helper("__stack_safe")?.parse_args()?)?;
+    let options = GuardOptions::parse(&helper("__stack_safe")?.parse_args()?)?;
     let taken = paths(helper("__stack_safe_derives")?)?;
     let shape = Shape::of(&input)?;
 
@@ -111,7 +111,7 @@ fn implement(item: TokenStream, impls: &mut TokenStream) -> Result<()> {
 }
 
 /// Reaches the fields of an ordinary struct or enum, once there is room for them.
-struct InPlace<'a>(&'a Options);
+struct InPlace<'a>(&'a GuardOptions);
 
 impl Access for InPlace<'_> {
     fn scrutinee(&self, reference: &TokenStream) -> TokenStream {

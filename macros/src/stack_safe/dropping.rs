@@ -8,13 +8,13 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Field, Result, Type};
 
-use super::options::Options;
+use super::options::GuardOptions;
 use crate::common::options::Runtime;
 use crate::common::spelling::{self, has_empty_value, is_one_of, may_recurse};
 use crate::derives::{Shape, Variant};
 
 /// `None` if dropping the type cannot recurse unguarded.
-pub fn implement(shape: &Shape, options: &Options) -> Result<Option<TokenStream>> {
+pub fn implement(shape: &Shape, options: &GuardOptions) -> Result<Option<TokenStream>> {
     let (runtime, frame) = (&options.runtime, options.frame());
     let recursive: Vec<_> = (shape.variants.iter())
         .filter(|variant| variant.fields.iter().any(|field| may_recurse(&field.ty)))
@@ -55,7 +55,7 @@ pub fn implement(shape: &Shape, options: &Options) -> Result<Option<TokenStream>
 }
 
 /// The variant with the fewest fields, of those that can be made from empty values.
-fn cheapest_value(shape: &Shape, options: &Options) -> Option<TokenStream> {
+fn cheapest_value(shape: &Shape, options: &GuardOptions) -> Option<TokenStream> {
     let runtime = &options.runtime;
     let variant = (shape.variants.iter())
         .filter(|variant| variant.fields.iter().all(|f| has_empty_value(&f.ty, shape.generics)))

@@ -14,7 +14,7 @@ use syn::{
     Token, parse_quote,
 };
 
-use super::options::Options;
+use super::options::GuardOptions;
 use super::{members, opaque};
 
 /// Fails if a closure cannot stand in for this function's body.
@@ -45,7 +45,7 @@ fn is_naked(attr: &Attribute) -> bool {
     attr.path().is_ident("unsafe") && attr.parse_args::<Ident>().is_ok_and(|name| name == "naked")
 }
 
-pub fn guard(sig: &mut Signature, body: &mut Block, options: &Options) {
+pub fn guard(sig: &mut Signature, body: &mut Block, options: &GuardOptions) {
     let runtime = &options.runtime;
     let frame = options.frame();
     let is_destructor = sig.ident == "drop" && sig.inputs.len() == 1 && sig.receiver().is_some();

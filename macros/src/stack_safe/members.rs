@@ -4,17 +4,17 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, ImplItemFn, Item, ItemFn, Meta, Signature, TraitItemFn, parse_quote};
 
 use super::function;
-use super::options::Options;
+use super::options::GuardOptions;
 use crate::common::spelling::mentions;
 
 /// Guards each function that it visits and that can take a guard.
-pub struct Members<'a>(pub &'a Options);
+pub struct Members<'a>(pub &'a GuardOptions);
 
 impl Members<'_> {
     pub fn guard(&mut self, attrs: &mut Vec<Attribute>, sig: &mut Signature, body: &mut Block) {
         if find(attrs, "tailrec_mod_constr").is_some() {
             // That attribute has to see the body as it was written, so come back after it.
-            let Options { runtime, written, .. } = self.0;
+            let GuardOptions { runtime, written, .. } = self.0;
             attrs.push(parse_quote!(#[#runtime::stack_safe(#written)]));
         } else {
             self.visit_block_mut(body);

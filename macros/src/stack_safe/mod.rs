@@ -16,7 +16,7 @@ use syn::{Error, Item, Result};
 use crate::common::options::Runtime;
 use crate::common::{show, spelling};
 use members::Members;
-use options::Options;
+use options::GuardOptions;
 
 pub use data::derive;
 
@@ -28,7 +28,7 @@ pub fn expand(args: &TokenStream, mut item: TokenStream) -> TokenStream {
 }
 
 fn try_expand(args: &TokenStream, tokens: TokenStream) -> Result<TokenStream> {
-    let options = Options::parse(args)?;
+    let options = GuardOptions::parse(args)?;
     let mut item: Item = syn::parse2(tokens.clone())?;
     let name = match &item {
         // A union is stack-safe already.
@@ -61,7 +61,7 @@ fn try_expand(args: &TokenStream, tokens: TokenStream) -> Result<TokenStream> {
 
 /// Guards one function, with the default options.
 pub fn guard_function(function: &mut syn::ItemFn, runtime: &Runtime) {
-    let mut options = Options::default();
+    let mut options = GuardOptions::default();
     options.runtime = runtime.clone();
     function::guard(&mut function.sig, &mut function.block, &options);
 }

@@ -2,14 +2,12 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use syn::meta::ParseNestedMeta;
-use syn::spanned::Spanned;
-use syn::{Error, Expr, Result, Token};
+use syn::{Error, Expr, Result};
 
 use crate::common::options::{self, Runtime};
 
 #[derive(Default)]
-pub struct Options {
+pub struct GuardOptions {
     /// The arguments as they were written, for passing on.
     pub written: TokenStream,
     pub runtime: Runtime,
@@ -18,24 +16,15 @@ pub struct Options {
     pub no_drop: Option<Span>,
 }
 
-impl Options {
+impl GuardOptions {
     pub fn parse(args: &TokenStream) -> Result<Self> {
         let mut parsed = Self { written: args.clone(), ..Self::default() };
-        options::parse(args.clone(), &mut parsed.runtime, |option| {
-            let span = option.path.span();
-            let repeated = if option.path.is_ident("frame") {
-                parsed.frame.replace(value(&option, "frame = BYTES")?).is_some()
-            } else if option.path.is_ident("leaf") {
-                parsed.leaf.replace((span, value(&option, "leaf = EXPR")?)).is_some()
-            } else if option.path.is_ident("no_drop") {
-                parsed.no_drop.replace(span).is_some()
-            } else {
-                return Err(
-                    option.error("unknown option; use `frame`, `leaf`, `no_drop` or `crate`")
-                );
-            };
-            if repeated {
-                return Err(Error::new(span, "this option is given twice; remove one"));
+        options::parse(args.clone(), &mut parsed.runtime, |name, option| {
+            match name {
+                "frame" => parsed.frame = Some(option.value("BYTES")?),
+                "leaf" => parsed.leaf = Some((option.span(), option.value("EXPR")?)),
+                "no_drop" => parsed.no_drop = Some(option.flag()?),
+                _ => return Err(option.unknown("`frame`, `leaf`, `no_drop` or `crate`")),
             }
             Ok(())
         })?;
@@ -59,11 +48,4 @@ impl Options {
             .as_ref()
             .map_or_else(|| quote!(#runtime::DEFAULT_FRAME), |bytes| quote!((const { #bytes })))
     }
-}
-
-fn value(option: &ParseNestedMeta, form: &str) -> Result<Expr> {
-    if !option.input.peek(Token![=]) {
-        return Err(option.error(format!("this option has no value; write `{form}`")));
-    }
-    option.value()?.parse()
 }

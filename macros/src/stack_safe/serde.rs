@@ -12,7 +12,7 @@ use syn::{
     parse_quote,
 };
 
-use super::options::Options;
+use super::options::GuardOptions;
 use crate::derives::Shape;
 use crate::derives::serde::attrs::{self, Attrs, Direction};
 use crate::derives::serde::{bounds, direction, signature};
@@ -22,7 +22,7 @@ pub fn implement(
     path: &Path,
     input: &DeriveInput,
     has_drop: bool,
-    options: &Options,
+    options: &GuardOptions,
 ) -> TokenStream {
     try_implement(path, input, has_drop, options).unwrap_or_else(syn::Error::into_compile_error)
 }
@@ -31,7 +31,7 @@ fn try_implement(
     path: &Path,
     input: &DeriveInput,
     has_drop: bool,
-    options: &Options,
+    options: &GuardOptions,
 ) -> Result<TokenStream> {
     let (runtime, frame) = (&options.runtime, options.frame());
     let serde = quote!(#runtime::serde);

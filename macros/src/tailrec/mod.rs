@@ -14,7 +14,7 @@ mod report;
 mod resolve;
 mod syntax;
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Item;
 
@@ -36,11 +36,8 @@ fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStre
     let options = Options::parse(args.clone())?;
     let mut item: Item = syn::parse2(tokens.clone())?;
     members::check_kind(&item, tokens)?;
-    if options.is_cfg_answered {
-        cfg::resolve(&mut item);
-    } else if let Some(questions) = cfg::questions(&mut item) {
-        let (runtime, answered) = (&options.runtime, Ident::new(cfg::ANSWERED, Span::call_site()));
-        return Ok(quote!(#[#runtime::tailrec_mod_constr(#answered, #args)] #questions #tokens));
+    if let Some(again) = cfg::settle(&mut item, &options.runtime, "tailrec_mod_constr", args) {
+        return Ok(quote!(#again #tokens));
     }
 
     let mut group = Group::collect(item, &options)?;

@@ -5,8 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Attribute, Error, Expr, Generics, Meta, Type, TypeParamBound, WherePredicate};
 
-use crate::common::spelling::{self, bare, is_one_of};
-use crate::derives::{INTEGERS, is_scalar};
+use crate::common::spelling::{self, INTEGERS, bare, is_one_of, is_scalar};
 
 pub const HELPERS: [&str; 5] = ["bits", "spill", "canonical_nan", "pack", "whole"];
 

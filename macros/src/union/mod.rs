@@ -16,12 +16,12 @@ mod storage;
 mod traits;
 mod view;
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Error, Item};
 
 use self::model::Union;
-use self::options::Options;
+use self::options::UnionOptions;
 use crate::common::{attributes, cfg, show};
 
 /// The attributes of a function that is only fast when it is inlined.
@@ -47,17 +47,14 @@ pub fn expand(args: &TokenStream, item: &TokenStream) -> TokenStream {
 }
 
 fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStream> {
-    let options = Options::parse(args.clone())?;
+    let options = UnionOptions::parse(args.clone())?;
     let mut item: Item = syn::parse2(tokens.clone())?;
     if !matches!(item, Item::Enum(_)) {
         let message = "only an enum can be a union; for a small struct, derive `modcons::Pack`";
         return Err(Error::new(Span::call_site(), message));
     }
-    if options.is_cfg_answered {
-        cfg::resolve(&mut item);
-    } else if let Some(questions) = cfg::questions(&mut item) {
-        let (runtime, answered) = (&options.runtime, Ident::new(cfg::ANSWERED, Span::call_site()));
-        return Ok(quote!(#[#runtime::union::inline_union(#answered, #args)] #questions #tokens));
+    if let Some(again) = cfg::settle(&mut item, &options.runtime, "inline_union", args) {
+        return Ok(quote!(#again #tokens));
     }
 
     let union = Union::read(syn::parse2(item.into_token_stream())?, options)?;

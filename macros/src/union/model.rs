@@ -9,7 +9,7 @@ use syn::visit_mut::VisitMut;
 use syn::{Attribute, Data, DeriveInput, Error, Fields, Path, Type, parse_quote};
 
 use super::kind::{self, Kind, Squeeze};
-use super::options::Options;
+use super::options::UnionOptions;
 use crate::common::attributes::is_named;
 use crate::common::diagnostics::Errors;
 use crate::common::spelling::{self, bare, is_one_of};
@@ -18,7 +18,7 @@ use crate::derives::{self, Shape};
 pub struct Union {
     /// Without our attributes, and with `Self` spelled out.
     pub input: DeriveInput,
-    pub options: Options,
+    pub options: UnionOptions,
     pub variants: Vec<Variant>,
     pub derives: Vec<Path>,
     /// The runtime's module for unions.
@@ -85,7 +85,7 @@ fn written_variants(input: &DeriveInput) -> Vec<syn::Variant> {
 }
 
 impl Union {
-    pub fn read(mut input: DeriveInput, mut options: Options) -> syn::Result<Self> {
+    pub fn read(mut input: DeriveInput, mut options: UnionOptions) -> syn::Result<Self> {
         // A union is stack-safe already.
         input.attrs.retain(|attr| !is_named(attr, "stack_safe"));
         let original = input.clone();

@@ -3,11 +3,10 @@
 use proc_macro2::{Ident, TokenStream};
 use syn::Expr;
 
-use crate::common::cfg;
 use crate::common::options::{self, Runtime};
 
 #[derive(Default)]
-pub struct Options {
+pub struct UnionOptions {
     pub runtime: Runtime,
     pub size: Option<Expr>,
     pub view: Option<Ident>,
@@ -15,30 +14,28 @@ pub struct Options {
     pub owned: Option<Ident>,
     pub tag: Option<Ident>,
     pub no_accessors: bool,
-    pub is_cfg_answered: bool,
 }
 
-impl Options {
+impl UnionOptions {
     pub fn parse(args: TokenStream) -> syn::Result<Self> {
-        let (mut parsed, mut runtime) = (Self::default(), Runtime::default());
-        options::parse(args, &mut runtime, |option| {
-            match option.path.get_ident().map(Ident::to_string).as_deref() {
-                Some("size") => parsed.size = Some(option.value()?.parse()?),
-                Some("view") => parsed.view = Some(option.value()?.parse()?),
-                Some("view_mut") => parsed.view_mut = Some(option.value()?.parse()?),
-                Some("owned") => parsed.owned = Some(option.value()?.parse()?),
-                Some("tag") => parsed.tag = Some(option.value()?.parse()?),
-                Some("no_accessors") => parsed.no_accessors = true,
-                Some(cfg::ANSWERED) => parsed.is_cfg_answered = true,
+        let mut parsed = Self::default();
+        options::parse(args, &mut parsed.runtime, |name, option| {
+            match name {
+                "size" => parsed.size = Some(option.value("BYTES")?),
+                "view" => parsed.view = Some(option.value("Name")?),
+                "view_mut" => parsed.view_mut = Some(option.value("Name")?),
+                "owned" => parsed.owned = Some(option.value("Name")?),
+                "tag" => parsed.tag = Some(option.value("Name")?),
+                "no_accessors" => parsed.no_accessors = option.flag().map(|_| true)?,
                 _ => {
-                    return Err(option.error(
-                        "unknown option; use `size = BYTES`, `no_accessors`, `crate = path`, or \
-                         `view`, `view_mut`, `owned` or `tag = Name`",
+                    return Err(option.unknown(
+                        "`size = BYTES`, `no_accessors`, `crate = path`, or `view`, `view_mut`, \
+                         `owned` or `tag = Name`",
                     ));
                 }
             }
             Ok(())
         })?;
-        Ok(Self { runtime, ..parsed })
+        Ok(parsed)
     }
 }

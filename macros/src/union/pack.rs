@@ -16,11 +16,7 @@ pub fn derive(item: TokenStream) -> TokenStream {
 fn try_derive(item: TokenStream) -> syn::Result<TokenStream> {
     let input: DeriveInput = syn::parse2(item)?;
     let (shape, mut runtime) = (Shape::of(&input)?, Runtime::default());
-    for attr in input.attrs.iter().filter(|attr| attr.path().is_ident("pack")) {
-        options::parse(attr.parse_args()?, &mut runtime, |option| {
-            Err(option.error("unknown option; use `crate = path`"))
-        })?;
-    }
+    options::parse_helper(&input.attrs, "pack", &mut runtime)?;
     if shape.variants.is_empty() {
         return Err(Error::new(
             input.ident.span(),
