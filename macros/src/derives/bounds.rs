@@ -4,21 +4,21 @@ use proc_macro2::TokenStream;
 use syn::visit_mut::{self, VisitMut};
 use syn::{BoundLifetimes, GenericParam, Generics, WherePredicate, parse_quote};
 
-use super::Shape;
+use super::Outline;
 
 /// The type's generics, with `bound` on each type parameter and on each `T::Name` in a field.
-pub fn with_bound(shape: &Shape, bound: &TokenStream) -> Generics {
-    let mut generics = shape.generics.clone();
+pub fn with_bound(outline: &Outline, bound: &TokenStream) -> Generics {
+    let mut generics = outline.generics.clone();
     if generics.type_params().next().is_none() {
         return generics;
     }
     let mut finder =
-        Projections { generics: shape.generics, bound, binders: Vec::new(), found: Vec::new() };
-    for field in shape.variants.iter().flat_map(|variant| variant.fields) {
+        Projections { generics: outline.generics, bound, binders: Vec::new(), found: Vec::new() };
+    for field in outline.variants.iter().flat_map(|variant| variant.fields) {
         finder.visit_type_mut(&mut field.ty.clone());
     }
     let predicates = &mut generics.make_where_clause().predicates;
-    for syn::TypeParam { ident, .. } in shape.generics.type_params() {
+    for syn::TypeParam { ident, .. } in outline.generics.type_params() {
         predicates.push(parse_quote!(#ident: #bound));
     }
     predicates.extend(finder.found);

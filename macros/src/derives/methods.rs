@@ -8,10 +8,10 @@ use syn::Type;
 use syn::ext::IdentExt;
 use syn::visit_mut::VisitMut;
 
-use super::{Access, Shape, Trait, Variant, is_scalar};
+use super::{Access, Case, Outline, Trait, is_scalar};
 
-pub fn method(derived: Trait, shape: &Shape, access: &dyn Access) -> TokenStream {
-    let this = Methods { shape, access };
+pub fn method(derived: Trait, outline: &Outline, access: &dyn Access) -> TokenStream {
+    let this = Methods { outline, access };
     let other = quote!((&self, __other: &Self));
     let ordering = quote!(::core::cmp::Ordering);
     let (name, inputs, argument, output, body) = match derived {
@@ -37,7 +37,7 @@ pub fn method(derived: Trait, shape: &Shape, access: &dyn Access) -> TokenStream
             (quote!(hash), inputs, quote!(__state), quote!(()), this.hash())
         }
     };
-    if shape.variants.is_empty() {
+    if outline.variants.is_empty() {
         return quote!(fn #name #inputs -> #output { match *self {} });
     }
     let path = derived.path();
@@ -46,7 +46,7 @@ pub fn method(derived: Trait, shape: &Shape, access: &dyn Access) -> TokenStream
 }
 
 struct Methods<'a> {
-    shape: &'a Shape<'a>,
+    outline: &'a Outline<'a>,
     access: &'a dyn Access,
 }
 
@@ -108,7 +108,7 @@ impl Methods<'_> {
         let path = derived.path();
         let by_variant = if self.has_choice() {
             let (definitions, rank) = self.rank();
-            let arms: Vec<_> = (self.shape.variants.iter())
+            let arms: Vec<_> = (self.outline.variants.iter())
                 .map(|variant| {
                     let (pattern, rank) = (
                         self.access.pattern(variant, &variant.bindings("self")),
@@ -137,15 +137,16 @@ impl Methods<'_> {
 
     /// Items, and then an expression for each variant's position, that order as discriminants do.
     fn rank(&self) -> (TokenStream, impl Fn(usize) -> TokenStream) {
-        let is_explicit = self.shape.variants.iter().any(|variant| variant.discriminant.is_some());
-        let integer = self.shape.discriminant_type();
+        let is_explicit =
+            self.outline.variants.iter().any(|variant| variant.discriminant.is_some());
+        let integer = self.outline.discriminant_type();
         let mut definitions = TokenStream::new();
         if is_explicit {
-            let variants = self.shape.variants.iter().enumerate().map(|(position, variant)| {
+            let variants = self.outline.variants.iter().enumerate().map(|(position, variant)| {
                 let (name, mut value) =
                     (format_ident!("V{position}"), variant.discriminant.cloned());
                 if let Some(value) = &mut value {
-                    self.shape.self_speller().visit_expr_mut(value);
+                    self.outline.self_speller().visit_expr_mut(value);
                 }
                 let value = value.into_iter();
                 quote!(#name #(= #value)*)
@@ -164,14 +165,14 @@ impl Methods<'_> {
     }
 
     fn has_choice(&self) -> bool {
-        self.shape.variants.len() > 1
+        self.outline.variants.len() > 1
     }
 
     /// A `match` with an arm for each variant, given its fields.
-    fn match_on(&self, arm: impl Fn(&Variant, &[Ident]) -> TokenStream) -> TokenStream {
+    fn match_on(&self, arm: impl Fn(&Case, &[Ident]) -> TokenStream) -> TokenStream {
         let reference = &quote!(self);
         let scrutinee = self.access.scrutinee(reference);
-        let arms = self.shape.variants.iter().map(|variant| {
+        let arms = self.outline.variants.iter().map(|variant| {
             let fields = variant.bindings("self");
             let (pattern, body) = (self.access.pattern(variant, &fields), arm(variant, &fields));
             let binding = self.access.bind(reference, variant, &fields);
@@ -184,10 +185,10 @@ impl Methods<'_> {
     fn match_on_both(
         &self,
         otherwise: &TokenStream,
-        arm: impl Fn(&Variant, Vec<(Ident, Ident)>) -> TokenStream,
+        arm: impl Fn(&Case, Vec<(Ident, Ident)>) -> TokenStream,
     ) -> TokenStream {
         let scrutinees = [quote!(self), quote!(__other)].map(|r| self.access.scrutinee(&r));
-        let variants = self.shape.variants.iter().filter(|variant| !variant.fields.is_empty());
+        let variants = self.outline.variants.iter().filter(|variant| !variant.fields.is_empty());
         let arms: Vec<_> = variants
             .map(|variant| {
                 let [ours, theirs] = ["self", "other"].map(|side| variant.bindings(side));

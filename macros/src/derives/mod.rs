@@ -4,9 +4,9 @@
 mod bounds;
 mod list;
 mod methods;
+mod outline;
 #[cfg(feature = "serde")]
 pub mod serde;
-mod shape;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -16,7 +16,7 @@ use crate::common::options::Runtime;
 
 pub use crate::common::spelling::is_scalar;
 pub use list::{is_serde, is_std, listed, paths, prove_standard};
-pub use shape::{Shape, Variant, generated, integer_repr, members, reprs};
+pub use outline::{Case, Outline, generated, integer_repr, members, reprs};
 
 /// How generated code takes a value apart and puts one together.
 pub trait Access {
@@ -24,15 +24,10 @@ pub trait Access {
     fn scrutinee(&self, reference: &TokenStream) -> TokenStream;
 
     /// A pattern for the scrutinee that binds a reference to each field.
-    fn pattern(&self, variant: &Variant, bindings: &[Ident]) -> TokenStream;
+    fn pattern(&self, variant: &Case, bindings: &[Ident]) -> TokenStream;
 
     /// Statements that bind the references instead, where a pattern cannot.
-    fn bind(
-        &self,
-        _reference: &TokenStream,
-        _variant: &Variant,
-        _bindings: &[Ident],
-    ) -> TokenStream {
+    fn bind(&self, _reference: &TokenStream, _variant: &Case, _bindings: &[Ident]) -> TokenStream {
         TokenStream::new()
     }
 
@@ -40,7 +35,7 @@ pub trait Access {
     fn discriminant(&self, reference: &TokenStream) -> TokenStream;
 
     /// An expression of type `Self`.
-    fn construct(&self, variant: &Variant, values: Vec<TokenStream>) -> TokenStream;
+    fn construct(&self, variant: &Case, values: Vec<TokenStream>) -> TokenStream;
 
     /// All of a method that returns `output`, given what rustc would derive. `same_call` calls it again.
     fn method(
@@ -96,11 +91,11 @@ pub fn name_from<'a>(path: &'a Path, crates: &[&str]) -> Option<&'a Ident> {
         .then_some(&last.ident)
 }
 
-pub fn implement(derived: Trait, shape: &Shape, access: &dyn Access) -> TokenStream {
-    let (name, path) = (shape.name(), derived.path());
-    let generics = bounds::with_bound(shape, &path);
+pub fn implement(derived: Trait, outline: &Outline, access: &dyn Access) -> TokenStream {
+    let (name, path) = (outline.name(), derived.path());
+    let generics = bounds::with_bound(outline, &path);
     let (parameters, arguments, bounds) = generics.split_for_impl();
-    let method = methods::method(derived, shape, access);
+    let method = methods::method(derived, outline, access);
     quote! {
         #[automatically_derived]
         impl #parameters #path for #name #arguments #bounds {
@@ -111,8 +106,8 @@ pub fn implement(derived: Trait, shape: &Shape, access: &dyn Access) -> TokenStr
 }
 
 /// An impl of a trait that has no methods.
-pub fn marker(path: &TokenStream, shape: &Shape) -> TokenStream {
-    let (name, generics) = (shape.name(), bounds::with_bound(shape, path));
+pub fn marker(path: &TokenStream, outline: &Outline) -> TokenStream {
+    let (name, generics) = (outline.name(), bounds::with_bound(outline, path));
     let (parameters, arguments, bounds) = generics.split_for_impl();
     quote!(#[automatically_derived] impl #parameters #path for #name #arguments #bounds {})
 }

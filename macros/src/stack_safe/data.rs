@@ -12,9 +12,7 @@ use super::dropping;
 use super::options::GuardOptions;
 use crate::common::diagnostics::Errors;
 use crate::common::show;
-use crate::derives::{
-    self, Access, Shape, Trait, Variant, is_serde, is_std, paths, prove_standard,
-};
+use crate::derives::{self, Access, Case, Outline, Trait, is_serde, is_std, paths, prove_standard};
 
 /// The first half: hands the type on to `derive`.
 pub fn delegate(mut input: DeriveInput, options: &GuardOptions) -> Result<TokenStream> {
@@ -89,17 +87,17 @@ fn implement(item: TokenStream, impls: &mut TokenStream) -> Result<()> {
     };
     let options = GuardOptions::parse(&helper("__stack_safe")?.parse_args()?)?;
     let taken = paths(helper("__stack_safe_derives")?)?;
-    let shape = Shape::of(&input)?;
+    let outline = Outline::of(&input)?;
 
     let mut errors = Errors::default();
     let mut drop = None;
     if options.no_drop.is_none() {
-        drop = dropping::implement(&shape, &options).map_err(|e| errors.push(e)).unwrap_or(None);
+        drop = dropping::implement(&outline, &options).map_err(|e| errors.push(e)).unwrap_or(None);
     }
     drop.to_tokens(impls);
     for path in &taken {
         if let Some(derived) = Trait::named_by(path) {
-            impls.extend(derives::implement(derived, &shape, &InPlace(&options)));
+            impls.extend(derives::implement(derived, &outline, &InPlace(&options)));
         } else {
             #[cfg(feature = "serde")]
             impls.extend(super::serde::implement(path, &input, drop.is_some(), &options));
@@ -118,7 +116,7 @@ impl Access for InPlace<'_> {
         reference.clone()
     }
 
-    fn pattern(&self, variant: &Variant, bindings: &[Ident]) -> TokenStream {
+    fn pattern(&self, variant: &Case, bindings: &[Ident]) -> TokenStream {
         variant.braced(bindings)
     }
 
@@ -126,7 +124,7 @@ impl Access for InPlace<'_> {
         quote!(::core::mem::discriminant(#reference))
     }
 
-    fn construct(&self, variant: &Variant, values: Vec<TokenStream>) -> TokenStream {
+    fn construct(&self, variant: &Case, values: Vec<TokenStream>) -> TokenStream {
         variant.braced(values)
     }
 

@@ -11,12 +11,12 @@ use syn::{Error, Field, Result, Type};
 use super::options::GuardOptions;
 use crate::common::options::Runtime;
 use crate::common::spelling::{self, has_empty_value, is_one_of, may_recurse};
-use crate::derives::{Shape, Variant};
+use crate::derives::{Case, Outline};
 
 /// `None` if dropping the type cannot recurse unguarded.
-pub fn implement(shape: &Shape, options: &GuardOptions) -> Result<Option<TokenStream>> {
+pub fn implement(outline: &Outline, options: &GuardOptions) -> Result<Option<TokenStream>> {
     let (runtime, frame) = (&options.runtime, options.frame());
-    let recursive: Vec<_> = (shape.variants.iter())
+    let recursive: Vec<_> = (outline.variants.iter())
         .filter(|variant| variant.fields.iter().any(|field| may_recurse(&field.ty)))
         .collect();
     let replace = |leaf: &dyn ToTokens| {
@@ -29,18 +29,19 @@ pub fn implement(shape: &Shape, options: &GuardOptions) -> Result<Option<TokenSt
         (true, replace(leaf))
     } else if recursive.is_empty() {
         return Ok(None);
-    } else if let Some(leaf) = cheapest_value(shape, options) {
-        let (descent, replacement) = (descend(shape, true, runtime), replace(&quote!(__leaf())));
+    } else if let Some(leaf) = cheapest_value(outline, options) {
+        let (descent, replacement) = (descend(outline, true, runtime), replace(&quote!(__leaf())));
         (true, quote!(let __leaf = || #leaf; #descent #replacement))
-    } else if needs_emptying(shape, &recursive)? {
-        let (descent, emptying) = (descend(shape, false, runtime), empty_fields(shape, runtime));
+    } else if needs_emptying(outline, &recursive)? {
+        let (descent, emptying) =
+            (descend(outline, false, runtime), empty_fields(outline, runtime));
         (descent.is_some(), quote!(#descent #emptying))
     } else {
         return Ok(None);
     };
     let frame = if moves_self { quote!(#runtime::frame_moving::<Self>(#frame)) } else { frame };
-    let name = shape.name();
-    let (parameters, arguments, bounds) = shape.generics.split_for_impl();
+    let name = outline.name();
+    let (parameters, arguments, bounds) = outline.generics.split_for_impl();
     Ok(Some(quote! {
         impl #parameters #runtime::GeneratedDrop for #name #arguments #bounds {}
 
@@ -55,10 +56,10 @@ pub fn implement(shape: &Shape, options: &GuardOptions) -> Result<Option<TokenSt
 }
 
 /// The variant with the fewest fields, of those that can be made from empty values.
-fn cheapest_value(shape: &Shape, options: &GuardOptions) -> Option<TokenStream> {
+fn cheapest_value(outline: &Outline, options: &GuardOptions) -> Option<TokenStream> {
     let runtime = &options.runtime;
-    let variant = (shape.variants.iter())
-        .filter(|variant| variant.fields.iter().all(|f| has_empty_value(&f.ty, shape.generics)))
+    let variant = (outline.variants.iter())
+        .filter(|variant| variant.fields.iter().all(|f| has_empty_value(&f.ty, outline.generics)))
         .min_by_key(|variant| variant.fields.len())?;
     let values = variant.fields.iter().map(|field| {
         let ty = &field.ty;
@@ -67,25 +68,26 @@ fn cheapest_value(shape: &Shape, options: &GuardOptions) -> Option<TokenStream> 
     Some(variant.braced(values))
 }
 
-fn is_emptied(field: &Field, shape: &Shape) -> bool {
-    may_recurse(&field.ty) && has_empty_value(&field.ty, shape.generics)
+fn is_emptied(field: &Field, outline: &Outline) -> bool {
+    may_recurse(&field.ty) && has_empty_value(&field.ty, outline.generics)
 }
 
 /// Fails if emptying would leave a link behind. False if `Deep` has left nothing to empty.
-fn needs_emptying(shape: &Shape, recursive: &[&Variant]) -> Result<bool> {
+fn needs_emptying(outline: &Outline, recursive: &[&Case]) -> Result<bool> {
     for variant in recursive {
         let (left, handled): (Vec<_>, Vec<_>) = (variant.fields.iter())
-            .partition(|field| may_recurse(&field.ty) && !is_emptied(field, shape));
-        let link_is_handled = handled.iter().any(|field| names_itself(&field.ty, shape));
+            .partition(|field| may_recurse(&field.ty) && !is_emptied(field, outline));
+        let link_is_handled = handled.iter().any(|field| names_itself(&field.ty, outline));
         let is_link = |field: &&&Field| {
-            names_itself(&field.ty, shape) || (!link_is_handled && points_onward(&field.ty, shape))
+            names_itself(&field.ty, outline)
+                || (!link_is_handled && points_onward(&field.ty, outline))
         };
         if let Some(field) = left.iter().find(is_link) {
             return Err(nothing_to_leave(&field.ty));
         }
     }
-    let fields = || shape.variants.iter().flat_map(|variant| variant.fields);
-    if fields().any(|field| is_emptied(field, shape)) {
+    let fields = || outline.variants.iter().flat_map(|variant| variant.fields);
+    if fields().any(|field| is_emptied(field, outline)) {
         return Ok(true);
     }
     let has_deep = fields().any(|field| is_deep(&field.ty));
@@ -97,21 +99,22 @@ fn needs_emptying(shape: &Shape, recursive: &[&Variant]) -> Result<bool> {
 ///
 /// A list then needs no more stack. And emptying alone would drop the children before the fields
 /// that precede them.
-fn descend(shape: &Shape, has_leaf: bool, runtime: &Runtime) -> Option<TokenStream> {
-    let arms: Vec<_> = (shape.variants.iter())
+fn descend(outline: &Outline, has_leaf: bool, runtime: &Runtime) -> Option<TokenStream> {
+    let arms: Vec<_> = (outline.variants.iter())
         .filter_map(|variant| {
             let is_other = |Field { ty, .. }: &Field| {
-                (has_destructor(ty) && !holds_children(ty, shape)) || spelling::is_text_or_slice(ty)
+                (has_destructor(ty) && !holds_children(ty, outline))
+                    || spelling::is_text_or_slice(ty)
             };
             let last_other = variant.fields.iter().enumerate().filter(|(_, f)| is_other(f)).last();
             let last_other_at = last_other.map(|(position, _)| position);
             // A bare pointer can give up its child only in exchange for a leaf.
             let exchanged = last_other
-                .filter(|(_, field)| has_leaf && points_to_own(&field.ty, shape))
+                .filter(|(_, field)| has_leaf && points_to_own(&field.ty, outline))
                 .map(|(position, _)| position);
             let (pattern, links) = bind(variant, |position, field| {
                 Some(position) == exchanged
-                    || (Some(position) > last_other_at && holds_children(&field.ty, shape))
+                    || (Some(position) > last_other_at && holds_children(&field.ty, outline))
             });
             let leaf = quote!(__leaf);
             let children = links.iter().enumerate().rev().map(|(index, link)| {
@@ -124,7 +127,7 @@ fn descend(shape: &Shape, has_leaf: bool, runtime: &Runtime) -> Option<TokenStre
             (!links.is_empty()).then(|| quote!(#pattern => { #(#children?;)* }))
         })
         .collect();
-    let otherwise = (arms.len() < shape.variants.len()).then(|| quote!(_ => {}));
+    let otherwise = (arms.len() < outline.variants.len()).then(|| quote!(_ => {}));
     (!arms.is_empty()).then(|| {
         quote! {
             #runtime::descend(__node, |__node| {
@@ -136,9 +139,9 @@ fn descend(shape: &Shape, has_leaf: bool, runtime: &Runtime) -> Option<TokenStre
 }
 
 /// A `match` that drops what the emptiable fields of `__node` hold.
-fn empty_fields(shape: &Shape, runtime: &Runtime) -> TokenStream {
-    let arms = shape.variants.iter().map(|variant| {
-        let (pattern, fields) = bind(variant, |_, field| is_emptied(field, shape));
+fn empty_fields(outline: &Outline, runtime: &Runtime) -> TokenStream {
+    let arms = outline.variants.iter().map(|variant| {
+        let (pattern, fields) = bind(variant, |_, field| is_emptied(field, outline));
         let taken =
             fields.iter().map(|field| quote_spanned!(field.span()=> #runtime::take(#field)));
         // In one tuple, so that a panic in one field's destructor still drops the rest here.
@@ -148,7 +151,7 @@ fn empty_fields(shape: &Shape, runtime: &Runtime) -> TokenStream {
 }
 
 /// A pattern that binds the chosen fields, and its variables.
-fn bind(variant: &Variant, choose: impl Fn(usize, &Field) -> bool) -> (TokenStream, Vec<Ident>) {
+fn bind(variant: &Case, choose: impl Fn(usize, &Field) -> bool) -> (TokenStream, Vec<Ident>) {
     let bindings: Vec<_> = (variant.fields.iter().zip(variant.bindings("self")).enumerate())
         .map(|(position, (field, binding))| choose(position, field).then_some(binding))
         .collect();
@@ -166,42 +169,42 @@ fn is_deep(ty: &Type) -> bool {
 }
 
 /// Whether the runtime's `Links<Self>` should be implemented for it.
-fn holds_children(ty: &Type, shape: &Shape) -> bool {
+fn holds_children(ty: &Type, outline: &Outline) -> bool {
     match (spelling::bare(ty), &spelling::parts(ty)[..]) {
-        (Type::Array(_), [item]) => holds_children(item, shape),
-        (_, [item]) if is_one_of(ty, &["Option"]) => points_to_own(item, shape),
+        (Type::Array(_), [item]) => holds_children(item, outline),
+        (_, [item]) if is_one_of(ty, &["Option"]) => points_to_own(item, outline),
         (_, [item]) if is_one_of(ty, &["Vec"]) => {
-            is_own(item, shape) || (is_one_of(item, &["Box"]) && points_to_own(item, shape))
+            is_own(item, outline) || (is_one_of(item, &["Box"]) && points_to_own(item, outline))
         }
         _ => false,
     }
 }
 
-fn points_to_own(ty: &Type, shape: &Shape) -> bool {
+fn points_to_own(ty: &Type, outline: &Outline) -> bool {
     let [target] = spelling::parts(ty)[..] else { return false };
     let is_in_cell = is_one_of(ty, &["Rc", "Arc"])
         && is_one_of(target, &["RefCell", "Mutex", "RwLock"])
-        && matches!(spelling::parts(target)[..], [held] if is_own(held, shape));
-    is_in_cell || spelling::is_pointer(ty) && is_own(target, shape)
+        && matches!(spelling::parts(target)[..], [held] if is_own(held, outline));
+    is_in_cell || spelling::is_pointer(ty) && is_own(target, outline)
 }
 
 /// Whether it is `Self`, with the very same arguments.
-fn is_own(ty: &Type, shape: &Shape) -> bool {
-    let (name, (_, arguments, _)) = (shape.name(), shape.generics.split_for_impl());
+fn is_own(ty: &Type, outline: &Outline) -> bool {
+    let (name, (_, arguments, _)) = (outline.name(), outline.generics.split_for_impl());
     [quote!(Self), quote!(#name #arguments)].iter().any(|own| spelling::is_named_exactly(ty, own))
 }
 
-fn names_itself(ty: &Type, shape: &Shape) -> bool {
-    let own_name = shape.name().to_string();
+fn names_itself(ty: &Type, outline: &Outline) -> bool {
+    let own_name = outline.name().to_string();
     spelling::contains(ty, &|part| is_one_of(part, &["Self", &own_name]))
 }
 
 /// Whether it holds a pointer to a type that may lead back, which a type parameter does not.
-fn points_onward(ty: &Type, shape: &Shape) -> bool {
+fn points_onward(ty: &Type, outline: &Outline) -> bool {
     spelling::contains(ty, &|part| {
         spelling::is_pointer(part)
             && (spelling::parts(part).into_iter()).any(|target| {
-                may_recurse(target) && !spelling::is_parameter(target, shape.generics)
+                may_recurse(target) && !spelling::is_parameter(target, outline.generics)
             })
     })
 }

@@ -13,7 +13,7 @@ use syn::{
 };
 
 use super::options::GuardOptions;
-use crate::derives::Shape;
+use crate::derives::Outline;
 use crate::derives::serde::attrs::{self, Attrs, Direction};
 use crate::derives::serde::{bounds, direction, signature};
 
@@ -38,10 +38,10 @@ fn try_implement(
     let direction = direction(path);
     let serializes = direction == Direction::Serialize;
 
-    let shape = Shape::of(input)?;
-    let mut twin = twin(input, &shape)?;
+    let outline = Outline::of(input)?;
+    let mut twin = twin(input, &outline)?;
     let (generics, implemented) = bounds::infer(&twin, direction, &serde)?;
-    let (name, (_, arguments, _)) = (shape.name(), input.generics.split_for_impl());
+    let (name, (_, arguments, _)) = (outline.name(), input.generics.split_for_impl());
     let (parameters, _, bounds) = generics.split_for_impl();
     let twin_type = quote!(__Twin #arguments);
 
@@ -116,9 +116,9 @@ fn try_implement(
 }
 
 /// A private copy of the type that has only serde's attributes, and never says `Self`.
-fn twin(input: &DeriveInput, shape: &Shape) -> Result<DeriveInput> {
+fn twin(input: &DeriveInput, outline: &Outline) -> Result<DeriveInput> {
     let keep_serde = |attrs: &mut Vec<Attribute>| -> Result<()> {
-        let options = Attrs::of(attrs)?.0.into_iter().map(|option| spell_self(option, shape));
+        let options = Attrs::of(attrs)?.0.into_iter().map(|option| spell_self(option, outline));
         *attrs = options.map(|option| parse_quote!(#[serde(#option)])).collect();
         Ok(())
     };
@@ -140,12 +140,12 @@ fn twin(input: &DeriveInput, shape: &Shape) -> Result<DeriveInput> {
         keep_serde(&mut field.attrs)?;
         field.vis = Visibility::Inherited;
     }
-    shape.self_speller().visit_derive_input_mut(&mut twin);
+    outline.self_speller().visit_derive_input_mut(&mut twin);
     Ok(twin)
 }
 
 /// Spells out `Self` in the options whose string serde pastes where `Self` is the type.
-fn spell_self(mut option: Meta, shape: &Shape) -> Meta {
+fn spell_self(mut option: Meta, outline: &Outline) -> Meta {
     let is_code = ["skip_serializing_if", "serialize_with", "deserialize_with", "default"]
         .iter()
         .any(|name| option.path().is_ident(name));
@@ -153,7 +153,7 @@ fn spell_self(mut option: Meta, shape: &Shape) -> Meta {
         let written = attrs::text(&pair.value).filter(|text| text.value().starts_with("Self"));
         if let Some((Ok(mut path), span)) = written.map(|text| (text.parse::<Path>(), text.span()))
         {
-            shape.self_speller().visit_path_mut(&mut path);
+            outline.self_speller().visit_path_mut(&mut path);
             let spelt = LitStr::new(&path.to_token_stream().to_string(), span);
             pair.value = parse_quote!(#spelt);
         }

@@ -13,7 +13,7 @@ use super::options::UnionOptions;
 use crate::common::attributes::is_named;
 use crate::common::diagnostics::Errors;
 use crate::common::spelling::{self, bare, is_one_of};
-use crate::derives::{self, Shape};
+use crate::derives::{self, Outline};
 
 pub struct Union {
     /// Without our attributes, and with `Self` spelled out.
@@ -89,8 +89,8 @@ impl Union {
         // A union is stack-safe already.
         input.attrs.retain(|attr| !is_named(attr, "stack_safe"));
         let original = input.clone();
-        let shape = Shape::of(&original)?;
-        shape.self_speller().visit_data_mut(&mut input.data);
+        let outline = Outline::of(&original)?;
+        outline.self_speller().visit_data_mut(&mut input.data);
         let marked = written_variants(&input);
         strip_helpers(&mut input);
 
@@ -112,7 +112,7 @@ impl Union {
 
         let (mut errors, mut slot_count) = (Errors::default(), 0);
         for (marked, written) in marked.iter().zip(written_variants(&union.input)) {
-            let variant = union.variant(&shape, marked, written, slot_count, &mut errors);
+            let variant = union.variant(&outline, marked, written, slot_count, &mut errors);
             slot_count += variant.slots.len();
             union.variants.push(variant);
         }
@@ -122,7 +122,7 @@ impl Union {
 
     fn variant(
         &self,
-        shape: &Shape,
+        outline: &Outline,
         marked: &syn::Variant,
         written: syn::Variant,
         first_slot: usize,
@@ -171,7 +171,7 @@ impl Union {
             let mut kind =
                 Kind::of(field, &self.input.generics).map_err(|error| errors.push(error));
             if let Ok(Kind::Scalar(Squeeze::Bits(width))) = &mut kind {
-                shape.self_speller().visit_expr_mut(width);
+                outline.self_speller().visit_expr_mut(width);
             }
             slots.push((field.ty.clone(), kind.unwrap_or(Kind::Whole)));
         }

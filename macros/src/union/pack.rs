@@ -7,7 +7,7 @@ use syn::{Data, DeriveInput, Error, Member, Type, parse_quote};
 use super::kind::Kind;
 use crate::common::options::{self, Runtime};
 use crate::common::{show, spelling};
-use crate::derives::{self, Shape};
+use crate::derives::{self, Outline};
 
 pub fn derive(item: TokenStream) -> TokenStream {
     try_derive(item).unwrap_or_else(Error::into_compile_error)
@@ -15,16 +15,16 @@ pub fn derive(item: TokenStream) -> TokenStream {
 
 fn try_derive(item: TokenStream) -> syn::Result<TokenStream> {
     let input: DeriveInput = syn::parse2(item)?;
-    let (shape, mut runtime) = (Shape::of(&input)?, Runtime::default());
+    let (outline, mut runtime) = (Outline::of(&input)?, Runtime::default());
     options::parse_helper(&input.attrs, "pack", &mut runtime)?;
-    if shape.variants.is_empty() {
+    if outline.variants.is_empty() {
         return Err(Error::new(
             input.ident.span(),
             "an enum with no variants has no value to pack; remove the derive",
         ));
     }
     let rt = quote!(#runtime::union);
-    let fields: Vec<_> = shape
+    let fields: Vec<_> = outline
         .variants
         .iter()
         .flat_map(|variant| variant.fields.iter().zip(derives::members(variant.fields)))
@@ -33,14 +33,14 @@ fn try_derive(item: TokenStream) -> syn::Result<TokenStream> {
     let filled: Vec<_> = fields.iter().filter(|(field, _)| !is_empty(&field.ty)).collect();
     let (items, bound) = match (&input.data, &filled[..]) {
         (Data::Struct(_), [(field, member)]) => {
-            (newtype(&shape, &field.ty, member, &rt), quote!(#rt::Pack))
+            (newtype(&outline, &field.ty, member, &rt), quote!(#rt::Pack))
         }
-        _ => (concatenation(&shape, &rt), quote!(#rt::Pack + ::core::marker::Copy)),
+        _ => (concatenation(&outline, &rt), quote!(#rt::Pack + ::core::marker::Copy)),
     };
 
     let mut generics = input.generics.clone();
     for (syn::Field { ty, .. }, _) in &filled {
-        if function_codec(ty, &shape, &rt).is_some() {
+        if function_codec(ty, &outline, &rt).is_some() {
             continue;
         }
         if input
@@ -51,7 +51,7 @@ fn try_derive(item: TokenStream) -> syn::Result<TokenStream> {
             generics.make_where_clause().predicates.push(parse_quote!(#ty: #bound));
         }
     }
-    let (name, (parameters, arguments, bounds)) = (shape.name(), generics.split_for_impl());
+    let (name, (parameters, arguments, bounds)) = (outline.name(), generics.split_for_impl());
     let expansion = quote! {
         #[automatically_derived]
         #[allow(unused_unsafe, unused_mut, unused_variables, clippy::all, clippy::pedantic)]
@@ -62,17 +62,17 @@ fn try_derive(item: TokenStream) -> syn::Result<TokenStream> {
 }
 
 /// The codec of a type that is written as a `fn` pointer. Those that take references are not `Pack`.
-fn function_codec(ty: &Type, shape: &Shape, rt: &TokenStream) -> Option<TokenStream> {
-    let kind = Kind::by_spelling(ty, shape.generics);
+fn function_codec(ty: &Type, outline: &Outline, rt: &TokenStream) -> Option<TokenStream> {
+    let kind = Kind::by_spelling(ty, outline.generics);
     matches!(kind.innermost(), Kind::Function).then(|| kind.codec(ty, rt))
 }
 
 /// A struct is packed as its one field is, which may be a pointer. It may have a `Drop` impl.
-fn newtype(shape: &Shape, ty: &Type, member: &Member, rt: &TokenStream) -> TokenStream {
+fn newtype(outline: &Outline, ty: &Type, member: &Member, rt: &TokenStream) -> TokenStream {
     let [raw, copy, this, rebuild, lend] =
         ["raw", "copy", "this", "rebuild", "lend"].map(|name| Ident::new(name, Span::mixed_site()));
-    let variant = &shape.variants[0];
-    let (field, aligned) = match function_codec(ty, shape, rt) {
+    let variant = &outline.variants[0];
+    let (field, aligned) = match function_codec(ty, outline, rt) {
         Some(codec) => (quote!(<#codec as #rt::Codec>), quote!(())),
         None => (quote!(<#ty as #rt::Pack>), quote!(#ty)),
     };
@@ -115,15 +115,15 @@ fn newtype(shape: &Shape, ty: &Type, member: &Member, rt: &TokenStream) -> Token
 }
 
 /// The variant's number above the bits of its fields.
-fn concatenation(shape: &Shape, rt: &TokenStream) -> TokenStream {
+fn concatenation(outline: &Outline, rt: &TokenStream) -> TokenStream {
     let [raw, number, bits, width] =
         ["raw", "number", "bits", "width"].map(|name| Ident::new(name, Span::mixed_site()));
-    let shapes = shape.variants.iter().map(|variant| {
+    let shapes = outline.variants.iter().map(|variant| {
         let types = variant.fields.iter().map(|field| &field.ty);
         quote!(&[#(<#types as #rt::Pack>::SHAPE),*])
     });
     let shapes = quote!(&[#(#shapes),*]);
-    let (writing, reading): (Vec<_>, Vec<_>) = (shape.variants.iter())
+    let (writing, reading): (Vec<_>, Vec<_>) = (outline.variants.iter())
         .map(|variant| {
             let (own, fields) =
                 (Literal::usize_unsuffixed(variant.number), variant.bindings("self"));

@@ -54,7 +54,7 @@ impl Union {
             enums.extend(self.stored_enum(&name, &Generics::default(), |slot| {
                 self.erased(&slot.ty, &slot.kind)
             }));
-            (quote!(#name), quote!(#rt::Room<#name, { ::core::mem::size_of::<#name>() }>))
+            (quote!(#name), quote!(#rt::Padded<#name, { ::core::mem::size_of::<#name>() }>))
         } else {
             let (name, lifetimes) =
                 (&self.names.unpacked, generics.lifetimes().map(|_| quote!('static)));
@@ -151,7 +151,7 @@ impl Union {
             });
             let labels: Vec<_> =
                 if variant.is_boxed { vec!["cell".to_owned()] } else { labels.collect() };
-            quote!(#rt::Variant { name: #name, fields: &[#(#labels),*], remedy: #remedy })
+            quote!(#rt::DeclaredVariant { name: #name, fields: &[#(#labels),*], remedy: #remedy })
         });
         let (shapes, alignments): (Vec<_>, Vec<_>) = (self.slots())
             .map(|Slot { ty, kind, .. }| {

@@ -7,19 +7,23 @@ use syn::Index;
 use super::kind::Kind;
 use super::model::{Union, Variant};
 use crate::common::spelling;
-use crate::derives::{self, Access, Shape, Trait};
+use crate::derives::{self, Access, Outline, Trait};
 
 impl Union {
     pub fn traits(&self) -> TokenStream {
-        let Ok(shape) = Shape::of(&self.input) else { return quote!() };
+        let Ok(outline) = Outline::of(&self.input) else { return quote!() };
         let mut impls = self.drop_impl().unwrap_or_default();
         for path in &self.derives {
             if let Some(derived) = Trait::named_by(path) {
-                impls.extend(derives::implement(derived, &shape, &Packed { union: self, derived }));
+                impls.extend(derives::implement(
+                    derived,
+                    &outline,
+                    &ThroughUnion { union: self, derived },
+                ));
             } else if derives::is_std(path, "Eq") {
-                impls.extend(derives::marker(&quote!(::core::cmp::Eq), &shape));
+                impls.extend(derives::marker(&quote!(::core::cmp::Eq), &outline));
             } else if derives::is_std(path, "Copy") {
-                impls.extend(derives::marker(&quote!(::core::marker::Copy), &shape));
+                impls.extend(derives::marker(&quote!(::core::marker::Copy), &outline));
             } else if derives::is_std(path, "Default") {
                 impls.extend(self.default_impl());
             }
@@ -169,24 +173,24 @@ impl Union {
 }
 
 /// Reaches the fields of a union, for one derive.
-struct Packed<'a> {
+struct ThroughUnion<'a> {
     union: &'a Union,
     derived: Trait,
 }
 
-impl Access for Packed<'_> {
+impl Access for ThroughUnion<'_> {
     fn scrutinee(&self, reference: &TokenStream) -> TokenStream {
         quote!(Self::tag(#reference))
     }
 
-    fn pattern(&self, variant: &derives::Variant, _: &[Ident]) -> TokenStream {
+    fn pattern(&self, variant: &derives::Case, _: &[Ident]) -> TokenStream {
         self.union.tag_of(&self.union.variants[variant.number])
     }
 
     fn bind(
         &self,
         reference: &TokenStream,
-        variant: &derives::Variant,
+        variant: &derives::Case,
         bindings: &[Ident],
     ) -> TokenStream {
         self.union.lend(&self.union.variants[variant.number], reference, bindings)
@@ -196,7 +200,7 @@ impl Access for Packed<'_> {
         quote!(::core::mem::discriminant(&Self::tag(#reference)))
     }
 
-    fn construct(&self, variant: &derives::Variant, values: Vec<TokenStream>) -> TokenStream {
+    fn construct(&self, variant: &derives::Case, values: Vec<TokenStream>) -> TokenStream {
         self.union.variants[variant.number].constructed(&values)
     }
 

@@ -94,7 +94,7 @@ impl Pace {
         self.quiet_at.set(NO_BEAT);
         chain::age();
         // A full queue needs no beats. The pool asks for one when it gets to an offer.
-        let Some(place) = pool::Place::reserve() else { return };
+        let Some(place) = pool::QueuePlace::reserve() else { return };
         // A target without threads may have no clock either.
         if ticker().is_none() {
             return;

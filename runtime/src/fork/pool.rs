@@ -23,11 +23,11 @@ const SEARCH: Duration = Duration::from_micros(200);
 const LONGEST_SLEEP: Duration = Duration::from_millis(100);
 
 /// The right to have one offer in the pool's queue.
-pub struct Place {
+pub struct QueuePlace {
     _counted: Arc<()>,
 }
 
-impl Place {
+impl QueuePlace {
     /// Fails if this thread has its share queued, or is exiting.
     pub fn reserve() -> Option<Self> {
         std::thread_local! {

@@ -22,7 +22,7 @@ mod tests;
 pub(crate) use address::Address;
 pub use fit::Place;
 pub(crate) use fit::{Spot, Stored};
-pub use plan::{Declaration, Plan, Size, Variant};
+pub use plan::{Declaration, DeclaredVariant, Plan, Size};
 pub use report::{Layout, Refusal};
 pub use shape::Shape;
 pub(crate) use shape::{Pointer, Slack, WORD, low_bits};

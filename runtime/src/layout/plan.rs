@@ -9,7 +9,7 @@ use super::tags::Tags;
 use super::{Place, Shape, Stored, WORD};
 
 /// One variant, as the macro describes it.
-pub struct Variant {
+pub struct DeclaredVariant {
     pub name: &'static str,
     /// The names of its fields. A boxed variant has one, for its cell.
     pub fields: &'static [&'static str],
@@ -20,7 +20,7 @@ pub struct Variant {
 /// One enum, as the macro describes it.
 pub struct Declaration<const VARIANTS: usize, const FIELDS: usize> {
     pub name: &'static str,
-    pub variants: [Variant; VARIANTS],
+    pub variants: [DeclaredVariant; VARIANTS],
     /// The fields of all variants, in order.
     pub shapes: [Shape; FIELDS],
     /// What rustc makes of the same fields.

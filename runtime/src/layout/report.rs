@@ -5,7 +5,8 @@ use core::fmt::{self, Display, Formatter};
 use super::fit::{Effort, Need};
 use super::shape::has_whole;
 use super::{
-    Address, Declaration, NAN_ROOM, Place, Plan, Pointer, Shape, Size, Spot, Stored, Variant, WORD,
+    Address, Declaration, DeclaredVariant, NAN_ROOM, Place, Plan, Pointer, Shape, Size, Spot,
+    Stored, WORD,
 };
 
 /// Which bits of an [`inline_union`](crate::inline_union) hold what. Print it with `{}`.
@@ -14,7 +15,7 @@ use super::{
 #[derive(Clone, Copy)]
 pub struct Layout {
     name: &'static str,
-    variants: &'static [Variant],
+    variants: &'static [DeclaredVariant],
     tags: &'static [usize],
     places: &'static [Place],
     size: Size,
@@ -212,7 +213,7 @@ impl<const VARIANTS: usize, const FIELDS: usize> Declaration<VARIANTS, FIELDS> {
         let (missing, mut variant, mut first) =
             (self.missing_bits(Size::at_most(limit), zero_bits), 0, 0);
         while variant < VARIANTS {
-            let Variant { name, remedy, fields } = self.variants[variant];
+            let DeclaredVariant { name, remedy, fields } = self.variants[variant];
             let is_whole = has_whole(self.shapes_from(first, variant));
             if missing[variant] > 0 || is_whole {
                 refusal.push(&["\n  `", name, "` "]);

@@ -11,8 +11,11 @@ fn declare<const VARIANTS: usize, const FIELDS: usize>(
     shapes: [Shape; FIELDS],
     limit: Option<usize>,
 ) -> Declaration<VARIANTS, FIELDS> {
-    let variants =
-        counts.map(|count| Variant { name: "V", fields: &["field"; 12][..count], remedy: "less" });
+    let variants = counts.map(|count| DeclaredVariant {
+        name: "V",
+        fields: &["field"; 12][..count],
+        remedy: "less",
+    });
     Declaration { name: "U", variants, shapes, unpacked_bytes: 1_000, prefers_packed: false, limit }
 }
 

@@ -8,9 +8,9 @@ use core::ptr::NonNull;
 
 use super::boxed::Boxed;
 use super::codec::Codec;
-use super::found::{Found, State};
+use super::found::{Found, Location};
 use super::storage::Planned;
-use super::words::{Draft, Packing, Source, place_of};
+use super::words::{Draft, Fitted, Source, place_of};
 use super::{FieldMut, Pack, Raw};
 
 /// A borrowed union.
@@ -86,12 +86,12 @@ impl<A, C: Codec, P: Planned, const FIELD: usize> Field<A, C, P, FIELD> {
     #[inline]
     pub fn found(self) -> Found<A, C> {
         if const { !P::SIZE.is_packed() } {
-            return Found(State::InPlace(self.0.cast()), PhantomData);
+            return Found(Location::InPlace(self.0.cast()), PhantomData);
         }
         let place = place_of::<C, P, FIELD>();
         // SAFETY: by `packed_field` this is a field of the union's variant, so its words are there.
         let state = unsafe {
-            State::Packed(
+            Location::Packed(
                 self.source().raw(&place),
                 self.0.add(place.pointer.word * size_of::<usize>()),
             )
@@ -127,7 +127,7 @@ impl<A, C: Codec, P: Planned, const FIELD: usize> Field<A, C, P, FIELD> {
 #[inline]
 unsafe fn free_spill(cell: Option<NonNull<u64>>) {
     if let Some(cell) = cell {
-        // SAFETY: `Packing` made it as a `Boxed`.
+        // SAFETY: `Fitted` made it as a `Boxed`.
         drop(unsafe { Boxed::<u64>::from_raw(Raw::from_pointer(cell)) });
     }
 }
@@ -174,7 +174,7 @@ impl<'a, U, C: Codec, P: Planned, const FIELD: usize> Field<&'a mut U, C, P, FIE
             // SAFETY: the field is there, borrowed uniquely, and has nothing to drop.
             return unsafe { at.cast().write(value) };
         }
-        let (field, old_spill) = (Packing::<C>::new::<P, FIELD>(value), this.spill());
+        let (field, old_spill) = (Fitted::<C>::new::<P, FIELD>(value), this.spill());
         // SAFETY: the other fields are put back as they are, and the old spill is no longer in it.
         unsafe {
             let mut draft = Draft::<P, WORDS>::without(&this.source(), &place_of::<C, P, FIELD>());

@@ -9,14 +9,14 @@ use super::codec::{Codec, Optional, Packed};
 use super::pack::{Counted, Points};
 use super::{Handle, Lent, Raw};
 
-pub(super) enum State<T> {
+pub(super) enum Location<T> {
     /// With the word that has its address, if it has one.
     Packed(Raw, NonNull<u8>),
     InPlace(NonNull<T>),
 }
 
 /// A field, or the value in an optional one. `A` is the borrow of its union.
-pub struct Found<A, C: Codec>(pub(super) State<C::Value>, pub(super) PhantomData<A>);
+pub struct Found<A, C: Codec>(pub(super) Location<C::Value>, pub(super) PhantomData<A>);
 
 impl<A, C: Codec> Found<A, C> {
     /// # Safety
@@ -27,8 +27,8 @@ impl<A, C: Codec> Found<A, C> {
         // SAFETY: the union holds a value there.
         unsafe {
             match self.0 {
-                State::Packed(raw, _) => C::from_raw(raw),
-                State::InPlace(value) => value.read(),
+                Location::Packed(raw, _) => C::from_raw(raw),
+                Location::InPlace(value) => value.read(),
             }
         }
     }
@@ -51,8 +51,8 @@ impl<'a, U, C: Codec> Found<&'a U, C> {
         // SAFETY: the value stays in the union, unchanged, for `'a`.
         unsafe {
             match self.0 {
-                State::Packed(raw, _) => Lent::copied(|copy| C::lend(raw, copy)),
-                State::InPlace(value) => Lent::in_place(value.as_ref()),
+                Location::Packed(raw, _) => Lent::copied(|copy| C::lend(raw, copy)),
+                Location::InPlace(value) => Lent::in_place(value.as_ref()),
             }
         }
     }
@@ -60,7 +60,9 @@ impl<'a, U, C: Codec> Found<&'a U, C> {
     /// A reference to a value that is whole.
     #[inline]
     pub fn reference(self) -> &'a C::Value {
-        let State::InPlace(value) = self.0 else { unreachable!("a whole field is never packed") };
+        let Location::InPlace(value) = self.0 else {
+            unreachable!("a whole field is never packed")
+        };
         // SAFETY: it is in place for `'a`, under the borrow of the union.
         unsafe { value.as_ref() }
     }
@@ -71,12 +73,12 @@ impl<'a, U, C: Codec<Value: 'a>> Found<&'a U, Optional<C>> {
     #[inline]
     pub fn optional(self) -> Option<Found<&'a U, C>> {
         match self.0 {
-            State::Packed(raw, word) => (!Optional::<C>::is_none(raw))
-                .then_some(Found(State::Packed(raw, word), PhantomData)),
-            State::InPlace(option) => {
+            Location::Packed(raw, word) => (!Optional::<C>::is_none(raw))
+                .then_some(Found(Location::Packed(raw, word), PhantomData)),
+            Location::InPlace(option) => {
                 // SAFETY: it is in place for `'a`.
                 let value = unsafe { option.as_ref() }.as_ref()?;
-                Some(Found(State::InPlace(value.into()), PhantomData))
+                Some(Found(Location::InPlace(value.into()), PhantomData))
             }
         }
     }
@@ -89,8 +91,8 @@ impl<'a, U, T: Points + 'a> Found<&'a U, Packed<T>> {
         // SAFETY: the union keeps the pointer for `'a`, and by `Points` its raw form can be followed.
         unsafe {
             match self.0 {
-                State::Packed(raw, _) => raw.pointer().as_ref(),
-                State::InPlace(pointer) => pointer.as_ref(),
+                Location::Packed(raw, _) => raw.pointer().as_ref(),
+                Location::InPlace(pointer) => pointer.as_ref(),
             }
         }
     }
@@ -104,8 +106,8 @@ impl<'a, U, T: Points + 'a> Found<&'a U, Packed<T>> {
         // SAFETY: the pointer's words stay as they are for `'a`.
         unsafe {
             match self.0 {
-                State::Packed(raw, word) => Handle::packed(word, raw),
-                State::InPlace(pointer) => Handle::in_place(pointer),
+                Location::Packed(raw, word) => Handle::packed(word, raw),
+                Location::InPlace(pointer) => Handle::in_place(pointer),
             }
         }
     }
@@ -134,7 +136,7 @@ impl<'a, U, C: Codec> Found<&'a mut U, C> {
     /// As [`Found::reference`].
     #[inline]
     pub fn reference_mut(self) -> &'a mut C::Value {
-        let State::InPlace(mut value) = self.0 else {
+        let Location::InPlace(mut value) = self.0 else {
             unreachable!("a whole field is never packed")
         };
         // SAFETY: it is in place for `'a`, under the borrow of the union.
@@ -147,12 +149,12 @@ impl<'a, U, C: Codec<Value: 'a>> Found<&'a mut U, Optional<C>> {
     #[inline]
     pub fn optional(self) -> Option<Found<&'a mut U, C>> {
         match self.0 {
-            State::Packed(raw, word) => (!Optional::<C>::is_none(raw))
-                .then_some(Found(State::Packed(raw, word), PhantomData)),
-            State::InPlace(mut option) => {
+            Location::Packed(raw, word) => (!Optional::<C>::is_none(raw))
+                .then_some(Found(Location::Packed(raw, word), PhantomData)),
+            Location::InPlace(mut option) => {
                 // SAFETY: it is in place for `'a`, and nothing else leads to it.
                 let value = unsafe { option.as_mut() }.as_mut()?;
-                Some(Found(State::InPlace(value.into()), PhantomData))
+                Some(Found(Location::InPlace(value.into()), PhantomData))
             }
         }
     }
@@ -165,8 +167,8 @@ impl<'a, U, T: Points + DerefMut + 'a> Found<&'a mut U, Packed<T>> {
         // SAFETY: as in `target`, and nothing else leads to this field.
         unsafe {
             match self.0 {
-                State::Packed(raw, _) => raw.pointer().as_mut(),
-                State::InPlace(mut pointer) => pointer.as_mut(),
+                Location::Packed(raw, _) => raw.pointer().as_mut(),
+                Location::InPlace(mut pointer) => pointer.as_mut(),
             }
         }
     }

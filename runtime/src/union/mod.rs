@@ -37,8 +37,8 @@ pub mod private {
     pub use super::link::{BoxedVariant, FieldsOf, Itself, Named};
     pub use super::pack::{Alignment, AnyAlignment};
     pub use super::scalar::{canonical, clamp, fits, narrowed, no_bits, scalar_bits};
-    pub use super::storage::{Choice, Pick, Planned, Room, Storage, from_unpacked};
+    pub use super::storage::{Choice, Padded, Pick, Planned, Storage, from_unpacked};
     pub use super::update::{Union, update};
-    pub use super::words::{Draft, Packing};
-    pub use crate::layout::{Declaration, Place, Plan, Refusal, Size, Variant};
+    pub use super::words::{Draft, Fitted};
+    pub use crate::layout::{Declaration, DeclaredVariant, Place, Plan, Refusal, Size};
 }

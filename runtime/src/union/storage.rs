@@ -40,12 +40,12 @@ unsafe impl<Head, const TAIL: usize> Sync for Words<Head, TAIL> {}
 /// Room for an enum that has the size and alignment of `Erased`, though perhaps not its padding.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct Room<Erased, const BYTES: usize>([Erased; 0], [MaybeUninit<u8>; BYTES]);
+pub struct Padded<Erased, const BYTES: usize>([Erased; 0], [MaybeUninit<u8>; BYTES]);
 
 // SAFETY: it holds no `Erased`. The union has a `PhantomData` of what it does hold.
-unsafe impl<Erased, const BYTES: usize> Send for Room<Erased, BYTES> {}
+unsafe impl<Erased, const BYTES: usize> Send for Padded<Erased, BYTES> {}
 // SAFETY: as for `Send`.
-unsafe impl<Erased, const BYTES: usize> Sync for Room<Erased, BYTES> {}
+unsafe impl<Erased, const BYTES: usize> Sync for Padded<Erased, BYTES> {}
 
 /// A [`Size`], as a type.
 pub struct Choice<const HEAD_BYTES: usize, const TAIL: usize, const HAS_NICHE: bool>;

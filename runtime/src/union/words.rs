@@ -125,14 +125,14 @@ impl<P: Planned> Source<P> {
 const fn rarely() {}
 
 /// A field that is known to fit its place. It owns the value until it is put there.
-pub struct Packing<C: Codec> {
+pub struct Fitted<C: Codec> {
     raw: Raw,
     spill: Option<Boxed<u64>>,
     place: Place,
     _codec: PhantomData<C>,
 }
 
-impl<C: Codec> Packing<C> {
+impl<C: Codec> Fitted<C> {
     /// Prepares a value that the codec has admitted for field number `FIELD`.
     ///
     /// # Panics
@@ -172,7 +172,7 @@ pub(super) fn refuse_address(address: usize) -> ! {
     panic!("the address {address:#x} does not fit the bits that this `#[inline_union]` has for it")
 }
 
-impl<C: Codec> Drop for Packing<C> {
+impl<C: Codec> Drop for Fitted<C> {
     #[inline]
     fn drop(&mut self) {
         // SAFETY: the raw form came from a value, and was not put anywhere.
@@ -236,7 +236,7 @@ impl<P: Planned, const WORDS: usize> Draft<P, WORDS> {
 
     /// Puts any field.
     #[inline(always)]
-    pub fn put<C: Codec>(&mut self, field: Packing<C>) {
+    pub fn put<C: Codec>(&mut self, field: Fitted<C>) {
         let mut field = ManuallyDrop::new(field);
         let (raw, place) = (field.raw, field.place);
         let number = |address: *const ()| place.address.compress(address.addr());

@@ -11,17 +11,17 @@ use core::ptr;
 /// It is a cell because a `&T` into it may be written through. The alignment lets `u64` fit on
 /// 32-bit targets.
 #[repr(C, align(8))]
-struct Words(UnsafeCell<Pair>);
+struct Payload(UnsafeCell<Pair>);
 
 /// Any bytes, with their provenance. It has no padding, and is neither `Send` nor `Sync`.
 #[repr(C)]
 struct Pair(MaybeUninit<*mut ()>, MaybeUninit<*mut ()>);
 
 const fn fits<T>() -> bool {
-    size_of::<T>() <= size_of::<Words>() && align_of::<T>() <= align_of::<Words>()
+    size_of::<T>() <= size_of::<Payload>() && align_of::<T>() <= align_of::<Payload>()
 }
 
-impl Words {
+impl Payload {
     #[inline]
     fn new<T>(value: T) -> Self {
         let words = Self(UnsafeCell::new(Pair(MaybeUninit::uninit(), MaybeUninit::uninit())));
@@ -87,20 +87,20 @@ impl Words {
 }
 
 /// What is remembered of a type.
-struct Kind {
+struct TypeInfo {
     /// A function, because `TypeId::of` is not `const` on Rust 1.85.
     id: fn() -> TypeId,
-    destroy: Option<unsafe fn(&mut Words)>,
+    destroy: Option<unsafe fn(&mut Payload)>,
 }
 
-impl Kind {
+impl TypeInfo {
     #[inline]
     fn of<T: 'static>() -> &'static Self {
         const {
             let trivial = fits::<T>() && !mem::needs_drop::<T>();
             &Self {
                 id: TypeId::of::<T>,
-                destroy: if trivial { None } else { Some(Words::destroy::<T>) },
+                destroy: if trivial { None } else { Some(Payload::destroy::<T>) },
             }
         }
     }
@@ -118,16 +118,16 @@ impl Kind {
     }
 }
 
-/// Owns a value. For some `T`, `words` is from `Words::new::<T>` and `kind` is `Kind::of::<T>()`.
+/// Owns a value. For some `T`, `words` is from `Payload::new::<T>` and `kind` is `TypeInfo::of::<T>()`.
 pub struct Erased {
-    words: Words,
-    kind: &'static Kind,
+    words: Payload,
+    kind: &'static TypeInfo,
 }
 
 impl Erased {
     #[inline]
     pub fn new<T: 'static>(value: T) -> Self {
-        Self { words: Words::new(value), kind: Kind::of::<T>() }
+        Self { words: Payload::new(value), kind: TypeInfo::of::<T>() }
     }
 
     #[inline]

@@ -162,8 +162,8 @@ fn set(stack: Stack) {
 /// Makes `stack` the current one until the result is dropped.
 #[inline]
 pub fn enter(stack: Stack) -> impl Drop {
-    struct Restore(Stack);
-    impl Drop for Restore {
+    struct RestoreStack(Stack);
+    impl Drop for RestoreStack {
         #[inline]
         fn drop(&mut self) {
             set(self.0);
@@ -175,19 +175,19 @@ pub fn enter(stack: Stack) -> impl Drop {
     let mut left = CURRENT.get();
     left.margin = if left.margin > RESERVE { left.margin - STEP } else { RESERVE + PLAY };
     set(stack);
-    Restore(left)
+    RestoreStack(left)
 }
 
 pub fn with_limit<R>(bytes: usize, scope: impl FnOnce() -> R) -> R {
-    struct Restore(usize);
-    impl Drop for Restore {
+    struct RestoreLimit(usize);
+    impl Drop for RestoreLimit {
         fn drop(&mut self) {
             LIMIT.set(self.0);
             set(CURRENT.get());
         }
     }
 
-    let _restore = Restore(LIMIT.replace(bytes));
+    let _restore = RestoreLimit(LIMIT.replace(bytes));
     set(CURRENT.get());
     scope()
 }

@@ -8,15 +8,15 @@ use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Generics, Member, R
 
 use crate::common::spelling::INTEGERS;
 
-pub struct Shape<'a> {
+pub struct Outline<'a> {
     ident: &'a Ident,
     attrs: &'a [Attribute],
     pub generics: &'a Generics,
     /// A struct has one.
-    pub variants: Vec<Variant<'a>>,
+    pub variants: Vec<Case<'a>>,
 }
 
-pub struct Variant<'a> {
+pub struct Case<'a> {
     /// The variant's name, or the struct's.
     pub ident: &'a Ident,
     pub number: usize,
@@ -25,12 +25,12 @@ pub struct Variant<'a> {
     pub discriminant: Option<&'a Expr>,
 }
 
-impl<'a> Shape<'a> {
+impl<'a> Outline<'a> {
     pub fn of(input: &'a DeriveInput) -> Result<Self> {
         let DeriveInput { attrs, ident, generics, data, .. } = input;
         let variants = match data {
             Data::Struct(data) => {
-                vec![Variant {
+                vec![Case {
                     ident,
                     number: 0,
                     in_enum: false,
@@ -39,7 +39,7 @@ impl<'a> Shape<'a> {
                 }]
             }
             Data::Enum(data) => (data.variants.iter().enumerate())
-                .map(|(number, variant)| Variant {
+                .map(|(number, variant)| Case {
                     number,
                     ident: &variant.ident,
                     in_enum: true,
@@ -69,7 +69,7 @@ impl<'a> Shape<'a> {
     }
 }
 
-struct SpellSelf<'a>(&'a Shape<'a>);
+struct SpellSelf<'a>(&'a Outline<'a>);
 
 impl VisitMut for SpellSelf<'_> {
     fn visit_path_mut(&mut self, path: &mut syn::Path) {
@@ -83,7 +83,7 @@ impl VisitMut for SpellSelf<'_> {
     }
 }
 
-impl Variant<'_> {
+impl Case<'_> {
     /// `Self::Name { field: value, .. }`, which is an expression or a pattern for every kind of
     /// variant.
     pub fn braced(&self, values: impl IntoIterator<Item = impl ToTokens>) -> TokenStream {
