@@ -24,7 +24,7 @@ fn expand(item: TokenStream) -> Result<TokenStream> {
     let expansion = match newtype {
         Ok(newtype) => newtype.expand(&module),
         Err(error) => {
-            let rung = quote!(#module::REFUSED);
+            let rung = quote!(#module::refused());
             let mut tokens = error.into_compile_error();
             tokens.extend(implement(&input.ident, &input.generics, &module, &rung));
             tokens

@@ -227,7 +227,7 @@ impl Union {
                 // Every field is checked before any is put, so that a panic drops them all.
                 let codec = kind.codec(ty, rt);
                 checks.extend(
-                    quote!(let #slot = #rt::Fitted::<#codec>::new::<#plan, #number>(#slot);),
+                    quote!(let #slot: #rt::Fitted<#codec> = unsafe { #rt::Fitted::new::<#plan, #number>(#slot) };),
                 );
                 puts.extend(quote!(#draft.put(#slot);));
             }

@@ -69,8 +69,9 @@ fn function_codec(ty: &Type, outline: &Outline, rt: &TokenStream) -> Option<Toke
 
 /// A struct is packed as its one field is, which may be a pointer. It may have a `Drop` impl.
 fn newtype(outline: &Outline, ty: &Type, member: &Member, rt: &TokenStream) -> TokenStream {
-    let [raw, copy, this, rebuild, lend] =
-        ["raw", "copy", "this", "rebuild", "lend"].map(|name| Ident::new(name, Span::mixed_site()));
+    let [raw, copy, this, give_up, rebuild, lend] =
+        ["raw", "copy", "this", "give_up", "rebuild", "lend"]
+            .map(|name| Ident::new(name, Span::mixed_site()));
     let variant = &outline.variants[0];
     let (field, aligned) = match function_codec(ty, outline, rt) {
         Some(codec) => (quote!(<#codec as #rt::Codec>), quote!(())),
@@ -97,7 +98,8 @@ fn newtype(outline: &Outline, ty: &Type, member: &Member, rt: &TokenStream) -> T
         #[inline(always)]
         fn into_raw(self) -> #rt::Raw {
             let #this = ::core::mem::MaybeUninit::new(self);
-            #field::into_raw(unsafe { (&raw const (*#this.as_ptr()).#member).read_unaligned() })
+            let #give_up = #field::into_raw;
+            unsafe { #give_up((&raw const (*#this.as_ptr()).#member).read_unaligned()) }
         }
 
         #[inline(always)]

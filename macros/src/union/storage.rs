@@ -71,12 +71,13 @@ impl Union {
             },
         };
         let attrs = carried(attrs, &["doc", "allow", "deprecated", "must_use"]);
+        let is_copy = self.derives("Copy");
         let (planning, reports) = (self.planning(&erased), self.reports());
         quote! {
             #(#attrs)*
             #[repr(transparent)]
             #vis struct #ident #generics #bounds {
-                __storage: #rt::Storage<#bits, #unpacked>,
+                __storage: #rt::Storage<#bits, #unpacked, #is_copy>,
                 // As the last field, this tells rustc that the union is sized before it knows how large.
                 __sized: ::core::marker::PhantomData<()>,
             }

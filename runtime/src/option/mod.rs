@@ -21,7 +21,7 @@ pub use sentinel::{CopySentinel, Sentinel, SpareSentinel};
 pub mod private {
     pub use core::marker::{Copy, PhantomData};
 
-    pub use super::newtype::{NewtypeSlot, REFUSED, rung_of_field};
+    pub use super::newtype::{NewtypeSlot, refused, rung_of_field};
     pub use super::rung::Rung;
     pub use super::sentinel::{Sentinel, SpareLadder, SpareSentinel};
 }

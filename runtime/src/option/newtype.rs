@@ -45,5 +45,12 @@ pub const fn rung_of_field<N: CopyNewtype, F: Sentinel>(_take_apart: fn(N) -> (F
     F::RUNG
 }
 
-/// Stands in beside the derive's own error, so that no other follows. It is never compiled.
-pub const REFUSED: Rung = Rung::NULL;
+/// Stands in beside the derive's own error, so that no other follows.
+///
+/// # Panics
+///
+/// At compile time, should that error not have stopped the build.
+#[must_use]
+pub const fn refused() -> Rung {
+    panic!("this type cannot derive `Sentinel`")
+}

@@ -15,6 +15,9 @@ use crate::layout::{Shape, Slack, low_bits};
 /// # Safety
 ///
 /// As for `Pack`, for each value that `admit` returns. The raw methods of a whole shape are not called.
+///
+/// Any code can name any codec. So the callers of `into_raw` promise that the value is admitted, and
+/// that each [`Function`] in the codec is of a `fn` pointer.
 #[expect(clippy::missing_safety_doc)]
 pub unsafe trait Codec {
     type Value;
@@ -32,7 +35,7 @@ pub unsafe trait Codec {
         true
     }
 
-    fn into_raw(value: Self::Value) -> Raw;
+    unsafe fn into_raw(value: Self::Value) -> Raw;
 
     unsafe fn from_raw(raw: Raw) -> Self::Value;
 
@@ -49,7 +52,7 @@ macro_rules! as_packed {
         type Value = $ty;
 
         #[inline(always)]
-        fn into_raw(value: $ty) -> Raw {
+        unsafe fn into_raw(value: $ty) -> Raw {
             value.into_raw()
         }
 
@@ -80,9 +83,15 @@ unsafe impl<T: Pack> Codec for Packed<T> {
 /// An integer with `#[spill]`.
 pub struct Spill<T>(PhantomData<T>);
 
-// SAFETY: the raw form is `T`'s. Slack is the business of the place.
+// SAFETY: the raw form is `T`'s, and fits the `u64` of a spill. Slack is the business of the place.
 unsafe impl<T: Integer> Codec for Spill<T> {
-    const SHAPE: Shape = Shape { slack: Slack::Integer { is_signed: T::IS_SIGNED }, ..T::SHAPE };
+    const SHAPE: Shape = {
+        assert!(
+            T::SHAPE.bits == u64::BITS || T::SHAPE.bits == usize::BITS,
+            "this is not the primitive integer of that name; remove `#[spill]`"
+        );
+        Shape { slack: Slack::Integer { is_signed: T::IS_SIGNED }, ..T::SHAPE }
+    };
 
     as_packed!(T);
 }
@@ -127,7 +136,7 @@ unsafe impl<T: Integer, const WIDTH: u32> Codec for Narrow<T, WIDTH> {
     }
 
     #[inline(always)]
-    fn into_raw(value: T) -> Raw {
+    unsafe fn into_raw(value: T) -> Raw {
         Raw::from_bits(value.into_raw().bits & low_bits(WIDTH))
     }
 
@@ -142,8 +151,8 @@ unsafe impl<T: Integer, const WIDTH: u32> Codec for Narrow<T, WIDTH> {
 /// A field that is written as a `fn` pointer. No impl can cover those that take references.
 pub struct Function<F>(PhantomData<F>);
 
-// SAFETY: this codec is only named for `fn` pointers, which are never null and survive the way
-// through a raw pointer of their size.
+// SAFETY: `into_raw` is only given `fn` pointers, which are never null and survive the way through a
+// raw pointer of their size.
 unsafe impl<F: Copy> Codec for Function<F> {
     type Value = F;
     const SHAPE: Shape = {
@@ -152,14 +161,14 @@ unsafe impl<F: Copy> Codec for Function<F> {
     };
 
     #[inline(always)]
-    fn into_raw(function: F) -> Raw {
-        // SAFETY: see the impl.
+    unsafe fn into_raw(function: F) -> Raw {
+        // SAFETY: by the caller's promise it is a `fn` pointer.
         Raw::from_pointer::<()>(unsafe { mem::transmute_copy(&function) })
     }
 
     #[inline(always)]
     unsafe fn from_raw(raw: Raw) -> F {
-        // SAFETY: see the impl.
+        // SAFETY: the address is the `F` that `into_raw` was given.
         unsafe { mem::transmute_copy(&raw.address) }
     }
 }
@@ -188,9 +197,10 @@ unsafe impl<C: Codec> Codec for Optional<C> {
         };
 
     #[inline(always)]
-    fn into_raw(value: Self::Value) -> Raw {
+    unsafe fn into_raw(value: Self::Value) -> Raw {
         match value {
-            Some(value) => C::into_raw(value),
+            // SAFETY: the caller's promise, passed on.
+            Some(value) => unsafe { C::into_raw(value) },
             None => Raw::from_bits(const { C::SHAPE.none() }.unwrap_or(0)),
         }
     }
@@ -224,7 +234,7 @@ unsafe impl<T> Codec for Whole<T> {
     type Value = T;
     const SHAPE: Shape = Shape::whole(size_of::<T>());
 
-    fn into_raw(_: T) -> Raw {
+    unsafe fn into_raw(_: T) -> Raw {
         unreachable!("a whole field is never packed")
     }
 

@@ -66,10 +66,13 @@ impl<A, U> Opened<A, U> {
     #[inline]
     pub unsafe fn field_at<C: Codec, P, const FIELD: usize>(
         &self,
-        field: &C::Value,
+        field: *const C::Value,
     ) -> Field<A, C, P, FIELD> {
-        // The reference gives only the address. The access comes from the union's borrow.
-        Field(self.0.cast::<u8>().with_addr(NonNull::from(field).addr()), PhantomData)
+        // The access comes from the union's borrow. A reference to `field` would allow a user's
+        // `Deref` to coerce it.
+        // SAFETY: it lies in the union, so it is not null.
+        let address = unsafe { NonNull::new_unchecked(field.cast_mut()) }.addr();
+        Field(self.0.cast::<u8>().with_addr(address), PhantomData)
     }
 }
 
@@ -155,6 +158,7 @@ impl<'a, U, C: Codec, P: Planned, const FIELD: usize> Field<&'a mut U, C, P, FIE
     where
         C::Value: Copy,
     {
+        const { assert!(WORDS == P::SIZE.tail_words + 1) };
         // SAFETY: `write` is given what `self` points to, which stays borrowed.
         unsafe { FieldMut::new(self.0, self.found().copy(), Self::write::<WORDS>) }
     }
@@ -174,9 +178,10 @@ impl<'a, U, C: Codec, P: Planned, const FIELD: usize> Field<&'a mut U, C, P, FIE
             // SAFETY: the field is there, borrowed uniquely, and has nothing to drop.
             return unsafe { at.cast().write(value) };
         }
-        let (field, old_spill) = (Fitted::<C>::new::<P, FIELD>(value), this.spill());
-        // SAFETY: the other fields are put back as they are, and the old spill is no longer in it.
+        // SAFETY: the value is admitted, and `C` is the field's own codec. The other fields are put
+        // back as they are, and the old spill is no longer in it.
         unsafe {
+            let (field, old_spill) = (Fitted::<C>::new::<P, FIELD>(value), this.spill());
             let mut draft = Draft::<P, WORDS>::without(&this.source(), &place_of::<C, P, FIELD>());
             draft.put(field);
             at.cast::<MaybeUninit<U>>().write(draft.finish());

@@ -154,11 +154,15 @@ fn halves<T: ?Sized>(pointer: *const T) -> [*const (); 2] {
 pub unsafe trait Points: Pack + Deref {}
 
 /// A pointer whose `clone` only counts, and has the same raw form.
+///
+/// # Safety
+///
+/// That is so.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not the standard pointer of that name",
     note = "mark the field `#[whole]`, or `#[pack(pointer)]` if it implements `Pack`"
 )]
-pub trait Counted: Points + Clone {}
+pub unsafe trait Counted: Points + Clone {}
 
 macro_rules! pointers {
     ($($(#[$cfg:meta])* $pointer:ty $(: $shape:ident)?, $into:expr, $from:expr $(, $lend:item)?;)*) => {$(
@@ -215,9 +219,11 @@ pointers! {
     #[cfg(target_has_atomic = "ptr")] Arc<T>: word_aligned, Arc::into_raw, Arc::from_raw;
 }
 
-impl<T: ?Sized> Counted for Rc<T> {}
+// SAFETY: a clone points to the same allocation.
+unsafe impl<T: ?Sized> Counted for Rc<T> {}
 #[cfg(target_has_atomic = "ptr")]
-impl<T: ?Sized> Counted for Arc<T> {}
+// SAFETY: as for `Rc`.
+unsafe impl<T: ?Sized> Counted for Arc<T> {}
 
 // SAFETY: it is the raw pointer.
 unsafe impl<T: ?Sized> Pack for NonNull<T> {
@@ -244,7 +250,8 @@ macro_rules! by_codec {
 
             #[inline(always)]
             fn into_raw(self) -> Raw {
-                <$codec>::into_raw(self)
+                // SAFETY: these codecs admit every value, and a `Function` is of a `fn` pointer.
+                unsafe { <$codec>::into_raw(self) }
             }
 
             #[inline(always)]

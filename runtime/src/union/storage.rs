@@ -22,10 +22,20 @@ pub unsafe trait Planned {
     const PLACES: &'static [Place];
 }
 
-/// Keeps safe code beside the union from making or changing its bits.
-#[derive(Clone, Copy)]
+/// Keeps safe code beside the union from making, changing or copying its bits.
+///
+/// That code can implement any safe trait for `Owner`, so only `IS_COPY` says that the union is `Copy`.
 #[repr(transparent)]
-pub struct Storage<Bits, Owner>(Bits, PhantomData<Owner>);
+pub struct Storage<Bits, Owner, const IS_COPY: bool>(Bits, PhantomData<Owner>);
+
+impl<Bits: Copy, Owner: Copy> Copy for Storage<Bits, Owner, true> {}
+
+#[expect(clippy::expl_impl_clone_on_copy, reason = "the derive would ask only for `Clone`")]
+impl<Bits: Copy, Owner: Copy> Clone for Storage<Bits, Owner, true> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
 
 /// A head of one word, and the tail.
 #[derive(Clone, Copy)]

@@ -133,13 +133,17 @@ pub struct Fitted<C: Codec> {
 }
 
 impl<C: Codec> Fitted<C> {
-    /// Prepares a value that the codec has admitted for field number `FIELD`.
+    /// Prepares a value for field number `FIELD`.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Codec::into_raw`].
     ///
     /// # Panics
     ///
     /// If it has an address that does not fit. The value is then dropped.
     #[inline(always)]
-    pub fn new<P: Planned, const FIELD: usize>(value: C::Value) -> Self {
+    pub unsafe fn new<P: Planned, const FIELD: usize>(value: C::Value) -> Self {
         #[cold]
         #[inline(never)]
         fn spill(bits: u64) -> Boxed<u64> {
@@ -147,7 +151,9 @@ impl<C: Codec> Fitted<C> {
         }
 
         let place = place_of::<C, P, FIELD>();
-        let mut this = Self { raw: C::into_raw(value), spill: None, place, _codec: PhantomData };
+        // SAFETY: the caller's promise, passed on.
+        let raw = unsafe { C::into_raw(value) };
+        let mut this = Self { raw, spill: None, place, _codec: PhantomData };
         let (bits, address) = (this.raw.bits, this.raw.address.addr());
         let spills = match place.stored {
             Stored::Spilling { is_signed } => {
