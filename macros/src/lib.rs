@@ -5,6 +5,8 @@ mod derives;
 mod entry;
 #[cfg(test)]
 mod mutation_tests;
+#[cfg(test)]
+mod name_tests;
 mod sentinel;
 mod stack_safe;
 mod tailrec;

@@ -42,6 +42,8 @@ pub mod __private {
     pub use alloc::rc::Rc as Arc;
     #[cfg(target_has_atomic = "ptr")]
     pub use alloc::sync::Arc;
+    // A crate can give the name `core` to anything.
+    pub use core;
     pub use core::default::Default;
     pub use core::iter::IntoIterator;
     pub use core::option::Option::{None, Some};

@@ -2,6 +2,9 @@
 
 #[path = "../support/mod.rs"]
 mod support;
+#[macro_use]
+#[path = "../support/hostile.rs"]
+mod hostile;
 
 mod deep_calls;
 mod deep_data;
@@ -12,6 +15,7 @@ mod functions;
 mod limit;
 #[cfg(target_os = "linux")]
 mod memory;
+mod names;
 #[cfg(target_os = "linux")]
 mod other_stacks;
 mod serde;

@@ -8,6 +8,9 @@
 #[path = "../support/mod.rs"]
 mod support;
 #[macro_use]
+#[path = "../support/hostile.rs"]
+mod hostile;
+#[macro_use]
 mod compare;
 mod samples;
 
@@ -16,6 +19,7 @@ mod derives;
 mod fields;
 mod generics;
 mod loops;
+mod names;
 mod panics;
 mod recursive;
 mod serde_attributes;

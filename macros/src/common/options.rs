@@ -21,6 +21,11 @@ impl Runtime {
         self.0.as_ref().map_or_else(|| quote!(::modcons), Path::to_token_stream)
     }
 
+    /// The `core` crate, whatever has that name in the user's.
+    pub fn core(&self) -> TokenStream {
+        quote!(#self::core)
+    }
+
     /// Our attribute called `name`, for a second expansion with the same `args`.
     pub fn again(&self, name: &str, args: &TokenStream) -> TokenStream {
         let [name, again] = [name, AGAIN].map(|word| Ident::new(word, Span::call_site()));

@@ -36,10 +36,10 @@ pub fn prove_standard(taken: &[Path], runtime: &Runtime) -> TokenStream {
         written(derived).map(ToTokens::to_token_stream).or_else(|| {
             let is_implied = [Trait::PartialEq, Trait::PartialOrd].contains(&derived)
                 && written(Trait::PartialOrd).or(written(Trait::Ord)).is_some();
-            is_implied.then(|| derived.path())
+            is_implied.then(|| derived.path(runtime))
         })
     });
-    let eq = written(Trait::Ord).map(|_| quote!(::core::cmp::Eq));
+    let eq = written(Trait::Ord).map(|_| quote!(#runtime::core::cmp::Eq));
     let paths = paths.into_iter().chain([eq]).flatten();
     let probe = quote!(
         #[derive(#(#paths),*)]

@@ -11,20 +11,21 @@ use syn::visit_mut::VisitMut;
 use super::{Access, Case, Outline, Trait, is_scalar};
 
 pub fn method(derived: Trait, outline: &Outline, access: &dyn Access) -> TokenStream {
-    let this = Methods { outline, access };
+    let core = &access.runtime().core();
+    let this = Methods { outline, access, core };
     let other = quote!((&self, __other: &Self));
-    let ordering = quote!(::core::cmp::Ordering);
+    let ordering = quote!(#core::cmp::Ordering);
     let (name, inputs, argument, output, body) = match derived {
         Trait::Clone => (quote!(clone), quote!((&self)), quote!(), quote!(Self), this.clone()),
         Trait::Debug => {
-            let inputs = quote!((&self, __f: &mut ::core::fmt::Formatter<'_>));
-            (quote!(fmt), inputs, quote!(__f), quote!(::core::fmt::Result), this.debug())
+            let inputs = quote!((&self, __f: &mut #core::fmt::Formatter<'_>));
+            (quote!(fmt), inputs, quote!(__f), quote!(#core::fmt::Result), this.debug())
         }
         Trait::PartialEq => {
-            (quote!(eq), other, quote!(__other), quote!(::core::primitive::bool), this.eq())
+            (quote!(eq), other, quote!(__other), quote!(#core::primitive::bool), this.eq())
         }
         Trait::PartialOrd => {
-            let (name, option) = (quote!(partial_cmp), quote!(::core::option::Option));
+            let (name, option) = (quote!(partial_cmp), quote!(#core::option::Option));
             let body = this.compare(derived, &name, &quote!(#option::Some(#ordering::Equal)));
             (name, other, quote!(__other), quote!(#option<#ordering>), body)
         }
@@ -33,14 +34,14 @@ pub fn method(derived: Trait, outline: &Outline, access: &dyn Access) -> TokenSt
             (quote!(cmp), other, quote!(__other), ordering, body)
         }
         Trait::Hash => {
-            let inputs = quote!(<__H: ::core::hash::Hasher>(&self, __state: &mut __H));
+            let inputs = quote!(<__H: #core::hash::Hasher>(&self, __state: &mut __H));
             (quote!(hash), inputs, quote!(__state), quote!(()), this.hash())
         }
     };
     if outline.variants.is_empty() {
         return quote!(fn #name #inputs -> #output { match *self {} });
     }
-    let path = derived.path();
+    let path = derived.path(access.runtime());
     let body = access.method(&output, &quote!(#path::#name(self, #argument)), &body);
     quote!(fn #name #inputs -> #output { #body })
 }
@@ -48,43 +49,48 @@ pub fn method(derived: Trait, outline: &Outline, access: &dyn Access) -> TokenSt
 struct Methods<'a> {
     outline: &'a Outline<'a>,
     access: &'a dyn Access,
+    core: &'a TokenStream,
 }
 
 impl Methods<'_> {
     fn clone(&self) -> TokenStream {
+        let core = self.core;
         self.match_on(|variant, fields| {
             let values = (fields.iter())
-                .map(|field| quote_spanned!(field.span()=> ::core::clone::Clone::clone(#field)));
+                .map(|field| quote_spanned!(field.span()=> #core::clone::Clone::clone(#field)));
             self.access.construct(variant, values.collect())
         })
     }
 
     fn debug(&self) -> TokenStream {
+        let core = self.core;
+        let formatter = quote!(#core::fmt::Formatter);
         self.match_on(|variant, fields| {
             let name = variant.ident.unraw().to_string();
             if fields.is_empty() {
-                return quote!(__f.write_str(#name));
+                return quote!(#formatter::write_str(__f, #name));
             }
             let labels: Vec<_> = (variant.fields.iter().flat_map(|field| &field.ident))
                 .map(|label| label.unraw().to_string())
                 .collect();
             let (pretty, compact) =
-                (pretty(&name, &labels, fields), compact(&name, &labels, fields));
-            quote!(if __f.alternate() { #pretty } else { #compact })
+                (pretty(core, &name, &labels, fields), compact(core, &name, &labels, fields));
+            quote!(if #formatter::alternate(__f) { #pretty } else { #compact })
         })
     }
 
     fn hash(&self) -> TokenStream {
+        let core = self.core;
         let discriminant = self.has_choice().then(|| self.access.discriminant(&quote!(self)));
         let discriminant = discriminant.into_iter();
         let fields = self.match_on(|_, fields| {
             let state = quote!(__state);
             let hashes = (fields.iter()).map(
-                |field| quote_spanned!(field.span()=> ::core::hash::Hash::hash(#field, #state);),
+                |field| quote_spanned!(field.span()=> #core::hash::Hash::hash(#field, #state);),
             );
             quote!({ #(#hashes)* })
         });
-        quote!(#(::core::hash::Hash::hash(&#discriminant, __state);)* #fields)
+        quote!(#(#core::hash::Hash::hash(&#discriminant, __state);)* #fields)
     }
 
     fn eq(&self) -> TokenStream {
@@ -105,7 +111,7 @@ impl Methods<'_> {
 
     /// `partial_cmp` or `cmp`, for which `equal` means that the next field decides.
     fn compare(&self, derived: Trait, name: &TokenStream, equal: &TokenStream) -> TokenStream {
-        let path = derived.path();
+        let path = derived.path(self.access.runtime());
         let by_variant = if self.has_choice() {
             let (definitions, rank) = self.rank();
             let arms: Vec<_> = (self.outline.variants.iter())
@@ -136,7 +142,8 @@ impl Methods<'_> {
     }
 
     /// Items, and then an expression for each variant's position, that order as discriminants do.
-    fn rank(&self) -> (TokenStream, impl Fn(usize) -> TokenStream) {
+    fn rank(&self) -> (TokenStream, impl Fn(usize) -> TokenStream + '_) {
+        let core = self.core;
         let is_explicit =
             self.outline.variants.iter().any(|variant| variant.discriminant.is_some());
         let integer = self.outline.discriminant_type();
@@ -144,7 +151,7 @@ impl Methods<'_> {
         if is_explicit {
             let variants = self.outline.variants.iter().enumerate().map(|(position, variant)| {
                 let (name, mut value) =
-                    (format_ident!("V{position}"), variant.discriminant.cloned());
+                    (format_ident!("__V{position}"), variant.discriminant.cloned());
                 if let Some(value) = &mut value {
                     self.outline.self_speller().visit_expr_mut(value);
                 }
@@ -154,9 +161,10 @@ impl Methods<'_> {
             definitions = quote!(#[repr(#integer)] enum __Rank { #(#variants),* });
         }
         let rank = move |position| {
-            let (name, literal) = (format_ident!("V{position}"), Literal::usize_suffixed(position));
+            let (name, literal) =
+                (format_ident!("__V{position}"), Literal::usize_suffixed(position));
             if is_explicit {
-                quote!(__Rank::#name as ::core::primitive::#integer)
+                quote!(__Rank::#name as #core::primitive::#integer)
             } else {
                 quote!(#literal)
             }
@@ -205,25 +213,31 @@ impl Methods<'_> {
 }
 
 /// `{:#?}`, through the builders that indent. A tuple has no `labels`.
-fn pretty(name: &str, labels: &[String], fields: &[Ident]) -> TokenStream {
+fn pretty(core: &TokenStream, name: &str, labels: &[String], fields: &[Ident]) -> TokenStream {
     // The second reference lets an unsized field become a `dyn Debug`.
     let values = fields.iter().map(|field| quote_spanned!(field.span()=> &#field));
-    if labels.is_empty() {
-        quote!(__f.debug_tuple(#name) #(.field(#values))* .finish())
+    let (start, builder, fields): (_, _, Vec<_>) = if labels.is_empty() {
+        (quote!(debug_tuple), quote!(DebugTuple), values.collect())
     } else {
-        quote!(__f.debug_struct(#name) #(.field(#labels, #values))* .finish())
+        let labelled = labels.iter().zip(values).map(|(label, value)| quote!(#label, #value));
+        (quote!(debug_struct), quote!(DebugStruct), labelled.collect())
+    };
+    quote! {
+        let __builder = &mut #core::fmt::Formatter::#start(__f, #name);
+        #(let _ = #core::fmt::#builder::field(__builder, #fields);)*
+        #core::fmt::#builder::finish(__builder)
     }
 }
 
 /// `{:?}`: the text that the builders would write, in fewer calls and less stack.
-fn compact(name: &str, labels: &[String], fields: &[Ident]) -> TokenStream {
+fn compact(core: &TokenStream, name: &str, labels: &[String], fields: &[Ident]) -> TokenStream {
     let (open, close) = if labels.is_empty() { ("(", ")") } else { (" { ", " }") };
     let writes = fields.iter().enumerate().map(|(position, field)| {
         let mut before = if position == 0 { format!("{name}{open}") } else { ", ".to_owned() };
         before.extend(labels.get(position).map(|label| format!("{label}: ")));
-        quote!(__f.write_str(#before)?; ::core::fmt::Debug::fmt(#field, __f)?;)
+        quote!(#core::fmt::Formatter::write_str(__f, #before)?; #core::fmt::Debug::fmt(#field, __f)?;)
     });
-    quote!(#(#writes)* __f.write_str(#close))
+    quote!(#(#writes)* #core::fmt::Formatter::write_str(__f, #close))
 }
 
 /// Whether rustc's derived `==` looks at scalars first, which 1.85 does not.

@@ -16,10 +16,12 @@ use crate::common::options::Runtime;
 
 pub use crate::common::spelling::is_scalar;
 pub use list::{is_serde, is_std, listed, paths, prove_standard};
-pub use outline::{Case, Outline, generated, integer_repr, members, reprs};
+pub use outline::{Case, Outline, generated, integer_repr, local, members, reprs};
 
 /// How generated code takes a value apart and puts one together.
 pub trait Access {
+    fn runtime(&self) -> &Runtime;
+
     /// What to match on, given an expression of type `&Self`.
     fn scrutinee(&self, reference: &TokenStream) -> TokenStream;
 
@@ -66,10 +68,10 @@ impl Trait {
         Self::ALL.into_iter().find(|derived| name == derived.module_and_name().1)
     }
 
-    pub fn path(self) -> TokenStream {
+    pub fn path(self, runtime: &Runtime) -> TokenStream {
         let (module, name) = self.module_and_name();
         let [module, name] = [module, name].map(|word| quote::format_ident!("{word}"));
-        quote!(::core::#module::#name)
+        quote!(#runtime::core::#module::#name)
     }
 
     fn module_and_name(self) -> (&'static str, &'static str) {
@@ -92,7 +94,7 @@ pub fn name_from<'a>(path: &'a Path, crates: &[&str]) -> Option<&'a Ident> {
 }
 
 pub fn implement(derived: Trait, outline: &Outline, access: &dyn Access) -> TokenStream {
-    let (name, path) = (outline.name(), derived.path());
+    let (name, path) = (outline.name(), derived.path(access.runtime()));
     let generics = bounds::with_bound(outline, &path);
     let (parameters, arguments, bounds) = generics.split_for_impl();
     let method = methods::method(derived, outline, access);

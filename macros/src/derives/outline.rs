@@ -110,6 +110,14 @@ pub fn generated(ident: &Ident) -> Ident {
     ident
 }
 
+/// A variable of generated code.
+///
+/// Hygiene hides it from the user's variables, but a constant, static or unit struct of its name would
+/// turn it into a pattern. Hence the prefix.
+pub fn local(name: &str) -> Ident {
+    format_ident!("__{name}", span = Span::mixed_site())
+}
+
 /// The names of the fields, as tokens that set off no lint.
 pub fn members(fields: &Fields) -> impl Iterator<Item = Member> + '_ {
     fields.members().map(|member| match member {

@@ -11,6 +11,7 @@ use syn::{Attribute, DeriveInput, Error, Result, parse_quote};
 use super::dropping;
 use super::options::GuardOptions;
 use crate::common::diagnostics::Errors;
+use crate::common::options::Runtime;
 use crate::common::show;
 use crate::derives::{self, Access, Case, Outline, Trait, is_serde, is_std, paths, prove_standard};
 
@@ -112,6 +113,10 @@ fn implement(item: TokenStream, impls: &mut TokenStream) -> Result<()> {
 struct InPlace<'a>(&'a GuardOptions);
 
 impl Access for InPlace<'_> {
+    fn runtime(&self) -> &Runtime {
+        &self.0.runtime
+    }
+
     fn scrutinee(&self, reference: &TokenStream) -> TokenStream {
         reference.clone()
     }
@@ -121,7 +126,8 @@ impl Access for InPlace<'_> {
     }
 
     fn discriminant(&self, reference: &TokenStream) -> TokenStream {
-        quote!(::core::mem::discriminant(#reference))
+        let runtime = self.runtime();
+        quote!(#runtime::core::mem::discriminant(#reference))
     }
 
     fn construct(&self, variant: &Case, values: Vec<TokenStream>) -> TokenStream {

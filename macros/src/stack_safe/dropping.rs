@@ -22,7 +22,7 @@ pub fn implement(outline: &Outline, options: &GuardOptions) -> Result<Option<Tok
     let replace = |leaf: &dyn ToTokens| {
         quote! {
             let __left: Self = #leaf;
-            let _ = ::core::mem::replace(__node, __left);
+            let _ = #runtime::core::mem::replace(__node, __left);
         }
     };
     let (moves_self, vacate) = if let Some((_, leaf)) = &options.leaf {
@@ -46,7 +46,7 @@ pub fn implement(outline: &Outline, options: &GuardOptions) -> Result<Option<Tok
         impl #parameters #runtime::GeneratedDrop for #name #arguments #bounds {}
 
         #[automatically_derived]
-        impl #parameters ::core::ops::Drop for #name #arguments #bounds {
+        impl #parameters #runtime::core::ops::Drop for #name #arguments #bounds {
             #[inline]
             fn drop(&mut self) {
                 #runtime::before_drop(#frame, self, |__node| { #vacate });
@@ -132,7 +132,7 @@ fn descend(outline: &Outline, has_leaf: bool, runtime: &Runtime) -> Option<Token
         quote! {
             #runtime::descend(__node, |__node| {
                 match __node { #(#arms)* #otherwise }
-                ::core::ops::ControlFlow::Continue(())
+                #runtime::core::ops::ControlFlow::Continue(())
             });
         }
     })

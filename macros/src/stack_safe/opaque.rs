@@ -1,11 +1,11 @@
 //! `impl Trait` in a return type, which the closure that takes over the body cannot name.
 
-use proc_macro2::{Ident, Span};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprReturn, Item, PathArguments, Stmt, Type, TypeParamBound, parse_quote};
 
 use crate::common::options::Runtime;
 use crate::common::spelling;
+use crate::derives::local;
 
 /// Leaves each `impl Trait` in `output` to inference, and tells `body` what it would have learnt.
 pub fn adapt(output: &mut Type, body: &mut Block, runtime: &Runtime) {
@@ -59,11 +59,11 @@ impl ReturnedClosures<'_> {
             }
             Expr::Closure(closure) => {
                 let Self { signature, runtime } = self;
-                let slot = Ident::new("__slot", Span::mixed_site());
+                let slot = local("slot");
                 *value = parse_quote!({
-                    let mut #slot = ::core::option::Option::None;
+                    let mut #slot = #runtime::core::option::Option::None;
                     let _: &dyn #signature = #runtime::hold(&mut #slot, #closure);
-                    ::core::option::Option::unwrap(#slot)
+                    #runtime::core::option::Option::unwrap(#slot)
                 });
             }
             _ => {}

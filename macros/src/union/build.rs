@@ -1,5 +1,7 @@
 //! The ways into a union and out of it: constructors, and the conversions with the enum as written.
 
+use std::collections::HashSet;
+
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
@@ -9,18 +11,15 @@ use super::Hot;
 use super::kind::{Kind, Squeeze};
 use super::model::{Slot, Union, Variant, carried};
 use crate::common::spelling::name_hash;
-use crate::derives;
-
-fn local(name: &str) -> Ident {
-    Ident::new(name, Span::mixed_site())
-}
+use crate::derives::{self, local};
 
 impl Union {
     pub fn building(&self) -> TokenStream {
+        let core = &self.core;
         let (rt, vis, name) = (&self.rt, &self.input.vis, &self.input.ident);
         let (own, owned) = (self.applied(name), self.applied(&self.names.owned));
         let [value, spare, change] = ["value", "spare", "change"].map(local);
-        let constructors = self.variants.iter().map(|variant| self.constructor(variant));
+        let constructors = self.constructors();
         let packing = self.variants.iter().map(|variant| {
             let fields = variant.bindings();
             let (pattern, made) =
@@ -35,9 +34,9 @@ impl Union {
             );
             let emptying = variant
                 .is_boxed
-                .then(|| quote!(let (#(#fields,)*) = #(#slots)*.empty_into(#spare);));
+                .then(|| quote!(let (#(#fields,)*) = #rt::Boxed::empty_into(#(#slots)*, #spare);));
             let (tag, owned) = (self.tag_of(variant), variant.of(&self.names.owned, &fields));
-            quote!(#tag => { #opening #(let #slots = unsafe { #slots.take() };)* #emptying #owned })
+            quote!(#tag => { #opening #(let #slots = unsafe { #rt::Field::take(#slots) };)* #emptying #owned })
         });
         let copies = self
             .variants
@@ -50,24 +49,24 @@ impl Union {
         );
         let header = |implemented, name| self.impl_header(implemented, name);
         let (inherent, owned_inherent) = (header(None, name), header(None, &self.names.owned));
-        let from_owned = header(Some(quote!(::core::convert::From<#owned>)), name);
-        let into_owned = header(Some(quote!(::core::convert::From<#own>)), &self.names.owned);
+        let from_owned = header(Some(quote!(#core::convert::From<#owned>)), name);
+        let into_owned = header(Some(quote!(#core::convert::From<#own>)), &self.names.owned);
         let union = header(Some(quote!(#rt::Union)), name);
         let links = self
             .variants
             .iter()
             .filter(|variant| variant.is_boxed)
             .map(|variant| self.link(variant));
-        let bool = quote!(::core::primitive::bool);
+        let bool = quote!(#core::primitive::bool);
         quote! {
-            #inherent {
-                #(#constructors)*
+            #constructors
 
+            #inherent {
                 /// The enum as it was written, to match by value.
                 #[inline]
                 #[must_use]
                 #vis fn unpack(self) -> #owned {
-                    #rt::Union::unpack_keeping(self, &mut ::core::default::Default::default())
+                    #rt::Union::unpack_keeping(self, &mut #core::default::Default::default())
                 }
 
                 /// Changes anything, the variant included, by way of the enum as it was written.
@@ -77,7 +76,7 @@ impl Union {
                 /// If a new value does not fit its `#[bits]`.
                 #[inline]
                 #[track_caller]
-                #vis fn update<__R>(&mut self, #change: impl ::core::ops::FnOnce(&mut #owned) -> __R) -> __R {
+                #vis fn update<__R>(&mut self, #change: impl #core::ops::FnOnce(&mut #owned) -> __R) -> __R {
                     #rt::update(self, #change)
                 }
             }
@@ -89,11 +88,11 @@ impl Union {
                 ///
                 /// Gives it back if a value does not fit its `#[bits]`.
                 #[inline]
-                #vis fn try_pack(self) -> ::core::result::Result<#own, Self> {
+                #vis fn try_pack(self) -> #core::result::Result<#own, Self> {
                     if match &self { #fitting _ => true } {
-                        ::core::result::Result::Ok(::core::convert::From::from(self))
+                        #core::result::Result::Ok(#core::convert::From::from(self))
                     } else {
-                        ::core::result::Result::Err(self)
+                        #core::result::Result::Err(self)
                     }
                 }
             }
@@ -109,7 +108,7 @@ impl Union {
             #into_owned {
                 #[inline]
                 fn from(#value: #own) -> Self {
-                    #value.unpack()
+                    <#own>::unpack(#value)
                 }
             }
 
@@ -119,13 +118,13 @@ impl Union {
                 #Hot
                 #[allow(unused_variables)]
                 fn unpack_keeping(self, #spare: &mut #rt::SpareCell) -> #owned {
-                    let mut #value = ::core::mem::ManuallyDrop::new(self);
+                    let mut #value = #core::mem::ManuallyDrop::new(self);
                     match Self::tag(&#value) { #(#unpacking)* }
                 }
 
                 #[inline]
                 fn is_copy(&self) -> #bool {
-                    match self.tag() { #(#copies => true,)* _ => false }
+                    match Self::tag(self) { #(#copies => true,)* _ => false }
                 }
 
                 #[inline]
@@ -157,6 +156,24 @@ impl Union {
         arms.collect()
     }
 
+    fn constructors(&self) -> TokenStream {
+        let constructors = self.variants.iter().map(|variant| self.constructor(variant));
+        let header = self.impl_header(None, &self.input.ident);
+
+        // A constant, static or unit struct would make a pattern of a parameter that is named after a
+        // field. A function hides it, unless a type needs the name.
+        let codecs = self.slots().map(|slot| slot.kind.codec(&slot.ty, &quote!()));
+        let generics = &self.input.generics;
+        let bounds = &generics.where_clause;
+        let types = quote!(#(#codecs)* #generics #bounds).to_string();
+        let mut taken: HashSet<_> =
+            (types.split(|c: char| c != '_' && !c.is_alphanumeric())).map(str::to_owned).collect();
+        let hiding = (self.variants.iter().flat_map(|variant| &variant.written.fields))
+            .filter_map(parameter_name)
+            .filter(|name| taken.insert(name.unraw().to_string()));
+        quote!(const _: () = { #(fn #hiding() {})* #header { #(#constructors)* } };)
+    }
+
     fn constructor(&self, variant: &Variant) -> TokenStream {
         let (rt, vis, name) = (&self.rt, &self.input.vis, &variant.written.ident);
         let attrs = carried(&variant.written.attrs, &["doc", "deprecated"]);
@@ -168,15 +185,8 @@ impl Union {
             return quote!(#attrs #vis const #name: Self = #packed;);
         }
         let fields = variant.bindings();
-        // A struct variant's parameters have its fields' names, for the docs.
         let parameters: Vec<_> = (variant.written.fields.iter().zip(&fields))
-            .map(|(field, binding)| {
-                field
-                    .ident
-                    .as_ref()
-                    .filter(|name| name.to_string().starts_with(char::is_lowercase))
-                    .map_or_else(|| binding.clone(), derives::generated)
-            })
+            .map(|(field, binding)| parameter_name(field).unwrap_or_else(|| binding.clone()))
             .collect();
         let types = variant.fields().map(|(_, field)| &field.ty);
         let mut admission = quote!(let (#(#fields,)*) = (#(#parameters,)*););
@@ -222,14 +232,14 @@ impl Union {
             if variant.is_constant() {
                 let bits =
                     if matches!(kind, Kind::Empty) { quote!(no_bits) } else { quote!(scalar_bits) };
-                puts.extend(quote!(#draft.put_bits(&const { #plan::PLAN.places[#number] }, #rt::#bits(#slot));));
+                puts.extend(quote!(#rt::Draft::put_bits(&mut #draft, &const { #plan::PLAN.places[#number] }, #rt::#bits(#slot));));
             } else {
                 // Every field is checked before any is put, so that a panic drops them all.
                 let codec = kind.codec(ty, rt);
                 checks.extend(
                     quote!(let #slot: #rt::Fitted<#codec> = unsafe { #rt::Fitted::new::<#plan, #number>(#slot) };),
                 );
-                puts.extend(quote!(#draft.put(#slot);));
+                puts.extend(quote!(#rt::Draft::put(&mut #draft, #slot);));
             }
         }
         let finish = if variant.is_constant() { quote!(finish_bits) } else { quote!(finish) };
@@ -238,9 +248,9 @@ impl Union {
         quote! {
             if #is_packed {
                 #checks
-                let mut #draft = #rt::Draft::<#plan, #words>::new(const { #plan::PLAN.tag(#number) });
+                let mut #draft = #rt::Draft::<#plan, #words>::new(const { #rt::Plan::tag(#plan::PLAN, #number) });
                 #puts
-                unsafe { #draft.#finish() }
+                unsafe { #rt::Draft::#finish(#draft) }
             } else {
                 unsafe { #rt::from_unpacked::<#plan, #unpacked_type, Self>(#unpacked::#name(#(#slots),*)) }
             }
@@ -249,6 +259,7 @@ impl Union {
 
     /// What lets `#[tailrec_mod_constr]` leave a hole in the cell of a boxed variant.
     fn link(&self, variant: &Variant) -> TokenStream {
+        let core = &self.core;
         let (rt, name, hash) = (&self.rt, variant.name(), name_hash(&variant.written.ident));
         let header =
             self.impl_header(Some(quote!(#rt::BoxedVariant<#rt::Named<#hash>>)), &self.input.ident);
@@ -277,8 +288,8 @@ impl Union {
                 type Fields = <Self as #rt::FieldsOf<#rt::Named<#hash>>>::Tuple;
 
                 #Hot
-                fn constructor_name() -> &'static ::core::primitive::str {
-                    ::core::any::type_name_of_val(&Self::#name)
+                fn constructor_name() -> &'static #core::primitive::str {
+                    #core::any::type_name_of_val(&Self::#name)
                 }
 
                 #Hot
@@ -287,15 +298,21 @@ impl Union {
                 }
 
                 #[inline]
-                fn into_cell(self) -> ::core::option::Option<#rt::Boxed<Self::Fields>> {
-                    let mut #this = ::core::mem::ManuallyDrop::new(self);
+                fn into_cell(self) -> #core::option::Option<#rt::Boxed<Self::Fields>> {
+                    let mut #this = #core::mem::ManuallyDrop::new(self);
                     let #tag = Self::tag(&#this) else { return #rt::None };
                     #opening
-                    #rt::Some(unsafe { #cell.take() })
+                    #rt::Some(unsafe { #rt::Field::take(#cell) })
                 }
             }
         }
     }
+}
+
+/// A struct variant's parameters have its fields' names, for the docs.
+fn parameter_name(field: &syn::Field) -> Option<Ident> {
+    let name = field.ident.as_ref()?;
+    name.to_string().starts_with(char::is_lowercase).then(|| derives::generated(name))
 }
 
 impl Variant {

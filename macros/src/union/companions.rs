@@ -43,6 +43,7 @@ impl Union {
     }
 
     fn tag_enum(&self) -> TokenStream {
+        let core = &self.core;
         let (name, count, vis) = (&self.names.tag, self.variants.len(), &self.input.vis);
         let variants = self.variants.iter().map(|Variant { written, .. }| {
             let (attrs, name) = (carried(&written.attrs, &CARRIED[..3]), &written.ident);
@@ -54,8 +55,8 @@ impl Union {
         let repr = derives::integer_repr(&self.input.attrs).into_iter();
         let (header, own) = (self.header("Which variant a [`{}`] is."), derives::generated(name));
         quote! {
-            #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug, ::core::hash::Hash)]
-            #[derive(::core::cmp::PartialEq, ::core::cmp::Eq, ::core::cmp::PartialOrd, ::core::cmp::Ord)]
+            #[derive(#core::clone::Clone, #core::marker::Copy, #core::fmt::Debug, #core::hash::Hash)]
+            #[derive(#core::cmp::PartialEq, #core::cmp::Eq, #core::cmp::PartialOrd, #core::cmp::Ord)]
             #(#[repr(#repr)])*
             #header enum #name { #(#variants),* }
 
@@ -66,7 +67,7 @@ impl Union {
 
                 /// The name of the variant.
                 #[must_use]
-                #vis const fn name(self) -> &'static ::core::primitive::str {
+                #vis const fn name(self) -> &'static #core::primitive::str {
                     match self { #(Self::#names => #texts),* }
                 }
             }
@@ -100,6 +101,7 @@ impl Union {
 
     /// A variant for the lifetimes that no field's view has: its own, or that of a `&mut` field.
     fn filler(&self, borrow: Borrow, lifetime: &Lifetime) -> Option<TokenStream> {
+        let core = &self.core;
         let types = (self.variants.iter())
             .flat_map(|variant| self.field_view_types(variant, borrow, lifetime));
         let (types, generics) = (quote!(#(#types)*), self.view_generics(lifetime));
@@ -108,11 +110,12 @@ impl Union {
             .collect();
         // A `match` needs no arm for a variant that cannot exist.
         (!unused.is_empty()).then(|| {
-            quote!(#[doc(hidden)] __Never(::core::convert::Infallible, #(::core::marker::PhantomData<&#unused ()>),*))
+            quote!(#[doc(hidden)] __Never(#core::convert::Infallible, #(#core::marker::PhantomData<&#unused ()>),*))
         })
     }
 
     fn view_enum(&self, borrow: Borrow) -> TokenStream {
+        let core = &self.core;
         let (name, lifetime) = (self.view_name(borrow), self.view_lifetime());
         let variants = self.variants.iter().map(|variant| {
             let syn::Variant { attrs, ident, fields, .. } = &variant.written;
@@ -149,10 +152,10 @@ impl Union {
         let copy = is_copy.then(|| {
             quote! {
                 #[allow(deprecated)]
-                impl #parameters ::core::marker::Copy for #own #arguments #bounds {}
+                impl #parameters #core::marker::Copy for #own #arguments #bounds {}
                 #[allow(deprecated, clippy::expl_impl_clone_on_copy)]
                 #[automatically_derived]
-                impl #parameters ::core::clone::Clone for #own #arguments #bounds {
+                impl #parameters #core::clone::Clone for #own #arguments #bounds {
                     #[inline]
                     fn clone(&self) -> Self { *self }
                 }
@@ -163,7 +166,7 @@ impl Union {
             Borrow::Unique => "A [`{}`] to change in place, which [`{}::view_mut`] gives.",
         });
         quote! {
-            #[derive(#(::core::#traits),*)]
+            #[derive(#(#core::#traits),*)]
             #[allow(clippy::type_complexity, clippy::borrowed_box, clippy::ref_option, clippy::ref_option_ref)]
             #header enum #name #generics #bounds { #(#variants,)* #filler }
             #copy

@@ -13,7 +13,7 @@ use super::options::UnionOptions;
 use crate::common::attributes::is_named;
 use crate::common::diagnostics::Errors;
 use crate::common::spelling::{self, bare, is_one_of};
-use crate::derives::{self, Outline};
+use crate::derives::{self, Outline, local};
 
 pub struct Union {
     /// Without our attributes, and with `Self` spelled out.
@@ -23,6 +23,7 @@ pub struct Union {
     pub derives: Vec<Path>,
     /// The runtime's module for unions.
     pub rt: TokenStream,
+    pub core: TokenStream,
     pub names: Names,
 }
 
@@ -108,7 +109,8 @@ impl Union {
         };
         let runtime = &options.runtime;
         let (rt, derives) = (quote!(#runtime::union), derives::listed(&input.attrs)?);
-        let mut union = Self { input, options, variants: Vec::new(), derives, rt, names };
+        let core = runtime.core();
+        let mut union = Self { input, options, variants: Vec::new(), derives, rt, core, names };
 
         let (mut errors, mut slot_count) = (Errors::default(), 0);
         for (marked, written) in marked.iter().zip(written_variants(&union.input)) {
@@ -307,12 +309,12 @@ impl Variant {
 
     /// A variable for each field.
     pub fn bindings(&self) -> Vec<Ident> {
-        self.fields().map(|(at, _)| format_ident!("field{at}", span = Span::mixed_site())).collect()
+        self.fields().map(|(at, _)| local(&format!("field{at}"))).collect()
     }
 
     /// A variable for each slot.
     pub fn slot_bindings(&self) -> Vec<Ident> {
-        if self.is_boxed { vec![Ident::new("cell", Span::mixed_site())] } else { self.bindings() }
+        if self.is_boxed { vec![local("cell")] } else { self.bindings() }
     }
 
     /// This variant of the companion `ty`, as an expression or a pattern.

@@ -1,13 +1,13 @@
 //! `#[derive(Pack)]`.
 
-use proc_macro2::{Ident, Literal, Span, TokenStream};
+use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::{Data, DeriveInput, Error, Member, Type, parse_quote};
 
 use super::kind::Kind;
 use crate::common::options::{self, Runtime};
 use crate::common::{show, spelling};
-use crate::derives::{self, Outline};
+use crate::derives::{self, Outline, local};
 
 pub fn derive(item: TokenStream) -> TokenStream {
     try_derive(item).unwrap_or_else(Error::into_compile_error)
@@ -23,7 +23,7 @@ fn try_derive(item: TokenStream) -> syn::Result<TokenStream> {
             "an enum with no variants has no value to pack; remove the derive",
         ));
     }
-    let rt = quote!(#runtime::union);
+    let (rt, core) = (quote!(#runtime::union), runtime.core());
     let fields: Vec<_> = outline
         .variants
         .iter()
@@ -33,9 +33,9 @@ fn try_derive(item: TokenStream) -> syn::Result<TokenStream> {
     let filled: Vec<_> = fields.iter().filter(|(field, _)| !is_empty(&field.ty)).collect();
     let (items, bound) = match (&input.data, &filled[..]) {
         (Data::Struct(_), [(field, member)]) => {
-            (newtype(&outline, &field.ty, member, &rt), quote!(#rt::Pack))
+            (newtype(&outline, &field.ty, member, &rt, &core), quote!(#rt::Pack))
         }
-        _ => (concatenation(&outline, &rt), quote!(#rt::Pack + ::core::marker::Copy)),
+        _ => (concatenation(&outline, &rt, &core), quote!(#rt::Pack + #core::marker::Copy)),
     };
 
     let mut generics = input.generics.clone();
@@ -68,10 +68,15 @@ fn function_codec(ty: &Type, outline: &Outline, rt: &TokenStream) -> Option<Toke
 }
 
 /// A struct is packed as its one field is, which may be a pointer. It may have a `Drop` impl.
-fn newtype(outline: &Outline, ty: &Type, member: &Member, rt: &TokenStream) -> TokenStream {
+fn newtype(
+    outline: &Outline,
+    ty: &Type,
+    member: &Member,
+    rt: &TokenStream,
+    core: &TokenStream,
+) -> TokenStream {
     let [raw, copy, this, give_up, rebuild, lend] =
-        ["raw", "copy", "this", "give_up", "rebuild", "lend"]
-            .map(|name| Ident::new(name, Span::mixed_site()));
+        ["raw", "copy", "this", "give_up", "rebuild", "lend"].map(local);
     let variant = &outline.variants[0];
     let (field, aligned) = match function_codec(ty, outline, rt) {
         Some(codec) => (quote!(<#codec as #rt::Codec>), quote!(())),
@@ -86,20 +91,21 @@ fn newtype(outline: &Outline, ty: &Type, member: &Member, rt: &TokenStream) -> T
     }));
     quote! {
         const SHAPE: #rt::Shape = {
-            ::core::assert!(::core::mem::size_of::<Self>() == ::core::mem::size_of::<#ty>(), "a newtype must have the size of its field");
+            #core::assert!(#core::mem::size_of::<Self>() == #core::mem::size_of::<#ty>(), "a newtype must have the size of its field");
             #field::SHAPE
         };
-        const ALIGN: ::core::primitive::usize = {
+        const ALIGN: #core::primitive::usize = {
             #[allow(unused_imports)]
             use #rt::AnyAlignment as _;
-            <#rt::Alignment<#aligned>>::ALIGN
+            <#rt::Alignment<#aligned>>::__ALIGN
         };
 
         #[inline(always)]
         fn into_raw(self) -> #rt::Raw {
-            let #this = ::core::mem::MaybeUninit::new(self);
+            let #this = #core::mem::MaybeUninit::new(self);
+            let #this = #core::mem::MaybeUninit::as_ptr(&#this);
             let #give_up = #field::into_raw;
-            unsafe { #give_up((&raw const (*#this.as_ptr()).#member).read_unaligned()) }
+            unsafe { #give_up(#core::ptr::read_unaligned(&raw const (*#this).#member)) }
         }
 
         #[inline(always)]
@@ -117,9 +123,8 @@ fn newtype(outline: &Outline, ty: &Type, member: &Member, rt: &TokenStream) -> T
 }
 
 /// The variant's number above the bits of its fields.
-fn concatenation(outline: &Outline, rt: &TokenStream) -> TokenStream {
-    let [raw, number, bits, width] =
-        ["raw", "number", "bits", "width"].map(|name| Ident::new(name, Span::mixed_site()));
+fn concatenation(outline: &Outline, rt: &TokenStream, core: &TokenStream) -> TokenStream {
+    let [raw, number, bits, width] = ["raw", "number", "bits", "width"].map(local);
     let shapes = outline.variants.iter().map(|variant| {
         let types = variant.fields.iter().map(|field| &field.ty);
         quote!(&[#(<#types as #rt::Pack>::SHAPE),*])
@@ -131,10 +136,14 @@ fn concatenation(outline: &Outline, rt: &TokenStream) -> TokenStream {
                 (Literal::usize_unsuffixed(variant.number), variant.bindings("self"));
             let (pattern, value) = (
                 variant.braced(&fields),
-                variant.braced(fields.iter().map(|_| quote!(#bits.pull()))),
+                variant.braced(fields.iter().map(|_| quote!(#rt::Concatenation::pull(&mut #bits)))),
             );
             (
-                quote!(#pattern => #rt::Concatenation::writing(#own, #width) #(.push(#fields))*,),
+                quote!(#pattern => {
+                    let #bits = #rt::Concatenation::writing(#own, #width);
+                    #(let #bits = #rt::Concatenation::push(#bits, #fields);)*
+                    #rt::Concatenation::finish(#bits)
+                }),
                 quote!(#own => #value,),
             )
         })
@@ -147,14 +156,14 @@ fn concatenation(outline: &Outline, rt: &TokenStream) -> TokenStream {
         fn into_raw(self) -> #rt::Raw {
             #payload
             // Its fields are copied out, so a `Drop` impl must wait for `from_raw`.
-            match *::core::mem::ManuallyDrop::new(self) { #(#writing)* }.finish()
+            match *#core::mem::ManuallyDrop::new(self) { #(#writing)* }
         }
 
         #[inline(always)]
         unsafe fn from_raw(#raw: #rt::Raw) -> Self {
             #payload
             let (#number, mut #bits) = #rt::Concatenation::reading(#raw, #width);
-            unsafe { match #number { #(#reading)* _ => ::core::hint::unreachable_unchecked() } }
+            unsafe { match #number { #(#reading)* _ => #core::hint::unreachable_unchecked() } }
         }
     }
 }

@@ -14,6 +14,7 @@ use super::kind::{self, Kind, Squeeze};
 use super::model::{Slot, Union, Variant, carried};
 use crate::common::diagnostics::warning;
 use crate::common::spelling::{self, is_one_of};
+use crate::derives::local;
 
 impl Union {
     /// Whether a field is whole, so that the layout is rustc's whatever the planner finds.
@@ -33,7 +34,7 @@ impl Union {
     /// An expression that says whether the union is packed.
     pub fn is_packed(&self) -> TokenStream {
         let (rt, plan) = (&self.rt, &self.names.plan);
-        quote!(const { <#plan as #rt::Planned>::SIZE.is_packed() })
+        quote!(const { #rt::Size::is_packed(<#plan as #rt::Planned>::SIZE) })
     }
 
     /// How many words a `Draft` has.
@@ -43,6 +44,7 @@ impl Union {
     }
 
     pub fn storage(&self) -> TokenStream {
+        let core = &self.core;
         let syn::DeriveInput { attrs, vis, ident, generics, .. } = &self.input;
         let (rt, plan, bounds) = (&self.rt, &self.names.plan, &generics.where_clause);
         let unpacked = self.applied(&self.names.unpacked);
@@ -54,17 +56,17 @@ impl Union {
             enums.extend(self.stored_enum(&name, &Generics::default(), |slot| {
                 self.erased(&slot.ty, &slot.kind)
             }));
-            (quote!(#name), quote!(#rt::Padded<#name, { ::core::mem::size_of::<#name>() }>))
+            (quote!(#name), quote!(#rt::Padded<#name, { #core::mem::size_of::<#name>() }>))
         } else {
             let (name, lifetimes) =
                 (&self.names.unpacked, generics.lifetimes().map(|_| quote!('static)));
             let erased = quote!(#name<#(#lifetimes),*>);
-            (erased.clone(), quote!(::core::mem::ManuallyDrop<#erased>))
+            (erased.clone(), quote!(#core::mem::ManuallyDrop<#erased>))
         };
         let size = quote!(<#plan as #rt::Planned>::SIZE);
         let bits = match (self.drops_by_itself(), self.is_never_packed()) {
             (true, _) => unpacked.clone(),
-            (_, true) => quote!(::core::mem::ManuallyDrop<#unpacked>),
+            (_, true) => quote!(#core::mem::ManuallyDrop<#unpacked>),
             _ => quote! {
                 <#rt::Choice<{ #size.head_bytes }, { #size.tail_words }, { #size.has_niche }> as #rt::Pick>
                     ::Bits<#stand_in>
@@ -79,7 +81,7 @@ impl Union {
             #vis struct #ident #generics #bounds {
                 __storage: #rt::Storage<#bits, #unpacked, #is_copy>,
                 // As the last field, this tells rustc that the union is sized before it knows how large.
-                __sized: ::core::marker::PhantomData<()>,
+                __sized: #core::marker::PhantomData<()>,
             }
             #enums
             struct #plan;
@@ -95,9 +97,10 @@ impl Union {
         generics: &Generics,
         ty: impl Fn(&Slot) -> Type,
     ) -> TokenStream {
+        let core = &self.core;
         let copy = self
             .derives("Copy")
-            .then(|| quote!(#[derive(::core::clone::Clone, ::core::marker::Copy)]));
+            .then(|| quote!(#[derive(#core::clone::Clone, #core::marker::Copy)]));
         let variants = self.variants.iter().map(|variant| {
             let (name, types) = (variant.name(), variant.slots.iter().map(&ty));
             quote!(#name(#(#types),*))
@@ -112,6 +115,7 @@ impl Union {
 
     /// A type with no parameters that has the shape of `ty`. Each instance checks that it does.
     fn erased(&self, ty: &Type, kind: &Kind) -> Type {
+        let core = &self.core;
         let (rt, mut erased) = (&self.rt, ty.clone());
         if self.mentions_parameter(ty) {
             let is_wide = kind::pointee(ty).is_some_and(|to| {
@@ -121,13 +125,13 @@ impl Union {
             erased = match kind {
                 Kind::Optional(kind, inner) => {
                     let inner = self.erased(inner, kind);
-                    parse_quote!(::core::option::Option<#inner>)
+                    parse_quote!(#core::option::Option<#inner>)
                 }
                 Kind::Unique(_) if is_one_of(ty, &["Boxed"]) => parse_quote!(#rt::Boxed<()>),
                 Kind::DeclaredPointer if is_one_of(ty, &["Option"]) => {
                     let inner =
                         spelling::parts(ty).into_iter().map(|inner| self.erased(inner, kind));
-                    parse_quote!(::core::option::Option<#(#inner),*>)
+                    parse_quote!(#core::option::Option<#(#inner),*>)
                 }
                 Kind::Counted => parse_quote!(#rt::Rc<#target>),
                 Kind::Reference | Kind::Unique(_) | Kind::DeclaredPointer => {
@@ -143,6 +147,7 @@ impl Union {
     }
 
     fn planning(&self, erased: &TokenStream) -> TokenStream {
+        let core = &self.core;
         let (rt, plan, name) = (&self.rt, &self.names.plan, self.input.ident.unraw().to_string());
         let (variant_count, slot_count) = (self.variants.len(), self.slots().count());
         let variants = self.variants.iter().map(|variant| {
@@ -167,7 +172,7 @@ impl Union {
                         | Kind::DeclaredPointer
                 );
                 let alignment = if has_target {
-                    quote!(<#rt::Alignment<#erased>>::ALIGN.trailing_zeros())
+                    quote!(#core::primitive::usize::trailing_zeros(<#rt::Alignment<#erased>>::__ALIGN))
                 } else {
                     quote!(0)
                 };
@@ -187,17 +192,17 @@ impl Union {
                     name: #name,
                     variants: [#(#variants),*],
                     shapes: [#(#shapes),*],
-                    unpacked_bytes: ::core::mem::size_of::<#erased>(),
+                    unpacked_bytes: #core::mem::size_of::<#erased>(),
                     prefers_packed: #prefers_packed,
-                    limit: ::core::option::Option::#limit,
+                    limit: #core::option::Option::#limit,
                 };
-                const ZERO_BITS: [::core::primitive::u32; #slot_count] = [#(#alignments),*];
+                const ZERO_BITS: [#core::primitive::u32; #slot_count] = [#(#alignments),*];
                 const PLAN: &'static #rt::Plan<#variant_count, #slot_count> =
-                    &Self::DECLARATION.plan(<Self as #rt::Planned>::SIZE, &Self::ZERO_BITS);
+                    &#rt::Declaration::plan(Self::DECLARATION, <Self as #rt::Planned>::SIZE, &Self::ZERO_BITS);
             }
 
             unsafe impl #rt::Planned for #plan {
-                const SIZE: #rt::Size = Self::DECLARATION.size();
+                const SIZE: #rt::Size = #rt::Declaration::size(Self::DECLARATION);
                 const SHAPES: &'static [#rt::Shape] = &Self::DECLARATION.shapes;
                 const PLACES: &'static [#rt::Place] = &Self::PLAN.places;
             }
@@ -206,12 +211,13 @@ impl Union {
 
     /// The error for a `size` that is not met, or else the warning for a union that is not packed.
     fn reports(&self) -> TokenStream {
-        let (plan, name) = (&self.names.plan, self.input.ident.unraw());
+        let core = &self.core;
+        let (rt, plan, name) = (&self.rt, &self.names.plan, self.input.ident.unraw());
         if let Some(size) = &self.options.size {
             return quote_spanned! {Span::call_site().located_at(size.span())=>
                 #[allow(long_running_const_eval)]
-                const _: () = if let ::core::option::Option::Some(refusal) = #plan::DECLARATION.refusal(#plan::PLAN, &#plan::ZERO_BITS) {
-                    ::core::panic!("{}", refusal.text())
+                const _: () = if let #rt::Some(__refusal) = #rt::Declaration::refusal(#plan::DECLARATION, #plan::PLAN, &#plan::ZERO_BITS) {
+                    #core::panic!("{}", #rt::Refusal::text(&__refusal))
                 };
             };
         }
@@ -244,7 +250,7 @@ impl Union {
         let (is_packed, usage) =
             (self.is_packed(), Ident::new("gains_nothing", self.input.ident.span()));
         let (levels, usize) =
-            (carried(&self.input.attrs, &["allow"]), quote!(::core::primitive::usize));
+            (carried(&self.input.attrs, &["allow"]), quote!(#core::primitive::usize));
         quote! {
             #(#levels)*
             #[allow(dead_code, non_upper_case_globals, long_running_const_eval)]
@@ -252,13 +258,14 @@ impl Union {
                 struct Packing<const VARIANT: #usize>;
                 impl Packing<{ #usize::MAX }> { const gains_nothing: () = (); }
                 #(#warnings)*
-                Packing::<{ if #is_packed { #usize::MAX } else { #plan::DECLARATION.widest_variant() } }>::#usage
+                Packing::<{ if #is_packed { #usize::MAX } else { #rt::Declaration::widest_variant(#plan::DECLARATION) } }>::#usage
             };
         }
     }
 
     /// The method that gives a `Field` for each slot of `variant`. Its caller knows the variant.
     pub fn opener(&self, variant: &Variant) -> TokenStream {
+        let core = &self.core;
         let (rt, plan, is_packed) = (&self.rt, &self.names.plan, self.is_packed());
         let (method, name, bindings) = (variant.opener(), variant.name(), variant.slot_bindings());
         let (unpacked, unpacked_type) = (&self.names.unpacked, self.applied(&self.names.unpacked));
@@ -266,18 +273,17 @@ impl Union {
             let codec = kind.codec(ty, rt);
             quote!(#rt::Field<__Access, #codec, #plan, #number>)
         });
-        let (this, packed) =
-            (Ident::new("this", Span::mixed_site()), bindings.iter().map(|_| quote!(packed_field)));
+        let (this, packed) = (local("this"), bindings.iter().map(|_| quote!(packed_field)));
         quote! {
             #Hot
             unsafe fn #method<__Access>(#this: #rt::Opened<__Access, Self>) -> (#(#types,)*) {
                 unsafe {
                     if #is_packed {
-                        return (#(#this.#packed(),)*);
+                        return (#(#rt::Opened::#packed(&#this),)*);
                     }
-                    match #this.unpacked::<#unpacked_type>() {
-                        #unpacked::#name(#(#bindings),*) => (#(#this.field_at(#bindings),)*),
-                        _ => ::core::hint::unreachable_unchecked(),
+                    match #rt::Opened::unpacked::<#unpacked_type>(&#this) {
+                        #unpacked::#name(#(#bindings),*) => (#(#rt::Opened::field_at(&#this, #bindings),)*),
+                        _ => #core::hint::unreachable_unchecked(),
                     }
                 }
             }

@@ -1,16 +1,18 @@
 //! A union's derives, and its `Drop`.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::Index;
 
 use super::kind::Kind;
 use super::model::{Union, Variant};
+use crate::common::options::Runtime;
 use crate::common::spelling;
-use crate::derives::{self, Access, Outline, Trait};
+use crate::derives::{self, Access, Outline, Trait, local};
 
 impl Union {
     pub fn traits(&self) -> TokenStream {
+        let core = &self.core;
         let Ok(outline) = Outline::of(&self.input) else { return quote!() };
         let mut impls = self.drop_impl().unwrap_or_default();
         for path in &self.derives {
@@ -21,9 +23,9 @@ impl Union {
                     &ThroughUnion { union: self, derived },
                 ));
             } else if derives::is_std(path, "Eq") {
-                impls.extend(derives::marker(&quote!(::core::cmp::Eq), &outline));
+                impls.extend(derives::marker(&quote!(#core::cmp::Eq), &outline));
             } else if derives::is_std(path, "Copy") {
-                impls.extend(derives::marker(&quote!(::core::marker::Copy), &outline));
+                impls.extend(derives::marker(&quote!(#core::marker::Copy), &outline));
             } else if derives::is_std(path, "Default") {
                 impls.extend(self.default_impl());
             }
@@ -36,12 +38,13 @@ impl Union {
 
     /// Without a `#[default]`, the derive on the enum as written has the error.
     fn default_impl(&self) -> Option<TokenStream> {
+        let core = &self.core;
         let is_default = |variant: &&Variant| {
             variant.is_unit()
                 && variant.written.attrs.iter().any(|attr| attr.path().is_ident("default"))
         };
         let name = self.variants.iter().find(is_default)?.name();
-        let header = self.impl_header(Some(quote!(::core::default::Default)), &self.input.ident);
+        let header = self.impl_header(Some(quote!(#core::default::Default)), &self.input.ident);
         Some(
             quote!(#[automatically_derived] #header { #[inline] fn default() -> Self { Self::#name } }),
         )
@@ -57,20 +60,21 @@ impl Union {
     }
 
     fn drop_impl(&self) -> Option<TokenStream> {
+        let core = &self.core;
         let owning: Vec<_> = self.variants.iter().filter(|variant| variant.owns()).collect();
         if owning.is_empty() || self.drops_by_itself() {
             return None;
         }
         let (rt, is_packed, unpacked) =
             (&self.rt, self.is_packed(), self.applied(&self.names.unpacked));
-        let [this, next] = ["this", "next"].map(|name| Ident::new(name, Span::mixed_site()));
+        let [this, next] = ["this", "next"].map(local);
         let tests = owning.iter().map(|variant| {
             let (tag, opening, slots) = (
                 self.tag_of(variant),
                 self.open(variant, "shared", &quote!(&*self)),
                 variant.slot_bindings(),
             );
-            quote!(#tag => { #opening #(#slots.needs_drop())||* })
+            quote!(#tag => { #opening #(#rt::Field::needs_drop(&#slots))||* })
         });
         let leaf = self.variants.iter().find(|variant| variant.is_unit()).map(Variant::name);
         let drops = owning.iter().map(|variant| {
@@ -86,13 +90,13 @@ impl Union {
             });
             let detaching = rest.zip(leaf.as_ref()).map(|((at, _), leaf)| {
                 let at = Index::from(at);
-                quote!(#next = #rt::Some(::core::mem::replace(&mut #(#slots)*.#at, Self::#leaf));)
+                quote!(#next = #rt::Some(#core::mem::replace(&mut #(#slots)*.#at, Self::#leaf));)
             });
             quote!(#tag => {
                 #opening
-                #(let mut #slots = unsafe { #slots.take() };)*
+                #(let mut #slots = unsafe { #rt::Field::take(#slots) };)*
                 #detaching
-                ::core::mem::drop((#(#slots,)*));
+                #core::mem::drop((#(#slots,)*));
             })
         });
         let packed_drop = self.guarded(
@@ -103,7 +107,7 @@ impl Union {
                     let mut #next = #rt::None;
                     match Self::tag(&#this) { #(#drops)* _ => {} }
                     match #next {
-                        #rt::Some(#next) => #this = ::core::mem::ManuallyDrop::new(#next),
+                        #rt::Some(#next) => #this = #core::mem::ManuallyDrop::new(#next),
                         #rt::None => break,
                     }
                 }
@@ -111,11 +115,11 @@ impl Union {
         );
         let unpacked_drop = self.guarded(
             &quote!(Drop),
-            &quote!(unsafe { ::core::ptr::from_mut(self).cast::<#unpacked>().drop_in_place() }),
+            &quote!(unsafe { #core::ptr::drop_in_place(#core::ptr::from_mut(self) as *mut #unpacked) }),
         );
         let (inherent, header) = (
             self.impl_header(None, &self.input.ident),
-            self.impl_header(Some(quote!(::core::ops::Drop)), &self.input.ident),
+            self.impl_header(Some(quote!(#core::ops::Drop)), &self.input.ident),
         );
         let runtime = &self.options.runtime;
         let marker = self.impl_header(Some(quote!(#runtime::GeneratedDrop)), &self.input.ident);
@@ -127,16 +131,16 @@ impl Union {
                 fn drop(&mut self) {
                     if !#is_packed {
                         #unpacked_drop
-                    } else if match self.tag() { #(#tests)* _ => false } {
+                    } else if match Self::tag(self) { #(#tests)* _ => false } {
                         // By value, so that a union in registers need not be stored first.
-                        unsafe { Self::__drop(::core::mem::ManuallyDrop::new(::core::ptr::read(self))) }
+                        unsafe { Self::__drop(#core::mem::ManuallyDrop::new(#core::ptr::read(self))) }
                     }
                 }
             }
 
             #inherent {
                 #[inline(never)]
-                unsafe fn __drop(#this: ::core::mem::ManuallyDrop<Self>) {
+                unsafe fn __drop(#this: #core::mem::ManuallyDrop<Self>) {
                     #packed_drop
                 }
             }
@@ -145,6 +149,8 @@ impl Union {
 
     /// Statements that return a copy of the bits, for the variants whose clone is that.
     fn clone_by_bits(&self) -> TokenStream {
+        let core = &self.core;
+        let rt = &self.rt;
         let arms = self.variants.iter().filter_map(|variant| {
             let (slots, mut conditions, mut counts) =
                 (variant.slot_bindings(), Vec::new(), Vec::new());
@@ -160,13 +166,13 @@ impl Union {
                 (self.tag_of(variant), self.open(variant, "shared", &quote!(self)));
             Some(quote!(#tag => {
                 #opening
-                #(!#conditions.has_spilled() &&)* { #(#counts.found().retain();)* true }
+                #(!#rt::Field::has_spilled(&#conditions) &&)* { #(#rt::Found::retain(#rt::Field::found(#counts));)* true }
             }))
         });
         quote! {
             #[allow(unused_variables)]
-            if match self.tag() { #(#arms)* _ => false } {
-                return unsafe { ::core::ptr::read(self) };
+            if match Self::tag(self) { #(#arms)* _ => false } {
+                return unsafe { #core::ptr::read(self) };
             }
         }
     }
@@ -179,6 +185,10 @@ struct ThroughUnion<'a> {
 }
 
 impl Access for ThroughUnion<'_> {
+    fn runtime(&self) -> &Runtime {
+        &self.union.options.runtime
+    }
+
     fn scrutinee(&self, reference: &TokenStream) -> TokenStream {
         quote!(Self::tag(#reference))
     }
@@ -197,7 +207,8 @@ impl Access for ThroughUnion<'_> {
     }
 
     fn discriminant(&self, reference: &TokenStream) -> TokenStream {
-        quote!(::core::mem::discriminant(&Self::tag(#reference)))
+        let runtime = self.runtime();
+        quote!(#runtime::core::mem::discriminant(&Self::tag(#reference)))
     }
 
     fn construct(&self, variant: &derives::Case, values: Vec<TokenStream>) -> TokenStream {

@@ -9,7 +9,7 @@ use super::Hot;
 use super::kind::Kind;
 use super::model::{Slot, Union, Variant, carried};
 use crate::common::spelling::{self, bare};
-use crate::derives;
+use crate::derives::{self, local};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Borrow {
@@ -32,30 +32,33 @@ impl Sight<'_> {
         let (rt, lifetime, is_unique) =
             (&self.union.rt, self.lifetime, self.borrow == Borrow::Unique);
         let root = self.union.options.runtime.root();
-        let shared = if is_unique { quote!(unsafe { #found.shared() }) } else { found.clone() };
+        let shared =
+            if is_unique { quote!(unsafe { #rt::Found::shared(#found) }) } else { found.clone() };
         let (mutability, suffix) = if is_unique { (quote!(mut), "_mut") } else { (quote!(), "") };
-        let [target, reference] =
-            ["target", "reference"].map(|name| format_ident!("{name}{suffix}"));
+        let [target, reference, optional] =
+            ["target", "reference", "optional"].map(|name| format_ident!("{name}{suffix}"));
         match kind {
-            _ if kind.is_copy() => (quote!(#ty), quote!(#found.copy())),
+            _ if kind.is_copy() => (quote!(#ty), quote!(#rt::Found::copy(#found))),
             Kind::Unique(to) if matches!(bare(to), Type::TraitObject(_)) => {
                 let to = if spelling::is_pointer(ty) { as_in_box(to) } else { bare(to).clone() };
-                (quote!(&#lifetime #mutability (#to)), quote!(#found.#target()))
+                (quote!(&#lifetime #mutability (#to)), quote!(#rt::Found::#target(#found)))
             }
-            Kind::Unique(to) => (quote!(&#lifetime #mutability #to), quote!(#found.#target())),
+            Kind::Unique(to) => {
+                (quote!(&#lifetime #mutability #to), quote!(#rt::Found::#target(#found)))
+            }
             Kind::Counted if !self.has_guard => {
-                (quote!(&#lifetime #root::Handle<#ty>), quote!((#shared).handle()))
+                (quote!(&#lifetime #root::Handle<#ty>), quote!(#rt::Found::handle(#shared)))
             }
             Kind::Counted | Kind::DeclaredPointer => {
-                (quote!(#root::Lent<#lifetime, #ty>), quote!((#shared).lent()))
+                (quote!(#root::Lent<#lifetime, #ty>), quote!(#rt::Found::lent(#shared)))
             }
             Kind::Optional(kind, inner) => {
-                let value = Ident::new("value", Span::mixed_site());
+                let value = local("value");
                 let (inner, view) = self.view(kind, inner, &quote!(#value));
-                let view = quote!(match #found.optional() { #rt::Some(#value) => #rt::Some(#view), #rt::None => #rt::None });
-                (quote!(::core::option::Option<#inner>), view)
+                let view = quote!(match #rt::Found::#optional(#found) { #rt::Some(#value) => #rt::Some(#view), #rt::None => #rt::None });
+                (quote!(#rt::Option<#inner>), view)
             }
-            _ => (quote!(&#lifetime #mutability #ty), quote!(#found.#reference())),
+            _ => (quote!(&#lifetime #mutability #ty), quote!(#rt::Found::#reference(#found))),
         }
     }
 }
@@ -104,12 +107,16 @@ impl Union {
             borrow == Borrow::Unique && variant.slots.iter().any(|slot| slot.kind.is_copy());
         let (sight, root) =
             (Sight { union: self, borrow, lifetime, has_guard }, self.options.runtime.root());
+        let rt = &self.rt;
         let view = |(slot, field): (&Slot, Ident)| {
             if has_guard && slot.kind.is_copy() {
                 let (ty, words) = (&slot.ty, self.word_count());
-                (quote!(#root::FieldMut<#lifetime, #ty>), quote!(#field.guard::<#words>()))
+                (
+                    quote!(#root::FieldMut<#lifetime, #ty>),
+                    quote!(#rt::Field::guard::<#words>(#field)),
+                )
             } else {
-                sight.view(&slot.kind, &slot.ty, &quote!(#field.found()))
+                sight.view(&slot.kind, &slot.ty, &quote!(#rt::Field::found(#field)))
             }
         };
         variant.slots.iter().zip(variant.bindings()).map(view).unzip()
@@ -132,8 +139,10 @@ impl Union {
         };
         let mut opening = self.open(variant, access, &quote!(self));
         if variant.is_boxed {
-            let (cell, fields) = (&variant.slot_bindings()[0], variant.bindings());
-            opening.extend(quote!(let (#(#fields,)*) = #cell.found().#target();));
+            let (rt, cell, fields) = (&self.rt, &variant.slot_bindings()[0], variant.bindings());
+            opening.extend(
+                quote!(let (#(#fields,)*) = #rt::Found::#target(#rt::Field::found(#cell));),
+            );
         }
         (opening, self.field_views(variant, borrow, &parse_quote!('_)).1)
     }
@@ -145,11 +154,12 @@ impl Union {
         reference: &TokenStream,
         bindings: &[Ident],
     ) -> TokenStream {
+        let rt = &self.rt;
         let (opening, slots) = (self.open(variant, "shared", reference), variant.slot_bindings());
         if variant.is_boxed {
-            return quote!(#opening let (#(#bindings,)*) = #(#slots)*.found().target(););
+            return quote!(#opening let (#(#bindings,)*) = #rt::Found::target(#rt::Field::found(#(#slots)*)););
         }
-        quote!(#opening #(let #bindings = #slots.found().lent(); let #bindings = &*#bindings;)*)
+        quote!(#opening #(let #bindings = #rt::Found::lent(#rt::Field::found(#slots)); let #bindings = &*#bindings;)*)
     }
 
     /// The tag of `variant`, as an expression or a pattern.
@@ -159,6 +169,7 @@ impl Union {
     }
 
     pub fn viewing(&self) -> TokenStream {
+        let core = &self.core;
         let (vis, plan) = (&self.input.vis, &self.names.plan);
         let root = self.options.runtime.root();
         let [shared, unique] = [Borrow::Shared, Borrow::Unique].map(|borrow| {
@@ -168,7 +179,7 @@ impl Union {
                 quote!(#tag => { #opening #view })
             });
             let ty = self.view_type(borrow);
-            quote!(-> #ty { match self.tag() { #(#arms)* } })
+            quote!(-> #ty { match Self::tag(self) { #(#arms)* } })
         });
         let openers = self
             .variants
@@ -191,8 +202,8 @@ impl Union {
                 #vis const LAYOUT: #root::Layout = #root::Layout::new(
                     #plan::DECLARATION,
                     #plan::PLAN,
-                    ::core::mem::size_of::<Self>(),
-                    ::core::mem::size_of::<#owned>(),
+                    #core::mem::size_of::<Self>(),
+                    #core::mem::size_of::<#owned>(),
                 );
 
                 /// The variant and its fields, to match on. It copies no more than the scalars.
@@ -213,13 +224,13 @@ impl Union {
     }
 
     fn tag_method(&self) -> TokenStream {
+        let core = &self.core;
         let (rt, vis, plan, is_packed) =
             (&self.rt, &self.input.vis, &self.names.plan, self.is_packed());
         let (unpacked, unpacked_type) = (&self.names.unpacked, self.applied(&self.names.unpacked));
         let (names, ranks) = (self.variants.iter().map(Variant::name), 0..self.variants.len());
         let (last, all) = (self.variants.len() - 1, names.clone());
-        let (tag, this) =
-            (derives::generated(&self.names.tag), Ident::new("this", Span::mixed_site()));
+        let (tag, this) = (derives::generated(&self.names.tag), local("this"));
         quote! {
             /// Which variant this is.
             #Hot
@@ -230,13 +241,13 @@ impl Union {
                     if #is_packed {
                         // A variant of that name would hide the tag's own `ALL`.
                         const __ALL: [#tag; #last + 1] = [#(#tag::#all),*];
-                        match #plan::PLAN.rank(#this.head::<#plan>()) {
-                            #(#ranks => const { __ALL[#plan::PLAN.ranked(#ranks)] },)*
-                            _ if const { #plan::PLAN.is_open_ended() } => const { __ALL[#plan::PLAN.ranked(#last)] },
-                            _ => ::core::hint::unreachable_unchecked(),
+                        match #rt::Plan::rank(#plan::PLAN, #rt::Opened::head::<#plan>(&#this)) {
+                            #(#ranks => const { __ALL[#rt::Plan::ranked(#plan::PLAN, #ranks)] },)*
+                            _ if const { #rt::Plan::is_open_ended(#plan::PLAN) } => const { __ALL[#rt::Plan::ranked(#plan::PLAN, #last)] },
+                            _ => #core::hint::unreachable_unchecked(),
                         }
                     } else {
-                        match #this.unpacked::<#unpacked_type>() { #(#unpacked::#names(..) => #tag::#names,)* }
+                        match #rt::Opened::unpacked::<#unpacked_type>(&#this) { #(#unpacked::#names(..) => #tag::#names,)* }
                     }
                 }
             }
@@ -244,6 +255,7 @@ impl Union {
     }
 
     fn accessors(&self, variant: &Variant) -> TokenStream {
+        let core = &self.core;
         let (rt, vis, tag, name) =
             (&self.rt, &self.input.vis, self.tag_of(variant), variant.written.ident.unraw());
         let span = Span::call_site().located_at(name.span());
@@ -259,8 +271,8 @@ impl Union {
             #(#deprecation)*
             #[inline]
             #[must_use]
-            #vis fn #is(&self) -> ::core::primitive::bool {
-                ::core::matches!(self.tag(), #tag)
+            #vis fn #is(&self) -> #core::primitive::bool {
+                #core::matches!(Self::tag(self), #tag)
             }
         };
         let together = |parts: Vec<TokenStream>| {
@@ -277,8 +289,8 @@ impl Union {
                 #(#deprecation)*
                 #[inline]
                 #[must_use]
-                #vis fn #as_(&self) -> ::core::option::Option<#types> {
-                    let #tag = self.tag() else { return #rt::None };
+                #vis fn #as_(&self) -> #core::option::Option<#types> {
+                    let #tag = Self::tag(self) else { return #rt::None };
                     #opening
                     #rt::Some(#views)
                 }

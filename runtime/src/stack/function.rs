@@ -21,17 +21,17 @@ macro_rules! __enter {
         {
             #[inline]
             $(#[$lint])?
-            fn __guarded<$($Type,)* __Body: ::core::ops::FnOnce($($Type),*) -> __R, __R>(
-                __frame: impl ::core::ops::Fn() -> ::core::primitive::usize,
+            fn __guarded<$($Type,)* __Body: $crate::__private::core::ops::FnOnce($($Type),*) -> __R, __R>(
+                __frame: impl $crate::__private::core::ops::Fn() -> $crate::__private::core::primitive::usize,
                 $($name: $Type,)*
                 __body: __Body,
             ) -> __R {
-                use $crate::__private::{Purpose, frame_moving, grow, has_room, untaken};
+                use $crate::__private::{Purpose, Some, frame_moving, grow, has_room, untaken};
 
                 let __room = frame_moving::<($($Type,)* __Body, __R)>(__frame());
                 if has_room(__room) {
                     __body($($name),*)
-                } else if let ::core::option::Option::Some(_after) = untaken() {
+                } else if let Some(__after) = untaken() {
                     __guarded(__frame, $($name,)* __body)
                 } else {
                     grow(__room, Purpose::$purpose, move || __guarded(__frame, $($name,)* __body))

@@ -147,7 +147,7 @@ impl<'a, U, C: Codec> Found<&'a mut U, C> {
 impl<'a, U, C: Codec<Value: 'a>> Found<&'a mut U, Optional<C>> {
     /// The value in the option.
     #[inline]
-    pub fn optional(self) -> Option<Found<&'a mut U, C>> {
+    pub fn optional_mut(self) -> Option<Found<&'a mut U, C>> {
         match self.0 {
             Location::Packed(raw, word) => (!Optional::<C>::is_none(raw))
                 .then_some(Found(Location::Packed(raw, word), PhantomData)),

@@ -28,12 +28,13 @@ pub use pack::{Pack, Raw};
 /// What generated code calls.
 pub mod private {
     pub use alloc::rc::Rc;
-    pub use core::option::Option::{None, Some};
+    pub use core::option::Option::{self, None, Some};
 
     pub use super::boxed::{Boxed, SpareCell};
     pub use super::codec::*;
     pub use super::concatenation::Concatenation;
     pub use super::field::{Field, Opened};
+    pub use super::found::Found;
     pub use super::link::{BoxedVariant, FieldsOf, Itself, Named};
     pub use super::pack::{Alignment, AnyAlignment};
     pub use super::scalar::{canonical, clamp, fits, narrowed, no_bits, scalar_bits};

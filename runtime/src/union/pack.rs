@@ -322,20 +322,21 @@ impl<P: AlignedPointer> AlignedPointer for Option<P> {
     const ALIGN: usize = P::ALIGN;
 }
 
-/// `Alignment::<P>::ALIGN` is that of `P`'s address. The inherent constant hides the trait's.
+/// `Alignment::<P>::__ALIGN` is that of `P`'s address. The inherent constant hides the trait's, and
+/// has a name that no trait of the user's has.
 pub struct Alignment<P>(PhantomData<P>);
 
 impl<P: AlignedPointer> Alignment<P> {
     /// The pointee's.
-    pub const ALIGN: usize = P::ALIGN;
+    pub const __ALIGN: usize = P::ALIGN;
 }
 
 /// See [`Alignment`].
 pub trait AnyAlignment {
     /// What the type declares.
-    const ALIGN: usize;
+    const __ALIGN: usize;
 }
 
 impl<P: Pack> AnyAlignment for Alignment<P> {
-    const ALIGN: usize = P::ALIGN;
+    const __ALIGN: usize = P::ALIGN;
 }
