@@ -19,6 +19,7 @@ mod names;
 #[cfg(target_os = "linux")]
 mod other_stacks;
 mod serde;
+mod serde_self;
 mod wrapper;
 
 /// Deep enough to overflow any default stack.

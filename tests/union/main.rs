@@ -23,6 +23,7 @@ mod names;
 mod panics;
 mod recursive;
 mod serde_attributes;
+mod serde_functions;
 mod sizes;
 mod spellings;
 

@@ -101,7 +101,10 @@ fn implement(item: TokenStream, impls: &mut TokenStream) -> Result<()> {
             impls.extend(derives::implement(derived, &outline, &InPlace(&options)));
         } else {
             #[cfg(feature = "serde")]
-            impls.extend(super::serde::implement(path, &input, drop.is_some(), &options));
+            impls.extend(
+                super::serde::implement(path, &input, drop.is_some(), &options)
+                    .unwrap_or_else(Error::into_compile_error),
+            );
         }
     }
     impls.extend(prove_standard(&Vec::from_iter(taken), &options.runtime));

@@ -91,7 +91,7 @@ impl Union {
         input.attrs.retain(|attr| !is_named(attr, "stack_safe"));
         let original = input.clone();
         let outline = Outline::of(&original)?;
-        outline.self_speller().visit_data_mut(&mut input.data);
+        outline.self_speller().visit_derive_input_mut(&mut input);
         let marked = written_variants(&input);
         strip_helpers(&mut input);
 

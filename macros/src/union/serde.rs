@@ -1,228 +1,134 @@
 //! serde's derives for a union.
 //!
-//! serde's own macro runs on a twin of the enum, so every serde attribute means what it always does.
-//! The twin hides the union's name with its own, since serde puts that name in its messages.
+//! It is deserialised as the enum that was written, and serialised as a twin that borrows its fields.
 
-use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{
-    Attribute, Data, DeriveInput, Lifetime, LitStr, Meta, Path, Result, Type, Visibility,
-    parse_quote,
-};
+use syn::{Attribute, Data, DeriveInput, ExprPath, LitStr, Path, Result, Type, parse_quote};
 
 use super::model::Union;
-use crate::derives;
-use crate::derives::serde::attrs::{self, Attrs, Direction};
-use crate::derives::serde::{bounds, direction, signature};
-
-const CONVERSIONS: [&str; 3] = ["from", "try_from", "into"];
+use crate::derives::serde::attrs::{Attrs, Direction};
+use crate::derives::serde::twin::{self, Twin};
+use crate::derives::{self, local};
 
 impl Union {
-    /// Makes the enum as written serialise under the union's name.
+    /// Makes the enum as written serialise as the union does.
     pub fn keep_serde_name(&self, owned: &mut DeriveInput) {
         let Ok(container) = Attrs::of(&owned.attrs) else { return };
         if !self.derives.iter().any(derives::is_serde) {
             return;
         }
-        // The conversions are written for the union.
-        if CONVERSIONS.iter().any(|name| container.has(name)) {
+        // What these lead to is written for the union.
+        if ["from", "try_from", "into", "remote"].iter().any(|name| container.has(name)) {
             let kept = self.derives.iter().filter(|path| !derives::is_serde(path));
             owned.attrs.retain(|attr| !derives::is_std(attr.path(), "derive"));
             owned.attrs.insert(0, parse_quote!(#[derive(#(#kept),*)]));
-            return for_attributes(owned, |attrs| {
-                attrs.retain(|attr| !attr.path().is_ident("serde"));
-            });
+            return twin::keep_attributes(owned, |attr| !attr.path().is_ident("serde"));
         }
-        owned.attrs.extend(self.serde_name(&container));
-        for_attributes(owned, |attrs| rename_in_options(attrs, &["Self"], &self.input.ident));
+        owned.attrs.extend(container.naming(&self.input.ident));
+        twin::rename(owned, &self.input, &self.input.ident);
     }
 
-    /// The option that gives another enum the union's name, wherever `container` gives none.
-    fn serde_name(&self, container: &Attrs) -> Option<Attribute> {
-        let name = self.input.ident.unraw().to_string();
-        let ways = [Direction::Serialize, Direction::Deserialize].into_iter();
-        let missing = ways.filter(|way| container.directed("rename", *way).is_none());
-        let keys: Vec<_> = missing.map(|way| Ident::new(way.key(), Span::call_site())).collect();
-        (!keys.is_empty()).then(|| parse_quote!(#[serde(rename(#(#keys = #name),*))]))
-    }
-
-    pub fn serde_impl(&self, path: &Path) -> TokenStream {
-        self.try_serde_impl(path).unwrap_or_else(syn::Error::into_compile_error)
-    }
-
-    fn try_serde_impl(&self, path: &Path) -> Result<TokenStream> {
-        let (runtime, direction) = (&self.options.runtime, direction(path));
-        let (serde, name, real) = (
-            quote!(#runtime::serde),
-            derives::generated(&self.input.ident),
-            Ident::new("__Union", Span::call_site()),
-        );
-        let container = Attrs::of(&self.input.attrs)?;
-        let converted = |key| container.text(key).map(|ty| ty.parse::<Type>()).transpose();
-        let custom = quote!(<__D::Error as #serde::de::Error>::custom);
-
-        let mut twin = self.twin(path, &real)?;
-        let (generics, implemented) = bounds::infer(&twin, direction, &serde)?;
-        let (twin, call) = match (
-            direction,
-            converted("into")?,
-            converted("from")?,
-            converted("try_from")?,
-        ) {
-            (Direction::Serialize, Some(other), ..) => (
-                None,
-                quote! {
-                    #serde::Serialize::serialize(&::core::convert::Into::<#other>::into(::core::clone::Clone::clone(self)), __format)
-                },
-            ),
-            (Direction::Deserialize, _, Some(other), _) => (
-                None,
-                quote! {
-                    <#other as #serde::Deserialize>::deserialize(__format).map(::core::convert::From::from)
-                },
-            ),
-            (Direction::Deserialize, _, _, Some(other)) => (
-                None,
-                quote! {
-                    <Self as ::core::convert::TryFrom<#other>>::try_from(#serde::Deserialize::deserialize(__format)?).map_err(#custom)
-                },
-            ),
-            (Direction::Serialize, ..) => {
-                let call = self.serialize_by_reference(&mut twin, &serde);
-                (Some(quote!(#twin)), call)
-            }
-            (Direction::Deserialize, ..) => {
-                let (owned, remote) = (derives::generated(&self.names.owned), name.to_string());
-                twin.attrs.push(parse_quote!(#[serde(remote = #remote)]));
-                twin.attrs.extend(self.serde_name(&container));
-                twin.ident = Ident::new("__Twin", Span::call_site());
-                let misfit =
-                    format!("a value does not fit the bits that `{}` has for it", name.unraw());
-                let call =
-                    quote!(__Twin::deserialize(__format)?.try_pack().map_err(|_| #custom(#misfit)));
-                (Some(quote!(use #owned as #name; #twin)), call)
-            }
+    pub fn serde_impl(&self, path: &Path) -> Result<TokenStream> {
+        let (runtime, core) = (&self.options.runtime, &self.core);
+        let mut twin = Twin::new(&self.input, path, runtime)?;
+        let (items, call) = if twin.container.converts(twin.direction) {
+            twin.remote(&format_ident!("__Real"))
+        } else if twin.direction == Direction::Serialize {
+            self.serialize_by_reference(&mut twin)?
+        } else {
+            let (items, call) = twin.remote(&derives::generated(&self.names.owned));
+            let (owned, name) = (self.applied(&self.names.owned), self.input.ident.unraw());
+            let misfit = format!("a value does not fit the bits that `{name}` has for it");
+            let error = quote!(<__D::Error as #runtime::serde::de::Error>::custom(#misfit));
+            (items, quote!(#core::result::Result::map_err(<#owned>::try_pack(#call?), |_| #error)))
         };
-        let ((parameters, _, bounds), (_, arguments, _)) =
-            (generics.split_for_impl(), self.input.generics.split_for_impl());
-        let (signature, call) =
-            (signature(direction, &generics, &serde), self.guarded(&quote!(Call), &call));
-        Ok(quote! {
-            const _: () = {
-                use #name as #real;
-                const _: () = {
-                    #twin
-                    impl #parameters #implemented for #real #arguments #bounds {
-                        #signature { #call }
-                    }
-                };
-            };
-        })
+        Ok(twin.implement(&items, &self.guarded(&quote!(Call), &call)))
     }
 
-    /// The enum with only serde's derive at `path` and its attributes. It calls the union `real`.
-    fn twin(&self, path: &Path, real: &Ident) -> Result<DeriveInput> {
-        let (mut twin, name) = (
-            DeriveInput { vis: Visibility::Inherited, ..self.input.clone() },
-            self.input.ident.to_string(),
-        );
-        for_attributes(&mut twin, |attrs| {
-            attrs.retain(|attr| attr.path().is_ident("serde"));
-            rename_in_options(attrs, &["Self", &name], real);
-        });
-        let mut container = Attrs::of(&twin.attrs)?.0;
-        container.retain(|option| !CONVERSIONS.iter().any(|name| option.path().is_ident(name)));
-        twin.attrs = vec![parse_quote!(#[derive(#path)]), parse_quote!(#[serde(#(#container),*)])];
-        twin.ident = derives::generated(&twin.ident);
-        for variant in variants(&mut twin) {
-            variant.discriminant = None;
-            for field in &mut variant.fields {
-                field.ty = syn::parse2(renamed(field.ty.to_token_stream(), &[&name], real))?;
+    /// The twin with references for fields, and the code that serialises `__self` as one.
+    fn serialize_by_reference(&self, twin: &mut Twin) -> Result<(TokenStream, TokenStream)> {
+        let mut adapters = Adapters { union: self, real: twin.real(), functions: Vec::new() };
+        if let Data::Enum(data) = &mut twin.item.data {
+            for variant in &mut data.variants {
+                let types: Vec<_> = variant.fields.iter().map(|field| field.ty.clone()).collect();
+                let uses_fields = !Attrs::of(&variant.attrs)?.replaces_fields(twin.direction);
+                adapters.adapt(&mut variant.attrs, &types)?;
+                for (field, ty) in variant.fields.iter_mut().zip(&types) {
+                    if uses_fields {
+                        adapters.adapt(&mut field.attrs, std::slice::from_ref(ty))?;
+                    }
+                    field.ty = parse_quote!(&'__twin #ty);
+                }
             }
         }
-        Ok(twin)
-    }
-
-    /// Makes the twin's fields references, and gives the code that serialises `self` as one.
-    fn serialize_by_reference(&self, twin: &mut DeriveInput, serde: &TokenStream) -> TokenStream {
-        let lifetime = Lifetime::new("'__twin", Span::call_site());
-        for syn::Field { ty, .. } in variants(twin).flat_map(|variant| &mut variant.fields) {
-            *ty = parse_quote!(&#lifetime #ty);
-        }
-        let (_, arguments, _) = self.input.generics.split_for_impl();
-        let mut ty = quote!(#arguments);
+        // serde would infer other bounds from the references.
+        twin.item.generics = twin.generics.clone();
+        twin.container.remove("bound");
+        twin.container.0.push(parse_quote!(bound = ""));
+        let mut elided = twin.generics.clone();
         if self.slots().next().is_some() {
-            twin.generics.params.insert(0, parse_quote!(#lifetime));
-            ty = renamed(
-                twin.generics.split_for_impl().1.to_token_stream(),
-                &["__twin"],
-                &Ident::new("_", Span::call_site()),
-            );
+            twin.item.generics.params.insert(0, parse_quote!('__twin));
+            elided.params.insert(0, parse_quote!('_));
         }
-        let name = &twin.ident;
+
+        let (name, (_, arguments, _)) =
+            (derives::generated(&self.input.ident), elided.split_for_impl());
+        let (item, implemented, (parameters, _, bounds)) =
+            (twin.itself(), &twin.implemented, twin.generics.split_for_impl());
         let arms = self.variants.iter().map(|variant| {
             let (fields, tag) = (variant.bindings(), self.tag_of(variant));
-            let (lending, value) = (self.lend(variant, &quote!(self), &fields), variant.of(name, &fields));
-            quote!(#tag => { #lending <#name #ty as #serde::Serialize>::serialize(&#value, __format) })
+            let (lending, value) = (self.lend(variant, &quote!(__self), &fields), variant.of(&name, &fields));
+            quote!(#tag => { #lending <#name #arguments as #implemented>::serialize(&#value, __format) })
         });
-        quote!(match self.tag() { #(#arms)* })
+        let Adapters { real, functions, .. } = adapters;
+        let items = quote!(#item impl #parameters #real #bounds { #(#functions)* });
+        Ok((items, quote!(match Self::tag(__self) { #(#arms)* })))
     }
 }
 
-fn variants(input: &mut DeriveInput) -> impl Iterator<Item = &mut syn::Variant> {
-    let data = if let Data::Enum(data) = &mut input.data { Some(data) } else { None };
-    data.into_iter().flat_map(|data| &mut data.variants)
+/// Stand-ins for the user's functions, to which the twin would give a reference to a reference.
+struct Adapters<'a> {
+    union: &'a Union,
+    real: TokenStream,
+    functions: Vec<TokenStream>,
 }
 
-fn for_attributes(input: &mut DeriveInput, change: impl Fn(&mut Vec<Attribute>)) {
-    change(&mut input.attrs);
-    for variant in variants(input) {
-        change(&mut variant.attrs);
-        variant.fields.iter_mut().for_each(|field| change(&mut field.attrs));
-    }
-}
-
-/// Renames in the serde options whose string is code.
-fn rename_in_options(attrs: &mut [Attribute], names: &[&str], new: &Ident) {
-    const CODE: [&str; 6] =
-        ["skip_serializing_if", "serialize_with", "deserialize_with", "with", "default", "bound"];
-    for attr in attrs.iter_mut().filter(|attr| attr.path().is_ident("serde")) {
-        let Ok(Attrs(mut options)) = Attrs::of(std::slice::from_ref(attr)) else { continue };
-        for option in
-            options.iter_mut().filter(|option| CODE.iter().any(|name| option.path().is_ident(name)))
-        {
-            let Meta::NameValue(pair) = option else { continue };
-            if let Some((Ok(code), span)) =
-                attrs::text(&pair.value).map(|text| (text.parse(), text.span()))
-            {
-                let code = LitStr::new(&renamed(code, names, new).to_string(), span);
-                pair.value = parse_quote!(#code);
-            }
+impl Adapters<'_> {
+    /// Puts a stand-in in place of each function in `attrs`, which takes fields of these `types`.
+    fn adapt(&mut self, attrs: &mut Vec<Attribute>, types: &[Type]) -> Result<()> {
+        let (runtime, core) = (&self.union.options.runtime, &self.union.core);
+        let mut options = Attrs::of(attrs)?;
+        if options.skips(Direction::Serialize) {
+            return Ok(());
         }
-        *attr = parse_quote!(#[serde(#(#options),*)]);
-    }
-}
-
-/// `tokens`, with `new` wherever a path starts with one of `names`.
-fn renamed(tokens: TokenStream, names: &[&str], new: &Ident) -> TokenStream {
-    let mut colons = 0;
-    let rename = |token: TokenTree| {
-        let is_first = colons < 2;
-        colons = if matches!(&token, TokenTree::Punct(mark) if mark.as_char() == ':') {
-            colons + 1
-        } else {
-            0
-        };
-        match token {
-            TokenTree::Ident(word) if is_first && names.iter().any(|name| word == name) => {
-                new.clone().into()
+        let fields: Vec<_> = (0..types.len()).map(|at| local(&format!("field{at}"))).collect();
+        for key in ["skip_serializing_if", "serialize_with", "with"] {
+            let Some(text) = options.text(key) else { continue };
+            let mut function: ExprPath = text.parse()?;
+            if key == "with" {
+                function.path.segments.push(format_ident!("serialize", span = text.span()).into());
             }
-            TokenTree::Group(group) => {
-                Group::new(group.delimiter(), renamed(group.stream(), names, new)).into()
-            }
-            other => other,
+            let (name, real) = (format_ident!("__serde_{}", self.functions.len()), &self.real);
+            let path = LitStr::new(&quote!(#real::#name).to_string(), text.span());
+            options.remove(key);
+            self.functions.push(if key == "skip_serializing_if" {
+                options.0.push(parse_quote!(skip_serializing_if = #path));
+                quote!(fn #name(#(#fields: &&#types),*) -> #core::primitive::bool { #function(#(*#fields),*) })
+            } else {
+                options.0.push(parse_quote!(serialize_with = #path));
+                quote! {
+                    fn #name<__S: #runtime::serde::Serializer>(#(#fields: &&#types,)* __format: __S)
+                        -> #core::result::Result<__S::Ok, __S::Error>
+                    {
+                        #function(#(*#fields,)* __format)
+                    }
+                }
+            });
         }
-    };
-    tokens.into_iter().map(rename).collect::<Vec<TokenTree>>().into_iter().collect()
+        let options = options.0;
+        *attrs = vec![parse_quote!(#[serde(#(#options),*)])];
+        Ok(())
+    }
 }

@@ -30,7 +30,10 @@ impl Union {
                 impls.extend(self.default_impl());
             }
             #[cfg(feature = "serde")]
-            impls.extend(derives::is_serde(path).then(|| self.serde_impl(path)));
+            impls.extend(
+                derives::is_serde(path)
+                    .then(|| self.serde_impl(path).unwrap_or_else(syn::Error::into_compile_error)),
+            );
         }
         impls.extend(derives::prove_standard(&self.derives, &self.options.runtime));
         impls

@@ -1,7 +1,9 @@
 //! Reads `#[serde(..)]`. Mistakes in it are left for serde's own derive to report.
 
+use quote::format_ident;
+use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Expr, ExprLit, Lit, LitStr, Meta, Token};
+use syn::{Attribute, Expr, ExprLit, Ident, Lit, LitStr, Meta, Token, parse_quote};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
@@ -11,7 +13,7 @@ pub enum Direction {
 
 impl Direction {
     /// As in `rename(serialize = "..")`.
-    pub fn key(self) -> &'static str {
+    fn key(self) -> &'static str {
         match self {
             Self::Serialize => "serialize",
             Self::Deserialize => "deserialize",
@@ -42,6 +44,10 @@ impl Attrs {
         self.get(name).is_some()
     }
 
+    pub fn remove(&mut self, name: &str) {
+        self.0.retain(|option| !option.path().is_ident(name));
+    }
+
     /// The string in `name = ".."`.
     pub fn text(&self, name: &str) -> Option<LitStr> {
         text(&self.get(name)?.require_name_value().ok()?.value).cloned()
@@ -68,12 +74,31 @@ impl Attrs {
             })
     }
 
-    /// Whether serde infers no bound from the fields that these options are on.
+    /// Whether serde has no use for the impls of the fields that these options are on.
+    pub fn replaces_fields(&self, direction: Direction) -> bool {
+        self.skips(direction) || self.has("with") || self.has(&format!("{}_with", direction.key()))
+    }
+
+    /// Whether serde infers no bound from those fields.
     pub fn infers_no_bound(&self, direction: Direction) -> bool {
-        self.skips(direction)
-            || self.has("with")
-            || self.has(&format!("{}_with", direction.key()))
-            || self.directed("bound", direction).is_some()
+        self.replaces_fields(direction) || self.directed("bound", direction).is_some()
+    }
+
+    /// Whether the container goes by way of another type.
+    pub fn converts(&self, direction: Direction) -> bool {
+        match direction {
+            Direction::Serialize => self.has("into"),
+            Direction::Deserialize => self.has("from") || self.has("try_from"),
+        }
+    }
+
+    /// The attribute that calls a container `name`, wherever these options give it no name.
+    pub fn naming(&self, name: &Ident) -> Option<Attribute> {
+        let name = name.unraw().to_string();
+        let ways = [Direction::Serialize, Direction::Deserialize].into_iter();
+        let missing = ways.filter(|way| self.directed("rename", *way).is_none());
+        let keys: Vec<_> = missing.map(|way| format_ident!("{}", way.key())).collect();
+        (!keys.is_empty()).then(|| parse_quote!(#[serde(rename(#(#keys = #name),*))]))
     }
 }
 

@@ -10,13 +10,14 @@ use syn::{
 };
 
 use super::attrs::{Attrs, Direction};
+use crate::common::options::Runtime;
 use crate::common::spelling::{self, bare, is_one_of};
 
 /// The generics of an impl, and the trait that it implements.
 pub fn infer(
     input: &DeriveInput,
     direction: Direction,
-    serde: &TokenStream,
+    runtime: &Runtime,
 ) -> Result<(Generics, TokenStream)> {
     let container = Attrs::of(&input.attrs)?;
     let variants = match &input.data {
@@ -35,7 +36,7 @@ pub fn infer(
 
     let mut generics = input.generics.clone();
     let implemented = match direction {
-        Direction::Serialize => quote!(#serde::Serialize),
+        Direction::Serialize => quote!(#runtime::serde::Serialize),
         Direction::Deserialize => {
             let mut borrowed = Vec::new();
             for (variant, attrs, field) in &fields {
@@ -45,10 +46,10 @@ pub fn infer(
                 }
             }
             if borrowed.iter().any(|lifetime| lifetime.ident == "static") {
-                quote!(#serde::Deserialize<'static>)
+                quote!(#runtime::serde::Deserialize<'static>)
             } else {
                 generics.params.insert(0, parse_quote!('de: #(#borrowed)+*));
-                quote!(#serde::Deserialize<'de>)
+                quote!(#runtime::serde::Deserialize<'de>)
             }
         }
     };
@@ -65,7 +66,7 @@ pub fn infer(
         return Ok((generics, implemented));
     }
 
-    let default = quote!(::core::default::Default);
+    let default = quote!(#runtime::core::default::Default);
     let is_word = |option: &Meta| matches!(option, Meta::Path(_));
     for (variant, attrs, field) in &fields {
         if !variant.infers_no_bound(direction) && !attrs.infers_no_bound(direction) {
