@@ -64,10 +64,17 @@ pub fn derive_stack_safe(item: TokenStream) -> TokenStream {
     entry::derive(stack_safe::derive, item.into()).into()
 }
 
+/// Fails if one of the listed attributes was a macro. Not public API.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn require_inert(args: TokenStream, item: TokenStream) -> TokenStream {
+    common::inert::expand(args.into(), &item.into()).into()
+}
+
 /// Packs an enum into the bits that it needs.
 ///
 /// The enum becomes a struct, with a constructor for each variant. Match on `view()`, `view_mut()` or
-/// `unpack()`. Put the attribute above the `#[derive]`.
+/// `unpack()`. Put the attribute above the `#[derive]`, and below any other attribute macro.
 ///
 /// | Option | Effect |
 /// |---|---|

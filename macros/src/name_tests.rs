@@ -1,4 +1,4 @@
-//! The expansions of types use no name that the user's crate could capture.
+//! The expansions of types use no name that the user's crate could capture, and show none that it hides.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -86,6 +86,34 @@ fn unions() {
         let input = quote!(#derives enum Sample<'a, T> { #packed #whole });
         assert_trusts_nothing(&input, |item| entry::UNION.expand(&args, item));
     }
+}
+
+#[test]
+fn what_is_hidden_stays_hidden() {
+    let count = |item| {
+        entry::UNION.expand(&quote!(size = 8), item).to_string().matches("doc (hidden)").count()
+    };
+    // The variant in four enums, its constructor and two accessors; then the union and those enums.
+    assert_eq!(
+        count(quote!(
+            enum Sample {
+                A(Box<A>),
+                #[doc(hidden)]
+                B(u8),
+            }
+        )),
+        7
+    );
+    assert_eq!(
+        count(quote!(
+            #[doc(hidden)]
+            enum Sample {
+                A(Box<A>),
+                B(u8),
+            }
+        )),
+        5
+    );
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod fork;
 mod guess;
 mod layout;
 mod option;
+mod probe;
 mod stack;
 mod union;
 mod universal;
@@ -60,5 +61,6 @@ pub mod __private {
     }
 
     pub use crate::option::private as sentinel;
+    pub use crate::probe::{Probe, Unproven};
     pub use crate::{__decide as decide, __never as never, Deep, inline_union, tailrec_mod_constr};
 }

@@ -6,9 +6,11 @@ mod support;
 #[path = "../support/hostile.rs"]
 mod hostile;
 
+mod beside_macros;
 mod deep_calls;
 mod deep_data;
 mod derives;
+mod drop_order;
 mod dropping;
 mod editions;
 mod functions;

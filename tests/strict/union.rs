@@ -124,3 +124,39 @@ pub fn halved(list: List) -> List {
         ListOwned::Cons(number, rest) => List::Cons(number / 2, halved(rest)),
     }
 }
+
+/// May gain fields. The tests try to build it from another crate.
+#[inline_union(size = 16, crate = ::renamed)]
+#[derive(Debug)]
+pub enum Request {
+    /// Has all its fields.
+    Get(u8),
+    /// A unit.
+    #[non_exhaustive]
+    Ping,
+    /// A struct.
+    #[non_exhaustive]
+    Put {
+        /// A field.
+        key: u8,
+    },
+    /// A cell.
+    #[non_exhaustive]
+    #[boxed]
+    Batch(u8, Request),
+    #[doc(hidden)]
+    Reserved(u8),
+}
+
+/// Has a destructor, and so is never unpacked.
+#[inline_union(size = 4, crate = ::renamed)]
+pub enum Descriptor {
+    /// Open.
+    Open(u16),
+    /// Closed.
+    Closed,
+}
+
+impl ::core::ops::Drop for Descriptor {
+    fn drop(&mut self) {}
+}

@@ -20,6 +20,7 @@ mod fields;
 mod generics;
 mod loops;
 mod names;
+mod own_drop;
 mod panics;
 mod recursive;
 mod serde_attributes;

@@ -33,3 +33,12 @@ pub fn warning(span: Span, name: &str, message: &str) -> TokenStream {
         let () = #usage;
     };)
 }
+
+/// `tokens`, placed so that rustc shows its errors about them at `span`.
+pub fn located(tokens: TokenStream, span: Span) -> TokenStream {
+    let placed = tokens.into_iter().map(|mut token| {
+        token.set_span(token.span().located_at(span));
+        token
+    });
+    placed.collect()
+}

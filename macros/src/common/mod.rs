@@ -5,6 +5,7 @@ pub mod cfg;
 pub mod depth;
 pub mod diagnostics;
 pub mod fragments;
+pub mod inert;
 pub mod options;
 pub mod show;
 pub mod spelling;

@@ -11,8 +11,8 @@ use syn::{Attribute, DeriveInput, Error, Result, parse_quote};
 use super::dropping;
 use super::options::GuardOptions;
 use crate::common::diagnostics::Errors;
-use crate::common::options::Runtime;
-use crate::common::show;
+use crate::common::options::{self, Runtime};
+use crate::common::{inert, show};
 use crate::derives::{self, Access, Case, Outline, Trait, is_serde, is_std, paths, prove_standard};
 
 /// The first half: hands the type on to `derive`.
@@ -23,20 +23,33 @@ pub fn delegate(mut input: DeriveInput, options: &GuardOptions) -> Result<TokenS
         return Err(Error::new(packed.span(), message));
     }
     let is_derive = |attr: &Attribute| is_std(attr.path(), "derive");
+    let GuardOptions { runtime, written, .. } = options;
+    let first = input.attrs.iter().position(is_derive).unwrap_or(input.attrs.len());
+    if first < input.attrs.len()
+        && input.attrs[..first].iter().any(inert::may_be_macro)
+        && !options::is_again(written)
+    {
+        // That macro has to see the derives as they were written, so come back after it.
+        let again = runtime.again("stack_safe", written);
+        input.attrs.insert(first, parse_quote!(#again));
+        return Ok(input.into_token_stream());
+    }
     let lists: Vec<_> =
         input.attrs.iter().filter(|attr| is_derive(attr)).map(paths).collect::<Result<_>>()?;
     // A `Copy` type owns nothing, so neither its clone nor its drop recurses.
     let is_copy = lists.iter().flatten().any(|path| is_std(path, "Copy"));
     let is_remote = serde_is_remote(&input);
 
-    let mut taken = Vec::new();
-    for (attr, list) in input.attrs.iter_mut().filter(|attr| is_derive(attr)).zip(lists) {
+    let (mut taken, mut last) = (Vec::new(), first);
+    let attrs = input.attrs.iter_mut().enumerate();
+    for ((position, attr), list) in attrs.filter(|(_, attr)| is_derive(attr)).zip(lists) {
         let (ours, theirs): (Vec<_>, Vec<_>) =
             list.into_iter().partition(|path| match Trait::named_by(path) {
                 Some(Trait::Clone) => !is_copy,
                 Some(_) => true,
                 None => is_serde(path) && !is_remote,
             });
+        last = if ours.is_empty() { last } else { position };
         taken.extend(ours);
         if let syn::Meta::List(list) = &mut attr.meta {
             list.tokens = quote!(#(#theirs),*);
@@ -51,11 +64,13 @@ pub fn delegate(mut input: DeriveInput, options: &GuardOptions) -> Result<TokenS
         return Err(Error::new(*span, "a `Copy` type has nothing to drop; remove `leaf`"));
     }
 
-    let GuardOptions { runtime, written, .. } = options;
+    // All that were taken run in place of the first list.
+    let message = "the stack-safe derives below this macro would not see its changes; move it above \
+                   the first `#[derive]`";
+    input.attrs.extend(inert::require(&input.attrs[first..last], message, runtime));
     let no_drop = (is_copy && options.no_drop.is_none()).then(|| quote!(no_drop,));
-    let position = input.attrs.iter().position(is_derive).unwrap_or(input.attrs.len());
     input.attrs.splice(
-        position..position,
+        first..first,
         [
             parse_quote!(#[derive(#runtime::StackSafe)]),
             parse_quote!(#[__stack_safe(#no_drop #written)]),

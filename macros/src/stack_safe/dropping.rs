@@ -1,7 +1,8 @@
 //! The `Drop` impl of a `#[stack_safe]` type.
 //!
 //! rustc drops the fields after `drop` returns, on the same stack. So when that stack is low,
-//! `drop` moves them out first, and has to leave something in their place.
+//! `drop` moves them out first, and has to leave something in their place. What it cannot move
+//! without changing the order of destructors, it leaves until the stack is about to end.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -25,21 +26,24 @@ pub fn implement(outline: &Outline, options: &GuardOptions) -> Result<Option<Tok
             let _ = #runtime::core::mem::replace(__node, __left);
         }
     };
-    let (moves_self, vacate) = if let Some((_, leaf)) = &options.leaf {
-        (true, replace(leaf))
+    let (moves_self, in_order, out_of_order) = if let Some((_, leaf)) = &options.leaf {
+        (true, replace(leaf), None)
     } else if recursive.is_empty() {
         return Ok(None);
     } else if let Some(leaf) = cheapest_value(outline, options) {
         let (descent, replacement) = (descend(outline, true, runtime), replace(&quote!(__leaf())));
-        (true, quote!(let __leaf = || #leaf; #descent #replacement))
+        (true, quote!(let __leaf = || #leaf; #descent #replacement), None)
     } else if needs_emptying(outline, &recursive)? {
-        let (descent, emptying) =
-            (descend(outline, false, runtime), empty_fields(outline, runtime));
-        (descent.is_some(), quote!(#descent #emptying))
+        let descent = descend(outline, false, runtime);
+        let [leading, all] = [true, false].map(|in_order| empty_fields(outline, in_order, runtime));
+        (descent.is_some(), quote!(#descent #leading), all)
     } else {
         return Ok(None);
     };
     let frame = if moves_self { quote!(#runtime::frame_moving::<Self>(#frame)) } else { frame };
+    let elsewhere = |work| quote!(#runtime::grow(#frame, #runtime::Purpose::Drop, || { #work }););
+    let in_order = (!in_order.is_empty()).then(|| elsewhere(in_order));
+    let (out_of_order, margin) = (out_of_order.map(elsewhere).into_iter(), options.written_frame());
     let name = outline.name();
     let (parameters, arguments, bounds) = outline.generics.split_for_impl();
     Ok(Some(quote! {
@@ -48,8 +52,15 @@ pub fn implement(outline: &Outline, options: &GuardOptions) -> Result<Option<Tok
         #[automatically_derived]
         impl #parameters #runtime::core::ops::Drop for #name #arguments #bounds {
             #[inline]
+            #[allow(unreachable_patterns)]
             fn drop(&mut self) {
-                #runtime::before_drop(#frame, self, |__node| { #vacate });
+                #[allow(unused_imports)]
+                use #runtime::Unproven as _;
+
+                #runtime::before_drop(#frame, self, |__node| {
+                    #in_order
+                    #(if #runtime::is_nearly_out(#margin) { #out_of_order })*
+                });
             }
         }
     }))
@@ -124,30 +135,44 @@ fn descend(outline: &Outline, has_leaf: bool, runtime: &Runtime) -> Option<Token
                     quote_spanned!(link.span()=> #runtime::Links::<Self>::take_last(#link))
                 }
             });
-            (!links.is_empty()).then(|| quote!(#pattern => { #(#children?;)* }))
+            let overtaking = variant.fields.iter().skip(last_other_at.map_or(0, |at| at + 1));
+            let quiet = if_quiet(overtaking, runtime);
+            (!links.is_empty()).then(|| quote!(#pattern #quiet => { #(#children?;)* }))
         })
         .collect();
-    let otherwise = (arms.len() < outline.variants.len()).then(|| quote!(_ => {}));
     (!arms.is_empty()).then(|| {
         quote! {
             #runtime::descend(__node, |__node| {
-                match __node { #(#arms)* #otherwise }
+                match __node { #(#arms)* _ => {} }
                 #runtime::core::ops::ControlFlow::Continue(())
             });
         }
     })
 }
 
-/// A `match` that drops what the emptiable fields of `__node` hold.
-fn empty_fields(outline: &Outline, runtime: &Runtime) -> TokenStream {
-    let arms = outline.variants.iter().map(|variant| {
-        let (pattern, fields) = bind(variant, |_, field| is_emptied(field, outline));
-        let taken =
-            fields.iter().map(|field| quote_spanned!(field.span()=> #runtime::take(#field)));
-        // In one tuple, so that a panic in one field's destructor still drops the rest here.
-        quote!(#pattern => { let _ = (#(#taken,)*); })
-    });
-    quote!(match __node { #(#arms)* })
+/// A `match` that drops what the emptiable fields of `__node` hold. With `in_order`, it stops at the
+/// first destructor that has to stay.
+fn empty_fields(outline: &Outline, in_order: bool, runtime: &Runtime) -> Option<TokenStream> {
+    let arms: Vec<_> = (outline.variants.iter())
+        .filter_map(|variant| {
+            let stays = |field: &Field| has_destructor(&field.ty) && !is_emptied(field, outline);
+            let end = variant.fields.iter().take_while(|field| !in_order || !stays(field)).count();
+            let (pattern, fields) =
+                bind(variant, |at, field| at < end && is_emptied(field, outline));
+            let quiet = in_order.then(|| if_quiet(variant.fields.iter().take(end), runtime));
+            let taken =
+                fields.iter().map(|field| quote_spanned!(field.span()=> #runtime::take(#field)));
+            // In one tuple, so that a panic in one field's destructor still drops the rest here.
+            (!fields.is_empty()).then(|| quote!(#pattern #quiet => { let _ = (#(#taken,)*); }))
+        })
+        .collect();
+    (!arms.is_empty()).then(|| quote!(match __node { #(#arms)* _ => {} }))
+}
+
+/// A guard by which rustc confirms that those of `fields` that seem to have no destructor have none.
+fn if_quiet<'a>(fields: impl Iterator<Item = &'a Field>, runtime: &Runtime) -> TokenStream {
+    let types = fields.map(|field| &field.ty).filter(|ty| !has_destructor(ty));
+    quote!(if #(<#runtime::Probe<#types>>::__DROPS_QUIETLY &&)* true)
 }
 
 /// A pattern that binds the chosen fields, and its variables.

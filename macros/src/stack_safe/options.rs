@@ -41,6 +41,11 @@ impl GuardOptions {
         span.map_or(Ok(()), |span| Err(Error::new(span, message)))
     }
 
+    /// `frame`, if the user gave one, and else zero.
+    pub fn written_frame(&self) -> TokenStream {
+        if self.frame.is_some() { self.frame() } else { quote!(0) }
+    }
+
     /// An expression for the largest frame, in bytes.
     pub fn frame(&self) -> TokenStream {
         let runtime = &self.runtime;

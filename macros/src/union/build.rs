@@ -57,6 +57,7 @@ impl Union {
             .iter()
             .filter(|variant| variant.is_boxed)
             .map(|variant| self.link(variant));
+        let drop_check = self.drop_check();
         let bool = quote!(#core::primitive::bool);
         quote! {
             #constructors
@@ -114,10 +115,11 @@ impl Union {
 
             unsafe #union {
                 type Owned = #owned;
+                #drop_check
 
                 #Hot
                 #[allow(unused_variables)]
-                fn unpack_keeping(self, #spare: &mut #rt::SpareCell) -> #owned {
+                unsafe fn take_apart(self, #spare: &mut #rt::SpareCell) -> #owned {
                     let mut #value = #core::mem::ManuallyDrop::new(self);
                     match Self::tag(&#value) { #(#unpacking)* }
                 }
@@ -175,7 +177,7 @@ impl Union {
     }
 
     fn constructor(&self, variant: &Variant) -> TokenStream {
-        let (rt, vis, name) = (&self.rt, &self.input.vis, &variant.written.ident);
+        let (rt, vis, name) = (&self.rt, self.exhaustive_vis(variant), &variant.written.ident);
         let attrs = carried(&variant.written.attrs, &["doc", "deprecated"]);
         let is_documented = carried(&variant.written.attrs, &["doc"]).next().is_some();
         let summary =

@@ -6,8 +6,9 @@ use syn::ext::IdentExt;
 use syn::{Attribute, Fields, Generics, Lifetime, Type, parse_quote};
 
 use super::kind::Kind;
-use super::model::{Union, Variant, carried};
+use super::model::{Union, Variant, carried, hidden};
 use super::view::Borrow;
+use crate::common::inert;
 use crate::common::spelling::{self, bare};
 use crate::derives;
 
@@ -25,7 +26,8 @@ impl Union {
     fn header(&self, summary: &str) -> TokenStream {
         let summary = summary.replace("{}", &self.input.ident.unraw().to_string());
         let (attrs, vis) = (carried(&self.input.attrs, &CARRIED[1..]), &self.input.vis);
-        quote!(#[doc = #summary] #(#attrs)* #[allow(dead_code)] #vis)
+        let hidden = hidden(&self.input.attrs);
+        quote!(#[doc = #summary] #hidden #(#attrs)* #[allow(dead_code)] #vis)
     }
 
     fn owned_enum(&self) -> TokenStream {
@@ -37,8 +39,12 @@ impl Union {
         // The union's docs may have examples, which should be run once.
         owned.attrs.retain(|attr: &Attribute| !attr.path().is_ident("doc"));
         owned.attrs.extend([parse_quote!(#[doc = #summary]), parse_quote!(#[allow(dead_code)])]);
+        owned.attrs.extend(hidden(&self.input.attrs));
         #[cfg(feature = "serde")]
         self.keep_serde_name(&mut owned);
+        let message = "this macro would not see the union, only the enum beside it; move it above \
+                       `#[inline_union]`";
+        owned.attrs.extend(inert::require(&owned.attrs, message, &self.options.runtime));
         owned.into_token_stream()
     }
 

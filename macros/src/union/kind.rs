@@ -5,6 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Attribute, Error, Expr, Generics, Meta, Type, TypeParamBound, WherePredicate};
 
+use crate::common::diagnostics::located;
 use crate::common::spelling::{self, INTEGERS, bare, is_one_of, is_scalar};
 
 pub const HELPERS: [&str; 5] = ["bits", "spill", "canonical_nan", "pack", "whole"];
@@ -167,11 +168,9 @@ impl Kind {
             (Self::Whole, _) => quote!(#rt::Whole<#ty>),
             // The error for a type that is not `Pack` is shown at this path.
             _ => {
-                let rt = rt.clone().into_iter().map(|mut token| {
-                    token.set_span(token.span().located_at(ty.span()));
-                    token
-                });
-                quote_spanned!(Span::call_site().located_at(ty.span())=> #(#rt)*::Packed<#ty>)
+                let (path, span) =
+                    (located(rt.clone(), ty.span()), Span::call_site().located_at(ty.span()));
+                quote_spanned!(span=> #path::Packed<#ty>)
             }
         }
     }

@@ -6,7 +6,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Data, DeriveInput, Error, Fields, Path, Type, parse_quote};
+use syn::{Attribute, Data, DeriveInput, Error, Fields, Path, Type, Visibility, parse_quote};
 
 use super::kind::{self, Kind, Squeeze};
 use super::options::UnionOptions;
@@ -289,6 +289,15 @@ impl Union {
         quote!(impl #parameters #(#implemented for)* #name #arguments #bounds)
     }
 
+    /// The visibility of an item that has all the fields of `variant`, and so must change with them.
+    pub fn exhaustive_vis(&self, variant: &Variant) -> Visibility {
+        let may_grow = carried(&variant.written.attrs, &["non_exhaustive"]).next().is_some();
+        match &self.input.vis {
+            Visibility::Public(_) if may_grow => parse_quote!(pub(crate)),
+            vis => vis.clone(),
+        }
+    }
+
     /// `name` with the union's generic arguments.
     pub fn applied(&self, name: &Ident) -> TokenStream {
         let (name, (_, arguments, _)) =
@@ -357,4 +366,12 @@ pub fn carried<'a>(
     names: &'a [&str],
 ) -> impl Iterator<Item = &'a Attribute> {
     attrs.iter().filter(|attr| names.iter().any(|name| attr.path().is_ident(name)))
+}
+
+/// `#[doc(hidden)]`, if `attrs` say so.
+pub fn hidden(attrs: &[Attribute]) -> Option<Attribute> {
+    let mut lists = carried(attrs, &["doc"]).filter_map(|attr| attr.meta.require_list().ok());
+    lists
+        .any(|list| spelling::mentions(list.tokens.clone(), "hidden"))
+        .then(|| parse_quote!(#[doc(hidden)]))
 }

@@ -3,9 +3,11 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::Index;
+use syn::ext::IdentExt;
 
 use super::kind::Kind;
 use super::model::{Union, Variant};
+use crate::common::diagnostics::located;
 use crate::common::options::Runtime;
 use crate::common::spelling;
 use crate::derives::{self, Access, Outline, Trait, local};
@@ -62,14 +64,40 @@ impl Union {
         quote!(#runtime::guarded_for(#runtime::DEFAULT_FRAME, #runtime::Purpose::#purpose, move || { #call }))
     }
 
+    fn has_generated_drop(&self) -> bool {
+        self.variants.iter().any(Variant::owns) && !self.drops_by_itself()
+    }
+
+    /// The constant that refuses to unpack a union for which the user has implemented `Drop`.
+    pub fn drop_check(&self) -> Option<TokenStream> {
+        let (runtime, name) = (&self.options.runtime, &self.input.ident);
+        let message = format!(
+            "`{}` implements `Drop`, which `unpack`, `update` and `From` would skip; match on \
+             `view()` or `view_mut()` instead",
+            name.unraw()
+        );
+        // The error is shown at the macro's path.
+        let refusal = located(quote!(#runtime::core::panic!(#message)), name.span());
+        (!self.has_generated_drop()).then(|| {
+            quote! {
+                const HAS_NO_DROP_TO_SKIP: () = {
+                    #[allow(unused_imports)]
+                    use #runtime::Unproven as _;
+                    if <#runtime::Probe<Self>>::__HAS_DROP_IMPL { #refusal }
+                };
+            }
+        })
+    }
+
     fn drop_impl(&self) -> Option<TokenStream> {
         let core = &self.core;
         let owning: Vec<_> = self.variants.iter().filter(|variant| variant.owns()).collect();
-        if owning.is_empty() || self.drops_by_itself() {
+        if !self.has_generated_drop() {
             return None;
         }
         let (rt, is_packed, unpacked) =
             (&self.rt, self.is_packed(), self.applied(&self.names.unpacked));
+        let runtime = &self.options.runtime;
         let [this, next] = ["this", "next"].map(local);
         let tests = owning.iter().map(|variant| {
             let (tag, opening, slots) = (
@@ -83,7 +111,7 @@ impl Union {
         let drops = owning.iter().map(|variant| {
             let (tag, opening, slots) = (
                 self.tag_of(variant),
-                self.open(variant, "unique", &quote!(&mut *#this)),
+                self.open(variant, "unique", &quote!(&mut **#this)),
                 variant.slot_bindings(),
             );
             // A list gives up its rest first, and so is dropped in a loop.
@@ -105,15 +133,12 @@ impl Union {
         let packed_drop = self.guarded(
             &quote!(Drop),
             &quote! {
-                let mut #this = #this;
-                loop {
+                // Each step drops the fields itself, so the node that `descend` drops is a husk.
+                #runtime::descend(&mut { #this }, |#this| {
                     let mut #next = #rt::None;
-                    match Self::tag(&#this) { #(#drops)* _ => {} }
-                    match #next {
-                        #rt::Some(#next) => #this = #core::mem::ManuallyDrop::new(#next),
-                        #rt::None => break,
-                    }
-                }
+                    match Self::tag(#this) { #(#drops)* _ => {} }
+                    #core::ops::ControlFlow::Break(#rt::Option::map(#next, #core::mem::ManuallyDrop::new))
+                })
             },
         );
         let unpacked_drop = self.guarded(
@@ -124,7 +149,6 @@ impl Union {
             self.impl_header(None, &self.input.ident),
             self.impl_header(Some(quote!(#core::ops::Drop)), &self.input.ident),
         );
-        let runtime = &self.options.runtime;
         let marker = self.impl_header(Some(quote!(#runtime::GeneratedDrop)), &self.input.ident);
         Some(quote! {
             #marker {}

@@ -7,7 +7,7 @@ use syn::{GenericArgument, Lifetime, PathArguments, Type, TypeParamBound, parse_
 
 use super::Hot;
 use super::kind::Kind;
-use super::model::{Slot, Union, Variant, carried};
+use super::model::{Slot, Union, Variant, carried, hidden};
 use crate::common::spelling::{self, bare};
 use crate::derives::{self, local};
 
@@ -261,14 +261,16 @@ impl Union {
         let span = Span::call_site().located_at(name.span());
         let [is, as_] = ["is", "as"]
             .map(|prefix| format_ident!("{prefix}_{}", variant.snake_name(), span = span));
-        let deprecation: Vec<_> = carried(&variant.written.attrs, &["deprecated"]).collect();
+        let (deprecation, hidden) =
+            (carried(&variant.written.attrs, &["deprecated"]), hidden(&variant.written.attrs));
+        let attrs = quote!(#(#deprecation)* #hidden);
         let (is_doc, as_doc) = (
             format!("Whether this is `{name}`."),
             format!("The view of what `{name}` holds, if this is one."),
         );
         let mut methods = quote! {
             #[doc = #is_doc]
-            #(#deprecation)*
+            #attrs
             #[inline]
             #[must_use]
             #vis fn #is(&self) -> #core::primitive::bool {
@@ -280,13 +282,14 @@ impl Union {
         };
         if !variant.slots.is_empty() {
             let (opening, views) = self.viewed(variant, Borrow::Shared);
+            let vis = self.exhaustive_vis(variant);
             let (types, views) = (
                 together(self.field_view_types(variant, Borrow::Shared, &parse_quote!('_))),
                 together(views),
             );
             methods.extend(quote! {
                 #[doc = #as_doc]
-                #(#deprecation)*
+                #attrs
                 #[inline]
                 #[must_use]
                 #vis fn #as_(&self) -> #core::option::Option<#types> {

@@ -18,6 +18,11 @@ pub fn has_room_after_all(_frame: usize) -> bool {
     true
 }
 
+#[expect(clippy::unnecessary_wraps, reason = "it can be unknown on other targets")]
+pub fn bytes_left() -> Option<usize> {
+    Some(usize::MAX)
+}
+
 pub fn with_room(_frame: usize, _purpose: Purpose, call: &mut dyn FnMut()) {
     call();
 }

@@ -60,20 +60,27 @@ pub fn guarded_for<R, F: FnOnce() -> R>(frame: usize, purpose: Purpose, call: F)
     }
 }
 
-/// The body of a stack-safe `drop`. If the stack is low, `vacate` runs on another one, and drops
-/// there whatever in `value` may recurse.
+/// The body of a stack-safe `drop`. If the stack is low, `vacate` moves to another one whatever in
+/// `value` may recurse.
 #[inline(always)]
 pub fn before_drop<T: ?Sized>(frame: usize, value: &mut T, vacate: impl FnOnce(&mut T)) {
     #[cold]
     #[inline(never)]
-    fn elsewhere<T: ?Sized>(frame: usize, value: &mut T, vacate: impl FnOnce(&mut T)) {
+    fn if_low<T: ?Sized>(frame: usize, value: &mut T, vacate: impl FnOnce(&mut T)) {
         // `vacate` may have effects, so a thread's first check must not be taken for a low stack.
         if !target::has_room_after_all(frame) {
-            grow(frame, Purpose::Drop, move || vacate(value));
+            vacate(value);
         }
     }
 
     if !has_room(frame) {
-        elsewhere(frame, value, vacate);
+        if_low(frame, value, vacate);
     }
+}
+
+/// Whether the stack may end within 32 KiB of a frame of `frame` bytes, so that a drop has to leave
+/// it even at the cost of the order.
+#[must_use]
+pub fn is_nearly_out(frame: usize) -> bool {
+    target::bytes_left().is_none_or(|left| left < frame.saturating_add(32 << 10))
 }

@@ -35,7 +35,7 @@ pub use limit::{StackLimit, check_stack, with_stack_limit};
 pub mod private {
     pub use core::prelude::v1 as std_derives;
 
-    pub use modcons_macros::{StackSafe, stack_safe};
+    pub use modcons_macros::{StackSafe, require_inert, stack_safe};
     #[cfg(feature = "serde")]
     pub use serde;
 

@@ -15,8 +15,24 @@ pub unsafe trait Union: From<Self::Owned> {
     /// The enum as it was written.
     type Owned;
 
-    /// Unpacks, and leaves the cell of a boxed variant in `cell`.
-    fn unpack_keeping(self, cell: &mut SpareCell) -> Self::Owned;
+    /// Fails the build if the user has implemented `Drop`.
+    const HAS_NO_DROP_TO_SKIP: () = ();
+
+    /// Moves the fields out, and leaves the cell of a boxed variant in `cell`.
+    ///
+    /// # Safety
+    ///
+    /// The union has no `Drop` of the user's, which this would skip.
+    unsafe fn take_apart(self, cell: &mut SpareCell) -> Self::Owned;
+
+    /// `take_apart`, checked. As this is generic, only a union that is unpacked has to pass.
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn unpack_keeping(self, cell: &mut SpareCell) -> Self::Owned {
+        let () = Self::HAS_NO_DROP_TO_SKIP;
+        // SAFETY: the constant has been evaluated.
+        unsafe { self.take_apart(cell) }
+    }
 
     /// Whether a copy of its bits is a value too.
     fn is_copy(&self) -> bool;

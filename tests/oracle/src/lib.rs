@@ -8,6 +8,19 @@ pub fn unchanged(_: TokenStream, item: TokenStream) -> TokenStream {
     strip(item)
 }
 
+/// Stands in for a macro such as `serde_as`: renames the variants, if the item derives `Serialize`.
+#[proc_macro_attribute]
+pub fn shouting(_: TokenStream, item: TokenStream) -> TokenStream {
+    let mut tokens: Vec<_> = item.into_iter().collect();
+    let is_start = |token: &TokenTree| matches!(&*token.to_string(), "pub" | "enum");
+    let start = tokens.iter().position(is_start).expect("expected an enum");
+    let is_derived = |token: &TokenTree| token.to_string().starts_with("[derive(Serialize");
+    if tokens[..start].iter().any(is_derived) {
+        tokens.splice(start..start, code(r#"#[serde(rename_all = "UPPERCASE")]"#));
+    }
+    tokens.into_iter().collect()
+}
+
 /// Turns `mod name { items }` into `name::marked`, with the items as written, and `name::plain`.
 ///
 /// Both see what the parent of `name` does.

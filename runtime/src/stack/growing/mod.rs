@@ -38,6 +38,13 @@ pub fn has_room_after_all(frame: usize) -> bool {
     has_room(frame)
 }
 
+/// How far it is to the end of the stack, unless that is another library's.
+pub fn bytes_left() -> Option<usize> {
+    let pointer = stack_pointer();
+    let stack = current::locate(pointer);
+    stack.holds(pointer).then(|| pointer - stack.bottom)
+}
+
 /// Runs `call` where `has_room(frame)` holds, or panics at the limit.
 pub fn with_room(frame: usize, purpose: Purpose, call: &mut dyn FnMut()) {
     let pointer = stack_pointer();
