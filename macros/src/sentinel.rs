@@ -131,6 +131,7 @@ fn implement(
         #[automatically_derived]
         unsafe impl #parameters #module::Sentinel for #name #arguments #bounds {
             type Slot<__Held: #module::Sentinel> = #module::NewtypeSlot<Self>;
+            type Referent = ();
             const RUNG: #module::Rung = #rung;
         }
     }

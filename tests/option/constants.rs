@@ -36,3 +36,34 @@ fn pointers() {
     let boxes = [InlineOption::<Box<str>>::NONE; 2];
     assert!(boxes.iter().all(InlineOption::is_none));
 }
+
+#[test]
+fn nested_references_to_little_or_nothing() {
+    type Four<T> = Twice<Twice<T>>;
+    const fn four<T: ?Sized>(reference: &T) -> Four<&T> {
+        InlineOption::some(InlineOption::some(InlineOption::some(InlineOption::some(reference))))
+    }
+
+    const FLAG: Four<&bool> = four(&true);
+    const ITEMS: Four<&[u64]> = four(&[]);
+    const SHOWN: Four<&dyn std::fmt::Debug> = four(&());
+    const GAP: Four<&bool> = InlineOption::some(InlineOption::some(InlineOption::NONE));
+    const { assert!(ITEMS.flatten().flatten().flatten().unwrap().is_empty() && SHOWN.is_some()) };
+
+    let expected =
+        (Some(Some(Some(Some(true)))), Some(Some(Some(Some([0; 0])))), Some(Some(None::<()>)));
+    assert_eq!(format!("{:?}", (FLAG, ITEMS, GAP)), format!("{expected:?}"));
+}
+
+#[test]
+fn a_reference_at_the_top_of_memory_is_kept_or_refused() {
+    for address in usize::MAX - 300..=usize::MAX {
+        // SAFETY: Any address but null is that of a `()`.
+        let unit = unsafe { &*std::ptr::without_provenance::<()>(address) };
+        let nested = Twice::try_some(InlineOption::some(unit)).ok();
+        match nested.and_then(|nested| InlineOption::try_some(nested).ok()) {
+            Some(kept) => assert!(std::ptr::eq(kept.flatten().flatten().unwrap(), unit)),
+            None => assert!(address > usize::MAX - 255),
+        }
+    }
+}

@@ -42,7 +42,7 @@ pub const fn rung_of_field<N: CopyNewtype, F: Sentinel>(_take_apart: fn(N) -> (F
         size_of::<N>() == size_of::<F>() && align_of::<N>() == align_of::<F>(),
         "a type that derives `Sentinel` must have the layout of its field; remove its `repr`"
     );
-    F::RUNG
+    F::RUNG.without_referent()
 }
 
 /// Stands in beside the derive's own error, so that no other follows.

@@ -41,8 +41,8 @@ impl<T: Sentinel> InlineOption<T> {
     #[inline]
     #[must_use]
     pub const fn is_reserved(value: &T) -> bool {
-        // SAFETY: By `Sentinel`'s contract the rung fits `T`.
-        unsafe { T::RUNG.matches(value) }
+        // SAFETY: By `Sentinel`'s contract the rung and the referent are those of `T`.
+        unsafe { T::RUNG.refuses::<T, T::Referent>(value) }
     }
 
     /// Whether there is no value.

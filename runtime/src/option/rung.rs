@@ -25,13 +25,24 @@ enum Ladder {
     /// The bytes from 2 up.
     Bool,
     /// Null, then down from the top of memory; empty slices and `Box<()>` live at the bottom.
-    /// Each word of a wide pointer holds the pattern, so their order does not matter.
+    /// A wide pointer has null in its first word and the pattern in its second, so that a constant
+    /// is told from it by the first alone.
     Address,
+    /// The same patterns, for a `&` of the `Sentinel`'s `Referent`. See [`Rung::refuses`].
+    Reference,
 }
 
 impl Rung {
     pub(super) const BOOL: Self = Self { ladder: Ladder::Bool, level: 0 };
     pub(super) const NULL: Self = Self { ladder: Ladder::Address, level: 0 };
+
+    /// These systems put nothing in the highest page.
+    pub(super) const REFERENCE: Self = if cfg!(all(any(unix, windows), not(target_family = "wasm")))
+    {
+        Self { ladder: Ladder::Reference, level: 0 }
+    } else {
+        Self::NULL
+    };
 
     pub(super) const fn down_from(bits: u128) -> Self {
         Self { ladder: Ladder::DownFrom(bits), level: 0 }
@@ -54,6 +65,15 @@ impl Rung {
         Self { level: self.level + 1, ..self }
     }
 
+    /// The same pattern, for a type that does not know the referent.
+    pub(super) const fn without_referent(self) -> Self {
+        if let Ladder::Reference = self.ladder {
+            Self { ladder: Ladder::Address, ..self }
+        } else {
+            self
+        }
+    }
+
     /// The pattern of a scalar, in the low bits. `None` for a pointer.
     #[inline(always)]
     pub(super) const fn bits(self) -> Option<u128> {
@@ -62,7 +82,7 @@ impl Rung {
             Ladder::DownFrom(first) => Some(first - level),
             Ladder::UpFrom(first) => Some(first.wrapping_add(level)),
             Ladder::Bool => Some(2 + level),
-            Ladder::Address => None,
+            Ladder::Address | Ladder::Reference => None,
         }
     }
 
@@ -83,7 +103,8 @@ impl Rung {
                 (Some(bits), 4) => transmute_copy(&(bits as u32)),
                 (Some(bits), 8) => transmute_copy(&(bits as u64)),
                 (Some(bits), _) => transmute_copy(&bits),
-                (None, _) => transmute_copy(&[word; 2]),
+                (None, size) if size == size_of::<Word>() => transmute_copy(&word),
+                (None, _) => transmute_copy(&[ptr::null(), word]),
             }
         }
     }
@@ -108,13 +129,39 @@ impl Rung {
                 (None, size) if size == size_of::<Word>() => self.is_at(transmute_copy(value)),
                 (None, _) => {
                     let [first, second]: [Word; 2] = transmute_copy(value);
-                    self.is_at(first) && self.is_at(second)
+                    first.is_null() && self.is_at(second)
                 }
             }
         }
     }
 
-    /// Constants cannot read an address, but they can ask whether it is null.
+    /// Whether an option on this rung cannot hold `value`. It refuses all that `matches`.
+    ///
+    /// A constant cannot compare a reference with a pattern that is further from null than the
+    /// referent is large. But only a referent of no size can lie at the top of memory. So the second
+    /// level refuses those for all the levels, and nothing else is compared.
+    ///
+    /// # Safety
+    ///
+    /// This is the rung of `S`, whose referent is `Referent`.
+    #[inline(always)]
+    pub(super) const unsafe fn refuses<S, Referent: ?Sized>(self, value: &S) -> bool {
+        let is_thin_reference =
+            matches!(self.ladder, Ladder::Reference) && size_of::<S>() == size_of::<Word>();
+        // SAFETY: The rung fits `S`. At level 1 that is an option of a `&Referent`: one word, which is
+        // null or that reference.
+        unsafe {
+            if !is_thin_reference || self.level == 0 {
+                return self.matches(value);
+            }
+            self.level == 1
+                && !transmute_copy::<S, Word>(value).is_null()
+                && size_of_val(transmute_copy::<S, &Referent>(value)) == 0
+                && transmute_copy::<S, usize>(value) > usize::MAX - u8::MAX as usize
+        }
+    }
+
+    /// Constants cannot read an address, but they can ask whether it is null, within its allocation.
     #[inline(always)]
     const fn is_at(self, word: Word) -> bool {
         word.wrapping_byte_add(self.level as usize).is_null()

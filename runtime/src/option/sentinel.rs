@@ -39,6 +39,10 @@ pub unsafe trait Sentinel: Sized {
     #[doc(hidden)]
     type Slot<Held: Sentinel>;
 
+    /// `T`, if the rung is that of a `&T` inside any number of `InlineOption`s.
+    #[doc(hidden)]
+    type Referent: ?Sized;
+
     /// The `NONE` of an `InlineOption<Self>`. It fits `Self`.
     #[doc(hidden)]
     const RUNG: Rung;
@@ -83,6 +87,7 @@ macro_rules! scalars {
         // cell. The integer takes any bits, and the assertion gives it the scalar's layout.
         unsafe impl Sentinel for $scalar {
             type Slot<Held: Sentinel> = $bits;
+            type Referent = ();
             const RUNG: Rung = {
                 assert!(size_of::<Self>() == size_of::<$bits>());
                 assert!(align_of::<Self>() == align_of::<$bits>());
@@ -122,17 +127,18 @@ unsafe impl SpareSentinel for char {}
 unsafe impl SpareLadder for char {}
 
 macro_rules! pointers {
-    ($($pointer:ty: $slot:ty,)*) => {$(
+    ($($pointer:ty: $slot:ty, $rung:ident;)*) => {$(
         // SAFETY: Each of these is an address, followed or preceded by a length or vtable if `T`
         // is unsized, with no padding; the assertions confirm the sizes. What it shares mutably is
         // behind it, not in it. `Deep` is transparent over its pointer, and both slots are over
         // `MaybeUninit<Self>`.
         unsafe impl<T: ?Sized> Sentinel for $pointer {
             type Slot<Held: Sentinel> = $slot;
+            type Referent = T;
             const RUNG: Rung = {
                 assert!(size_of::<Self>() == size_of::<*const T>());
                 assert!(size_of::<Self>() == WORD || size_of::<Self>() == 2 * WORD);
-                Rung::NULL
+                Rung::$rung
             };
         }
 
@@ -144,24 +150,25 @@ macro_rules! pointers {
 const WORD: usize = size_of::<*const ()>();
 
 pointers! {
-    &T: MaybeUninit<Self>,
-    &mut T: MaybeUninit<Self>,
-    NonNull<T>: MaybeUninit<Self>,
-    Box<T>: OwnerSlot<Self, Held>,
-    Rc<T>: OwnerSlot<Self, Held>,
-    Deep<Box<T>>: OwnerSlot<Self, Held>,
-    Deep<Rc<T>>: OwnerSlot<Self, Held>,
+    &T: MaybeUninit<Self>, REFERENCE;
+    &mut T: MaybeUninit<Self>, NULL;
+    NonNull<T>: MaybeUninit<Self>, NULL;
+    Box<T>: OwnerSlot<Self, Held>, NULL;
+    Rc<T>: OwnerSlot<Self, Held>, NULL;
+    Deep<Box<T>>: OwnerSlot<Self, Held>, NULL;
+    Deep<Rc<T>>: OwnerSlot<Self, Held>, NULL;
 }
 #[cfg(target_has_atomic = "ptr")]
 pointers! {
-    Arc<T>: OwnerSlot<Self, Held>,
-    Deep<Arc<T>>: OwnerSlot<Self, Held>,
+    Arc<T>: OwnerSlot<Self, Held>, NULL;
+    Deep<Arc<T>>: OwnerSlot<Self, Held>, NULL;
 }
 
 // SAFETY: An option has the layout of `T`, and holds a `T` or a pattern, so what fits `T` fits it.
 // It needs dropping only if `T` does, and is `Copy` if `T` is. `Held` is `T` inside options too.
 unsafe impl<T: Sentinel> Sentinel for InlineOption<T> {
     type Slot<Held: Sentinel> = T::Slot<Held>;
+    type Referent = T::Referent;
     const RUNG: Rung = T::RUNG.next();
 }
 
