@@ -7,6 +7,7 @@ mod support;
 mod coroutines;
 mod deep;
 mod hand_over;
+mod handlers;
 #[cfg(target_os = "linux")]
 mod idle;
 mod panics;
@@ -84,7 +85,7 @@ fn apart<A: Send, B: Send>(
     )
 }
 
-/// Runs `body` in a pool of one thread, which has made all the offers that it may queue.
+/// Runs `body` in a pool of one thread, which makes no offers after its first fork.
 fn without_hand_overs<T: Send>(body: impl FnOnce() -> T + Send) -> T {
     pool(1).install(|| {
         leaves(8);

@@ -127,6 +127,10 @@ pub fn has_no_young() -> bool {
     CHAIN.with(|chain| chain.young.get().is_none())
 }
 
+pub fn is_empty() -> bool {
+    CHAIN.with(|chain| chain.young.get().or(chain.aged.get()).is_none())
+}
+
 /// Whether any link has no offer yet.
 pub fn has_waiting() -> bool {
     CHAIN.with(|chain| chain.young.get().or(chain.next_to_offer.get()).is_some())

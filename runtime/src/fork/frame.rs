@@ -95,13 +95,16 @@ unsafe fn run<F: FnOnce() -> R, R>(link: NonNull<Link>) {
 fn settle(link: NonNull<Link>) -> bool {
     pace::record_if(true);
     let settled = catch(|| {
-        let Some(offer) = chain::remove_aged(link) else { return false };
+        let offer = chain::remove_aged(link);
         // A job that is only queued may never start, as in a pool whose only thread is this one.
-        let has_started = offer.claim().is_none();
-        if has_started {
-            pool::wait_for(&offer);
+        let started = offer.filter(|offer| offer.claim().is_none());
+        if let Some(offer) = &started {
+            pool::wait_for(offer);
         }
-        has_started
+        if chain::is_empty() {
+            pool::clear_queue();
+        }
+        started.is_some()
     });
     // Unwinding would free a frame that is still in use.
     settled.unwrap_or_else(|_| process::abort())

@@ -57,6 +57,8 @@ where
             Ok(left) => (left, right()),
             Err(payload) => resume_after(payload, right),
         }
+    } else if pool::lacks_scope() {
+        pool::in_scope(|| frame::recorded(left, right))
     } else {
         frame::recorded(left, right)
     }

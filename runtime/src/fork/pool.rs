@@ -1,12 +1,18 @@
 //! All dealings with rayon: queueing an offer, and working while a side runs elsewhere.
+//!
+//! A pool's start and exit handlers may fork after the pool was dropped, and rayon has no way to ask
+//! whether it was. So every worker forks as if it had been.
 
 use alloc::sync::Arc;
+use core::cell::Cell;
+use core::ptr::NonNull;
 use core::time::Duration;
-use std::thread;
 use std::time::Instant;
+use std::{panic, thread};
 
-use rayon_core::Yield;
+use rayon_core::{Scope, Yield};
 
+use super::catch;
 use super::chain::Job;
 use super::offer::Offer;
 use crate::stack::Purpose;
@@ -27,26 +33,71 @@ pub struct QueuePlace {
     _counted: Arc<()>,
 }
 
+std::thread_local! {
+    /// Has one more owner for each of this thread's places.
+    static PLACES: Arc<()> = Arc::new(());
+    static SCOPE: Cell<Option<NonNull<Scope<'static>>>> = const { Cell::new(None) };
+    /// Whether this is known to be the only thread of its pool.
+    static IS_ALONE: Cell<bool> = const { Cell::new(false) };
+}
+
 impl QueuePlace {
-    /// Fails if this thread has its share queued, or is exiting.
+    /// Fails if this thread has its share queued, is alone, or is exiting.
     pub fn reserve() -> Option<Self> {
-        std::thread_local! {
-            static PLACES: Arc<()> = Arc::new(());
-        }
         let reserve = |places: &Arc<()>| {
-            (Arc::strong_count(places) <= MOST_QUEUED).then(|| Self { _counted: places.clone() })
+            let has_place = Arc::strong_count(places) <= MOST_QUEUED && !IS_ALONE.get();
+            has_place.then(|| Self { _counted: places.clone() })
         };
         PLACES.try_with(reserve).ok().flatten()
     }
 
     /// Queues `offer` in the current pool, which calls `vacated` once this place is free again.
     pub fn submit(self, offer: Arc<Offer<Job>>, vacated: fn()) {
-        rayon_core::spawn(move || {
+        let job = move || {
             drop(self);
             vacated();
             offer.accept(Job::run);
-        });
+        };
+        match SCOPE.get() {
+            // SAFETY: `in_scope` clears the pointer before its scope ends, and is on this thread.
+            Some(scope) => unsafe { scope.as_ref() }.spawn(|_| job()),
+            None => rayon_core::spawn(job),
+        }
     }
+}
+
+/// Whether a fork has to start with [`in_scope`].
+///
+/// In a debug build `rayon_core::spawn` aborts if the pool was dropped, and a scope's does not. A scope
+/// costs as much as many forks, so other builds go without.
+#[inline(always)]
+pub fn lacks_scope() -> bool {
+    cfg!(debug_assertions) && SCOPE.get().is_none() && rayon_core::current_thread_index().is_some()
+}
+
+/// Runs `forks` with a scope for their offers.
+pub fn in_scope<R>(forks: impl FnOnce() -> R) -> R {
+    let outcome = rayon_core::in_place_scope(|scope| {
+        SCOPE.set(Some(scope.into()));
+        let outcome = catch(forks);
+        SCOPE.set(None);
+        outcome
+    });
+    outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))
+}
+
+/// Takes a worker's old offers off its queue, which it never looks at again if its pool was dropped.
+pub fn clear_queue() {
+    if rayon_core::current_thread_index().is_none() {
+        return;
+    }
+    let has_queued = || PLACES.try_with(Arc::strong_count).is_ok_and(|count| count > 1);
+    while has_queued()
+        && guarded_for(STACK_FOR_JOBS, Purpose::Drop, rayon_core::yield_local)
+            == Some(Yield::Executed)
+    {}
+    // With its queue clear, the only thread of a pool would go on making offers to itself.
+    IS_ALONE.set(rayon_core::current_num_threads() == 1);
 }
 
 /// Returns once `offer.has_run()`.
