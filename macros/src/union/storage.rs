@@ -12,7 +12,7 @@ use syn::{Generics, Lifetime, Type, parse_quote};
 use super::Hot;
 use super::kind::{self, Kind, Squeeze};
 use super::model::{Slot, Union, Variant, carried};
-use crate::common::diagnostics::warning;
+use crate::common::diagnostics::{located, warning};
 use crate::common::spelling::{self, is_one_of};
 use crate::derives::local;
 
@@ -214,10 +214,11 @@ impl Union {
         let core = &self.core;
         let (rt, plan, name) = (&self.rt, &self.names.plan, self.input.ident.unraw());
         if let Some(size) = &self.options.size {
+            let panic = located(quote!(#core::panic), size.span());
             return quote_spanned! {Span::call_site().located_at(size.span())=>
                 #[allow(long_running_const_eval)]
                 const _: () = if let #rt::Some(__refusal) = #rt::Declaration::refusal(#plan::DECLARATION, #plan::PLAN, &#plan::ZERO_BITS) {
-                    #core::panic!("{}", #rt::Refusal::text(&__refusal))
+                    #panic!("{}", #rt::Refusal::text(&__refusal))
                 };
             };
         }
