@@ -60,7 +60,11 @@ pub mod __private {
         pub use crate::{FieldMut, Handle, Layout, Lent, Pack};
     }
 
+    /// What generated code asks about a type that it can name.
+    pub mod probe {
+        pub use crate::probe::{Probe, Unproven};
+    }
+
     pub use crate::option::private as sentinel;
-    pub use crate::probe::{Probe, Unproven};
     pub use crate::{__decide as decide, __never as never, Deep, inline_union, tailrec_mod_constr};
 }

@@ -17,7 +17,7 @@ mod cases {
         rest: Vec<Item<T>>,
         #[serde(skip)]
         #[allow(dead_code)]
-        source: Option<fn() -> Box<dyn Iterator<Item = Self>>>,
+        source: Option<std::marker::PhantomData<dyn Iterator<Item = Self>>>,
     }
 
     impl<T> Audited for Item<T> {}
@@ -44,5 +44,19 @@ mod cases {
 fn in_bounds_and_functions() {
     for text in [r#"{"value":1,"rest":[{}]}"#, "3"] {
         assert_eq!(cases::marked::round_trip(text), cases::plain::round_trip(text));
+    }
+}
+
+#[test]
+fn a_local_type_may_hide_another_of_its_name() {
+    #[expect(dead_code)]
+    struct Rose;
+    {
+        #[modcons::stack_safe]
+        #[derive(Serialize, Deserialize)]
+        struct Rose(Vec<Rose>);
+
+        let rose: Rose = serde_json::from_str("[[]]").unwrap();
+        assert_eq!(serde_json::to_string(&rose).unwrap(), "[[]]");
     }
 }

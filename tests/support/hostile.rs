@@ -62,7 +62,7 @@ macro_rules! colliding_items {
 /// Three copies of `$items`, each beside the colliding items and one kind of capturing trait.
 macro_rules! among_hostile_names {
     (@ $module:ident ($($receiver:tt)*) $($items:tt)*) => {
-        #[allow(dead_code, nonstandard_style, unused_macros)]
+        #[allow(dead_code, nonstandard_style, unused_macros, clippy::wrong_self_convention)]
         pub mod $module {
             use super::*;
 

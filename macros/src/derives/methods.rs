@@ -254,10 +254,10 @@ fn rustc_reorders_equality() -> bool {
     }
 
     #[derive(PartialEq)]
-    struct Probe<'a>(Spy<'a>, u8);
+    struct Compared<'a>(Spy<'a>, u8);
 
     let was_compared = Cell::new(false);
-    Probe(Spy(&was_compared), 0) != Probe(Spy(&was_compared), 1) && !was_compared.get()
+    Compared(Spy(&was_compared), 0) != Compared(Spy(&was_compared), 1) && !was_compared.get()
 }
 
 /// The fields that rustc finds cheap to compare.

@@ -55,7 +55,7 @@ pub fn implement(outline: &Outline, options: &GuardOptions) -> Result<Option<Tok
             #[allow(unreachable_patterns)]
             fn drop(&mut self) {
                 #[allow(unused_imports)]
-                use #runtime::Unproven as _;
+                use #runtime::probe::Unproven as _;
 
                 #runtime::before_drop(#frame, self, |__node| {
                     #in_order
@@ -172,7 +172,7 @@ fn empty_fields(outline: &Outline, in_order: bool, runtime: &Runtime) -> Option<
 /// A guard by which rustc confirms that those of `fields` that seem to have no destructor have none.
 fn if_quiet<'a>(fields: impl Iterator<Item = &'a Field>, runtime: &Runtime) -> TokenStream {
     let types = fields.map(|field| &field.ty).filter(|ty| !has_destructor(ty));
-    quote!(if #(<#runtime::Probe<#types>>::__DROPS_QUIETLY &&)* true)
+    quote!(if #(<#runtime::probe::Probe<#types>>::__DROPS_QUIETLY &&)* true)
 }
 
 /// A pattern that binds the chosen fields, and its variables.

@@ -1,7 +1,7 @@
 //! serde's derives, behind the guard: the impl only guards a call to the twin's function.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::quote;
 use syn::{Data, DeriveInput, ExprPath, Fields, Path, Result, parse_quote};
 
 use super::options::GuardOptions;
@@ -30,7 +30,7 @@ pub fn implement(
                 // It would ask for `Default` on the twin.
                 twin.container.remove("default");
             }
-            twin.remote(&format_ident!("__Real"))
+            twin.remote(None)
         }
     };
     let call = quote!(#runtime::guarded_for(#frame, #runtime::Purpose::Call, move || #call));

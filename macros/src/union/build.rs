@@ -18,7 +18,7 @@ impl Union {
         let core = &self.core;
         let (rt, vis, name) = (&self.rt, &self.input.vis, &self.input.ident);
         let (own, owned) = (self.applied(name), self.applied(&self.names.owned));
-        let [value, spare, change] = ["value", "spare", "change"].map(local);
+        let [value, change] = ["value", "change"].map(local);
         let constructors = self.constructors();
         let packing = self.variants.iter().map(|variant| {
             let fields = variant.bindings();
@@ -26,39 +26,17 @@ impl Union {
                 (variant.of(&self.names.owned, &fields), variant.constructed(&fields));
             quote!(#pattern => #made,)
         });
-        let unpacking = self.variants.iter().map(|variant| {
-            let (opening, slots, fields) = (
-                self.open(variant, "unique", &quote!(&mut *#value)),
-                variant.slot_bindings(),
-                variant.bindings(),
-            );
-            let emptying = variant
-                .is_boxed
-                .then(|| quote!(let (#(#fields,)*) = #rt::Boxed::empty_into(#(#slots)*, #spare);));
-            let (tag, owned) = (self.tag_of(variant), variant.of(&self.names.owned, &fields));
-            quote!(#tag => { #opening #(let #slots = unsafe { #rt::Field::take(#slots) };)* #emptying #owned })
-        });
-        let copies = self
-            .variants
-            .iter()
-            .filter(|variant| !variant.owns())
-            .map(|variant| self.tag_of(variant));
-        let (fitting, clamping) = (
-            self.for_narrow_fields("fits", &quote!(&)),
-            self.for_narrow_fields("clamp", &quote!(|)),
-        );
+        let fitting = self.for_narrow_fields("fits", &quote!(&));
         let header = |implemented, name| self.impl_header(implemented, name);
         let (inherent, owned_inherent) = (header(None, name), header(None, &self.names.owned));
         let from_owned = header(Some(quote!(#core::convert::From<#owned>)), name);
         let into_owned = header(Some(quote!(#core::convert::From<#own>)), &self.names.owned);
-        let union = header(Some(quote!(#rt::Union)), name);
+        let union = self.union_impl();
         let links = self
             .variants
             .iter()
             .filter(|variant| variant.is_boxed)
             .map(|variant| self.link(variant));
-        let drop_check = self.drop_check();
-        let bool = quote!(#core::primitive::bool);
         quote! {
             #constructors
 
@@ -113,6 +91,37 @@ impl Union {
                 }
             }
 
+            #union
+            #(#links)*
+        }
+    }
+
+    /// The impl of the runtime's `Union`.
+    fn union_impl(&self) -> TokenStream {
+        let (rt, core, owned) = (&self.rt, &self.core, self.applied(&self.names.owned));
+        let [value, spare] = ["value", "spare"].map(local);
+        let unpacking = self.variants.iter().map(|variant| {
+            let (opening, slots, fields) = (
+                self.open(variant, "unique", &quote!(&mut *#value)),
+                variant.slot_bindings(),
+                variant.bindings(),
+            );
+            let emptying = variant
+                .is_boxed
+                .then(|| quote!(let (#(#fields,)*) = #rt::Boxed::empty_into(#(#slots)*, #spare);));
+            let (tag, owned) = (self.tag_of(variant), variant.of(&self.names.owned, &fields));
+            quote!(#tag => { #opening #(let #slots = unsafe { #rt::Field::take(#slots) };)* #emptying #owned })
+        });
+        let copies = self
+            .variants
+            .iter()
+            .filter(|variant| !variant.owns())
+            .map(|variant| self.tag_of(variant));
+        let (clamping, drop_check) =
+            (self.for_narrow_fields("clamp", &quote!(|)), self.drop_check());
+        let union = self.impl_header(Some(quote!(#rt::Union)), &self.input.ident);
+        let bool = quote!(#core::primitive::bool);
+        quote! {
             unsafe #union {
                 type Owned = #owned;
                 #drop_check
@@ -134,8 +143,6 @@ impl Union {
                     match #value { #clamping _ => false }
                 }
             }
-
-            #(#links)*
         }
     }
 

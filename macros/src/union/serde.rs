@@ -34,11 +34,11 @@ impl Union {
         let (runtime, core) = (&self.options.runtime, &self.core);
         let mut twin = Twin::new(&self.input, path, runtime)?;
         let (items, call) = if twin.container.converts(twin.direction) {
-            twin.remote(&format_ident!("__Real"))
+            twin.remote(None)
         } else if twin.direction == Direction::Serialize {
             self.serialize_by_reference(&mut twin)?
         } else {
-            let (items, call) = twin.remote(&derives::generated(&self.names.owned));
+            let (items, call) = twin.remote(Some(&derives::generated(&self.names.owned)));
             let (owned, name) = (self.applied(&self.names.owned), self.input.ident.unraw());
             let misfit = format!("a value does not fit the bits that `{name}` has for it");
             let error = quote!(<__D::Error as #runtime::serde::de::Error>::custom(#misfit));

@@ -82,8 +82,8 @@ impl Union {
             quote! {
                 const HAS_NO_DROP_TO_SKIP: () = {
                     #[allow(unused_imports)]
-                    use #runtime::Unproven as _;
-                    if <#runtime::Probe<Self>>::__HAS_DROP_IMPL { #refusal }
+                    use #runtime::probe::Unproven as _;
+                    if <#runtime::probe::Probe<Self>>::__HAS_DROP_IMPL { #refusal }
                 };
             }
         })

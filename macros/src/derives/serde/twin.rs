@@ -76,24 +76,34 @@ impl<'a> Twin<'a> {
 
     /// The twin with an impl of the trait, under the name of the user's type.
     pub fn itself(&self) -> TokenStream {
-        self.named(generated(&self.input.ident), None)
+        self.named(generated(&self.input.ident), &quote!())
     }
 
-    /// The twin with a function that works on `target`, which has the same variants, and a call of it.
-    pub fn remote(&self, target: &Ident) -> (TokenStream, TokenStream) {
+    /// The twin with a function, and a call of that. It works on the user's type, or on a `stand_in`
+    /// that has the same variants.
+    pub fn remote(&self, stand_in: Option<&Ident>) -> (TokenStream, TokenStream) {
         let (name, (_, arguments, _)) =
             (generated(&self.input.ident), self.input.generics.split_for_impl());
         let (remote, naming) = (name.to_string(), self.container.naming(&name));
-        let twin =
-            self.named(format_ident!("__Twin"), Some(quote!(#[serde(remote = #remote)] #naming)));
+        let twin = self.named(format_ident!("__Twin"), &quote!(#[serde(remote = #remote)] #naming));
         let call = match self.direction {
             Direction::Serialize => quote!(<__Twin #arguments>::serialize(__self, __format)),
             Direction::Deserialize => quote!(<__Twin #arguments>::deserialize(__format)),
         };
-        (quote!(use #target as #name; #twin), call)
+        let alias = stand_in.map(|stand_in| self.alias(&name, stand_in));
+        (quote!(#alias #twin), call)
     }
 
-    fn named(&self, ident: Ident, more: Option<TokenStream>) -> TokenStream {
+    /// A `use` would be ambiguous if a macro had made the type, and an outer scope had its name too.
+    fn alias(&self, name: &Ident, target: &Ident) -> TokenStream {
+        let mut parameters = self.input.generics.clone();
+        parameters.lifetimes_mut().for_each(|param| param.bounds.clear());
+        parameters.type_params_mut().for_each(|param| param.bounds.clear());
+        let (_, arguments, _) = self.input.generics.split_for_impl();
+        quote!(type #name #parameters = #target #arguments;)
+    }
+
+    fn named(&self, ident: Ident, more: &TokenStream) -> TokenStream {
         let (derive, container) = (self.derive, &self.container.0);
         let item = DeriveInput { ident, attrs: Vec::new(), ..self.item.clone() };
         quote!(#[derive(#derive)] #[serde(#(#container),*)] #more #item)
@@ -126,15 +136,14 @@ impl<'a> Twin<'a> {
         };
         let (name, (parameters, _, bounds)) =
             (generated(&self.input.ident), self.generics.split_for_impl());
-        let mark = (!self.is_inherent).then(|| quote!(#[automatically_derived]));
+        let alias = self.alias(&format_ident!("__Real"), &name);
         quote! {
             // The user's own type has had these lints, under the user's own settings.
             #[allow(dead_code, deprecated, missing_docs, nonstandard_style, clippy::all, clippy::pedantic)]
             const _: () = {
-                use #name as __Real;
+                #alias
                 const _: () = {
                     #items
-                    #mark
                     impl #parameters #implemented #real #bounds { #vis #function }
                 };
             };
@@ -237,7 +246,10 @@ impl VisitMut for Renamer<'_> {
         ];
         let Ok(Attrs(options)) = Attrs::of(std::slice::from_ref(attr)) else { return };
         let renamed = options.iter().map(|option| {
-            let is_code = CODE.iter().any(|name| option.path().is_ident(name));
+            // A `default` that is one word is a function, even if it has the type's name.
+            let is_code = CODE.iter().any(|name| option.path().is_ident(name))
+                && (!option.path().is_ident("default")
+                    || option.to_token_stream().to_string().contains("::"));
             if is_code {
                 self.in_strings(option.to_token_stream())
             } else {
