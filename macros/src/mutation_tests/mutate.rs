@@ -10,7 +10,7 @@ const FRAGMENTS: &[&str] = &[
     "#[boxed]", "#[bits(0)]", "#[bits()]", "#[spill]", "#[pack]", "#[pack(pointer)]", "#[whole]",
     "#[cfg(a)]", "#[cfg()]", "#[cfg_attr(a, tailcall)]", "#[derive()]", "#[derive(Copy, Default, Ord)]",
     "#[derive(Serialize, Deserialize)]", "#[default]", "#[repr(u8, packed)]", "#[serde(flatten)]",
-    "#[serde(bound = \"<\", rename = 1)]", "#![allow(a)]", "__cfg_answered", "strict", "size = 0",
+    "#[serde(bound = \"<\", rename = 1)]", "#![allow(a)]", "__again", "strict", "size = 0",
     "self", "Self", "super", "crate", "_", "r#fn", "r#gen", "__", "É", "'a", "'static", "'_", "'r#a", "..", "?",
     "mut", "ref", "&", "*", "!", "unsafe", "async", "const", "move", "return", "break", "impl Sized",
     "dyn A + B", "()", "(,)", "[]", "{}", "<>", "::<>", "<T>", "::<u8>", "<const N: usize>", "<T as U>::",
