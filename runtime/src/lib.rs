@@ -11,6 +11,7 @@ mod fork;
 mod guess;
 mod layout;
 mod option;
+mod probe;
 mod stack;
 mod union;
 mod universal;
@@ -42,6 +43,8 @@ pub mod __private {
     pub use alloc::rc::Rc as Arc;
     #[cfg(target_has_atomic = "ptr")]
     pub use alloc::sync::Arc;
+    // A crate can give the name `core` to anything.
+    pub use core;
     pub use core::default::Default;
     pub use core::iter::IntoIterator;
     pub use core::option::Option::{None, Some};
@@ -54,9 +57,14 @@ pub mod __private {
     pub mod union {
         pub use crate::pack::*;
         pub use crate::union::private::*;
-        pub use crate::{FieldMut, Handle, Layout, Lent, Pack, inline_union};
+        pub use crate::{FieldMut, Handle, Layout, Lent, Pack};
+    }
+
+    /// What generated code asks about a type that it can name.
+    pub mod probe {
+        pub use crate::probe::{Probe, Unproven};
     }
 
     pub use crate::option::private as sentinel;
-    pub use crate::{__decide as decide, __never as never, Deep, tailrec_mod_constr};
+    pub use crate::{__decide as decide, __never as never, Deep, inline_union, tailrec_mod_constr};
 }

@@ -2,19 +2,26 @@
 
 #[path = "../support/mod.rs"]
 mod support;
+#[macro_use]
+#[path = "../support/hostile.rs"]
+mod hostile;
 
+mod beside_macros;
 mod deep_calls;
 mod deep_data;
 mod derives;
+mod drop_order;
 mod dropping;
 mod editions;
 mod functions;
 mod limit;
 #[cfg(target_os = "linux")]
 mod memory;
+mod names;
 #[cfg(target_os = "linux")]
 mod other_stacks;
 mod serde;
+mod serde_self;
 mod wrapper;
 
 /// Deep enough to overflow any default stack.

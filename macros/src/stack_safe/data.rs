@@ -9,35 +9,47 @@ use quote::{ToTokens, quote};
 use syn::{Attribute, DeriveInput, Error, Result, parse_quote};
 
 use super::dropping;
-use super::options::Options;
+use super::options::GuardOptions;
 use crate::common::diagnostics::Errors;
-use crate::common::show;
-use crate::derives::{
-    self, Access, Shape, Trait, Variant, is_serde, is_std, paths, prove_standard,
-};
+use crate::common::options::{self, Runtime};
+use crate::common::{inert, show};
+use crate::derives::{self, Access, Case, Outline, Trait, is_serde, is_std, paths, prove_standard};
 
 /// The first half: hands the type on to `derive`.
-pub fn delegate(mut input: DeriveInput, options: &Options) -> Result<TokenStream> {
+pub fn delegate(mut input: DeriveInput, options: &GuardOptions) -> Result<TokenStream> {
     if let Some(packed) = derives::reprs(&input.attrs).find(|repr| repr == "packed") {
         let message = "the fields of a packed type cannot be borrowed; remove `packed`, or wrap \
                        the links in `modcons::Deep` instead";
         return Err(Error::new(packed.span(), message));
     }
     let is_derive = |attr: &Attribute| is_std(attr.path(), "derive");
+    let GuardOptions { runtime, written, .. } = options;
+    let first = input.attrs.iter().position(is_derive).unwrap_or(input.attrs.len());
+    if first < input.attrs.len()
+        && input.attrs[..first].iter().any(inert::may_be_macro)
+        && !options::is_again(written)
+    {
+        // That macro has to see the derives as they were written, so come back after it.
+        let again = runtime.again("stack_safe", written);
+        input.attrs.insert(first, parse_quote!(#again));
+        return Ok(input.into_token_stream());
+    }
     let lists: Vec<_> =
         input.attrs.iter().filter(|attr| is_derive(attr)).map(paths).collect::<Result<_>>()?;
     // A `Copy` type owns nothing, so neither its clone nor its drop recurses.
     let is_copy = lists.iter().flatten().any(|path| is_std(path, "Copy"));
     let is_remote = serde_is_remote(&input);
 
-    let mut taken = Vec::new();
-    for (attr, list) in input.attrs.iter_mut().filter(|attr| is_derive(attr)).zip(lists) {
+    let (mut taken, mut last) = (Vec::new(), first);
+    let attrs = input.attrs.iter_mut().enumerate();
+    for ((position, attr), list) in attrs.filter(|(_, attr)| is_derive(attr)).zip(lists) {
         let (ours, theirs): (Vec<_>, Vec<_>) =
             list.into_iter().partition(|path| match Trait::named_by(path) {
                 Some(Trait::Clone) => !is_copy,
                 Some(_) => true,
                 None => is_serde(path) && !is_remote,
             });
+        last = if ours.is_empty() { last } else { position };
         taken.extend(ours);
         if let syn::Meta::List(list) = &mut attr.meta {
             list.tokens = quote!(#(#theirs),*);
@@ -52,11 +64,13 @@ pub fn delegate(mut input: DeriveInput, options: &Options) -> Result<TokenStream
         return Err(Error::new(*span, "a `Copy` type has nothing to drop; remove `leaf`"));
     }
 
-    let Options { runtime, written, .. } = options;
+    // All that were taken run in place of the first list.
+    let message = "the stack-safe derives below this macro would not see its changes; move it above \
+                   the first `#[derive]`";
+    input.attrs.extend(inert::require(&input.attrs[first..last], message, runtime));
     let no_drop = (is_copy && options.no_drop.is_none()).then(|| quote!(no_drop,));
-    let position = input.attrs.iter().position(is_derive).unwrap_or(input.attrs.len());
     input.attrs.splice(
-        position..position,
+        first..first,
         [
             parse_quote!(#[derive(#runtime::StackSafe)]),
             parse_quote!(#[__stack_safe(#no_drop #written)]),
@@ -87,22 +101,25 @@ fn implement(item: TokenStream, impls: &mut TokenStream) -> Result<()> {
         let attr = input.attrs.iter().find(|attr| attr.path().is_ident(name));
         attr.ok_or_else(|| Error::new(input.ident.span(), "use `#[stack_safe]`, not its derive"))
     };
-    let options = Options::parse(&helper("__stack_safe")?.parse_args()?)?;
+    let options = GuardOptions::parse(&helper("__stack_safe")?.parse_args()?)?;
     let taken = paths(helper("__stack_safe_derives")?)?;
-    let shape = Shape::of(&input)?;
+    let outline = Outline::of(&input)?;
 
     let mut errors = Errors::default();
     let mut drop = None;
     if options.no_drop.is_none() {
-        drop = dropping::implement(&shape, &options).map_err(|e| errors.push(e)).unwrap_or(None);
+        drop = dropping::implement(&outline, &options).map_err(|e| errors.push(e)).unwrap_or(None);
     }
     drop.to_tokens(impls);
     for path in &taken {
         if let Some(derived) = Trait::named_by(path) {
-            impls.extend(derives::implement(derived, &shape, &InPlace(&options)));
+            impls.extend(derives::implement(derived, &outline, &InPlace(&options)));
         } else {
             #[cfg(feature = "serde")]
-            impls.extend(super::serde::implement(path, &input, drop.is_some(), &options));
+            impls.extend(
+                super::serde::implement(path, &input, drop.is_some(), &options)
+                    .unwrap_or_else(Error::into_compile_error),
+            );
         }
     }
     impls.extend(prove_standard(&Vec::from_iter(taken), &options.runtime));
@@ -111,22 +128,27 @@ fn implement(item: TokenStream, impls: &mut TokenStream) -> Result<()> {
 }
 
 /// Reaches the fields of an ordinary struct or enum, once there is room for them.
-struct InPlace<'a>(&'a Options);
+struct InPlace<'a>(&'a GuardOptions);
 
 impl Access for InPlace<'_> {
+    fn runtime(&self) -> &Runtime {
+        &self.0.runtime
+    }
+
     fn scrutinee(&self, reference: &TokenStream) -> TokenStream {
         reference.clone()
     }
 
-    fn pattern(&self, variant: &Variant, bindings: &[Ident]) -> TokenStream {
+    fn pattern(&self, variant: &Case, bindings: &[Ident]) -> TokenStream {
         variant.braced(bindings)
     }
 
     fn discriminant(&self, reference: &TokenStream) -> TokenStream {
-        quote!(::core::mem::discriminant(#reference))
+        let runtime = self.runtime();
+        quote!(#runtime::core::mem::discriminant(#reference))
     }
 
-    fn construct(&self, variant: &Variant, values: Vec<TokenStream>) -> TokenStream {
+    fn construct(&self, variant: &Case, values: Vec<TokenStream>) -> TokenStream {
         variant.braced(values)
     }
 

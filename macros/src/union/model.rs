@@ -6,23 +6,24 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Data, DeriveInput, Error, Fields, Path, Type, parse_quote};
+use syn::{Attribute, Data, DeriveInput, Error, Fields, Path, Type, Visibility, parse_quote};
 
 use super::kind::{self, Kind, Squeeze};
-use super::options::Options;
+use super::options::UnionOptions;
 use crate::common::attributes::is_named;
 use crate::common::diagnostics::Errors;
 use crate::common::spelling::{self, bare, is_one_of};
-use crate::derives::{self, Shape};
+use crate::derives::{self, Outline, local};
 
 pub struct Union {
     /// Without our attributes, and with `Self` spelled out.
     pub input: DeriveInput,
-    pub options: Options,
+    pub options: UnionOptions,
     pub variants: Vec<Variant>,
     pub derives: Vec<Path>,
     /// The runtime's module for unions.
     pub rt: TokenStream,
+    pub core: TokenStream,
     pub names: Names,
 }
 
@@ -85,12 +86,12 @@ fn written_variants(input: &DeriveInput) -> Vec<syn::Variant> {
 }
 
 impl Union {
-    pub fn read(mut input: DeriveInput, mut options: Options) -> syn::Result<Self> {
+    pub fn read(mut input: DeriveInput, mut options: UnionOptions) -> syn::Result<Self> {
         // A union is stack-safe already.
         input.attrs.retain(|attr| !is_named(attr, "stack_safe"));
         let original = input.clone();
-        let shape = Shape::of(&original)?;
-        shape.self_speller().visit_data_mut(&mut input.data);
+        let outline = Outline::of(&original)?;
+        outline.self_speller().visit_derive_input_mut(&mut input);
         let marked = written_variants(&input);
         strip_helpers(&mut input);
 
@@ -108,11 +109,12 @@ impl Union {
         };
         let runtime = &options.runtime;
         let (rt, derives) = (quote!(#runtime::union), derives::listed(&input.attrs)?);
-        let mut union = Self { input, options, variants: Vec::new(), derives, rt, names };
+        let core = runtime.core();
+        let mut union = Self { input, options, variants: Vec::new(), derives, rt, core, names };
 
         let (mut errors, mut slot_count) = (Errors::default(), 0);
         for (marked, written) in marked.iter().zip(written_variants(&union.input)) {
-            let variant = union.variant(&shape, marked, written, slot_count, &mut errors);
+            let variant = union.variant(&outline, marked, written, slot_count, &mut errors);
             slot_count += variant.slots.len();
             union.variants.push(variant);
         }
@@ -122,7 +124,7 @@ impl Union {
 
     fn variant(
         &self,
-        shape: &Shape,
+        outline: &Outline,
         marked: &syn::Variant,
         written: syn::Variant,
         first_slot: usize,
@@ -171,7 +173,7 @@ impl Union {
             let mut kind =
                 Kind::of(field, &self.input.generics).map_err(|error| errors.push(error));
             if let Ok(Kind::Scalar(Squeeze::Bits(width))) = &mut kind {
-                shape.self_speller().visit_expr_mut(width);
+                outline.self_speller().visit_expr_mut(width);
             }
             slots.push((field.ty.clone(), kind.unwrap_or(Kind::Whole)));
         }
@@ -287,6 +289,15 @@ impl Union {
         quote!(impl #parameters #(#implemented for)* #name #arguments #bounds)
     }
 
+    /// The visibility of an item that has all the fields of `variant`, and so must change with them.
+    pub fn exhaustive_vis(&self, variant: &Variant) -> Visibility {
+        let may_grow = carried(&variant.written.attrs, &["non_exhaustive"]).next().is_some();
+        match &self.input.vis {
+            Visibility::Public(_) if may_grow => parse_quote!(pub(crate)),
+            vis => vis.clone(),
+        }
+    }
+
     /// `name` with the union's generic arguments.
     pub fn applied(&self, name: &Ident) -> TokenStream {
         let (name, (_, arguments, _)) =
@@ -307,12 +318,12 @@ impl Variant {
 
     /// A variable for each field.
     pub fn bindings(&self) -> Vec<Ident> {
-        self.fields().map(|(at, _)| format_ident!("field{at}", span = Span::mixed_site())).collect()
+        self.fields().map(|(at, _)| local(&format!("field{at}"))).collect()
     }
 
     /// A variable for each slot.
     pub fn slot_bindings(&self) -> Vec<Ident> {
-        if self.is_boxed { vec![Ident::new("cell", Span::mixed_site())] } else { self.bindings() }
+        if self.is_boxed { vec![local("cell")] } else { self.bindings() }
     }
 
     /// This variant of the companion `ty`, as an expression or a pattern.
@@ -355,4 +366,12 @@ pub fn carried<'a>(
     names: &'a [&str],
 ) -> impl Iterator<Item = &'a Attribute> {
     attrs.iter().filter(|attr| names.iter().any(|name| attr.path().is_ident(name)))
+}
+
+/// `#[doc(hidden)]`, if `attrs` say so.
+pub fn hidden(attrs: &[Attribute]) -> Option<Attribute> {
+    let mut lists = carried(attrs, &["doc"]).filter_map(|attr| attr.meta.require_list().ok());
+    lists
+        .any(|list| spelling::mentions(list.tokens.clone(), "hidden"))
+        .then(|| parse_quote!(#[doc(hidden)]))
 }

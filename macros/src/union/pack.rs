@@ -1,13 +1,13 @@
 //! `#[derive(Pack)]`.
 
-use proc_macro2::{Ident, Literal, Span, TokenStream};
+use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::{Data, DeriveInput, Error, Member, Type, parse_quote};
 
 use super::kind::Kind;
 use crate::common::options::{self, Runtime};
 use crate::common::{show, spelling};
-use crate::derives::{self, Shape};
+use crate::derives::{self, Outline, local};
 
 pub fn derive(item: TokenStream) -> TokenStream {
     try_derive(item).unwrap_or_else(Error::into_compile_error)
@@ -15,20 +15,16 @@ pub fn derive(item: TokenStream) -> TokenStream {
 
 fn try_derive(item: TokenStream) -> syn::Result<TokenStream> {
     let input: DeriveInput = syn::parse2(item)?;
-    let (shape, mut runtime) = (Shape::of(&input)?, Runtime::default());
-    for attr in input.attrs.iter().filter(|attr| attr.path().is_ident("pack")) {
-        options::parse(attr.parse_args()?, &mut runtime, |option| {
-            Err(option.error("unknown option; use `crate = path`"))
-        })?;
-    }
-    if shape.variants.is_empty() {
+    let (outline, mut runtime) = (Outline::of(&input)?, Runtime::default());
+    options::parse_helper(&input.attrs, "pack", &mut runtime)?;
+    if outline.variants.is_empty() {
         return Err(Error::new(
             input.ident.span(),
             "an enum with no variants has no value to pack; remove the derive",
         ));
     }
-    let rt = quote!(#runtime::union);
-    let fields: Vec<_> = shape
+    let (rt, core) = (quote!(#runtime::union), runtime.core());
+    let fields: Vec<_> = outline
         .variants
         .iter()
         .flat_map(|variant| variant.fields.iter().zip(derives::members(variant.fields)))
@@ -37,14 +33,14 @@ fn try_derive(item: TokenStream) -> syn::Result<TokenStream> {
     let filled: Vec<_> = fields.iter().filter(|(field, _)| !is_empty(&field.ty)).collect();
     let (items, bound) = match (&input.data, &filled[..]) {
         (Data::Struct(_), [(field, member)]) => {
-            (newtype(&shape, &field.ty, member, &rt), quote!(#rt::Pack))
+            (newtype(&outline, &field.ty, member, &rt, &core), quote!(#rt::Pack))
         }
-        _ => (concatenation(&shape, &rt), quote!(#rt::Pack + ::core::marker::Copy)),
+        _ => (concatenation(&outline, &rt, &core), quote!(#rt::Pack + #core::marker::Copy)),
     };
 
     let mut generics = input.generics.clone();
     for (syn::Field { ty, .. }, _) in &filled {
-        if function_codec(ty, &shape, &rt).is_some() {
+        if function_codec(ty, &outline, &rt).is_some() {
             continue;
         }
         if input
@@ -55,7 +51,7 @@ fn try_derive(item: TokenStream) -> syn::Result<TokenStream> {
             generics.make_where_clause().predicates.push(parse_quote!(#ty: #bound));
         }
     }
-    let (name, (parameters, arguments, bounds)) = (shape.name(), generics.split_for_impl());
+    let (name, (parameters, arguments, bounds)) = (outline.name(), generics.split_for_impl());
     let expansion = quote! {
         #[automatically_derived]
         #[allow(unused_unsafe, unused_mut, unused_variables, clippy::all, clippy::pedantic)]
@@ -66,17 +62,23 @@ fn try_derive(item: TokenStream) -> syn::Result<TokenStream> {
 }
 
 /// The codec of a type that is written as a `fn` pointer. Those that take references are not `Pack`.
-fn function_codec(ty: &Type, shape: &Shape, rt: &TokenStream) -> Option<TokenStream> {
-    let kind = Kind::by_spelling(ty, shape.generics);
+fn function_codec(ty: &Type, outline: &Outline, rt: &TokenStream) -> Option<TokenStream> {
+    let kind = Kind::by_spelling(ty, outline.generics);
     matches!(kind.innermost(), Kind::Function).then(|| kind.codec(ty, rt))
 }
 
 /// A struct is packed as its one field is, which may be a pointer. It may have a `Drop` impl.
-fn newtype(shape: &Shape, ty: &Type, member: &Member, rt: &TokenStream) -> TokenStream {
-    let [raw, copy, this, rebuild, lend] =
-        ["raw", "copy", "this", "rebuild", "lend"].map(|name| Ident::new(name, Span::mixed_site()));
-    let variant = &shape.variants[0];
-    let (field, aligned) = match function_codec(ty, shape, rt) {
+fn newtype(
+    outline: &Outline,
+    ty: &Type,
+    member: &Member,
+    rt: &TokenStream,
+    core: &TokenStream,
+) -> TokenStream {
+    let [raw, copy, this, give_up, rebuild, lend] =
+        ["raw", "copy", "this", "give_up", "rebuild", "lend"].map(local);
+    let variant = &outline.variants[0];
+    let (field, aligned) = match function_codec(ty, outline, rt) {
         Some(codec) => (quote!(<#codec as #rt::Codec>), quote!(())),
         None => (quote!(<#ty as #rt::Pack>), quote!(#ty)),
     };
@@ -89,19 +91,21 @@ fn newtype(shape: &Shape, ty: &Type, member: &Member, rt: &TokenStream) -> Token
     }));
     quote! {
         const SHAPE: #rt::Shape = {
-            ::core::assert!(::core::mem::size_of::<Self>() == ::core::mem::size_of::<#ty>(), "a newtype must have the size of its field");
+            #core::assert!(#core::mem::size_of::<Self>() == #core::mem::size_of::<#ty>(), "a newtype must have the size of its field");
             #field::SHAPE
         };
-        const ALIGN: ::core::primitive::usize = {
+        const ALIGN: #core::primitive::usize = {
             #[allow(unused_imports)]
             use #rt::AnyAlignment as _;
-            <#rt::Alignment<#aligned>>::ALIGN
+            <#rt::Alignment<#aligned>>::__ALIGN
         };
 
         #[inline(always)]
         fn into_raw(self) -> #rt::Raw {
-            let #this = ::core::mem::MaybeUninit::new(self);
-            #field::into_raw(unsafe { (&raw const (*#this.as_ptr()).#member).read_unaligned() })
+            let #this = #core::mem::MaybeUninit::new(self);
+            let #this = #core::mem::MaybeUninit::as_ptr(&#this);
+            let #give_up = #field::into_raw;
+            unsafe { #give_up(#core::ptr::read_unaligned(&raw const (*#this).#member)) }
         }
 
         #[inline(always)]
@@ -119,24 +123,27 @@ fn newtype(shape: &Shape, ty: &Type, member: &Member, rt: &TokenStream) -> Token
 }
 
 /// The variant's number above the bits of its fields.
-fn concatenation(shape: &Shape, rt: &TokenStream) -> TokenStream {
-    let [raw, number, bits, width] =
-        ["raw", "number", "bits", "width"].map(|name| Ident::new(name, Span::mixed_site()));
-    let shapes = shape.variants.iter().map(|variant| {
+fn concatenation(outline: &Outline, rt: &TokenStream, core: &TokenStream) -> TokenStream {
+    let [raw, number, bits, width] = ["raw", "number", "bits", "width"].map(local);
+    let shapes = outline.variants.iter().map(|variant| {
         let types = variant.fields.iter().map(|field| &field.ty);
         quote!(&[#(<#types as #rt::Pack>::SHAPE),*])
     });
     let shapes = quote!(&[#(#shapes),*]);
-    let (writing, reading): (Vec<_>, Vec<_>) = (shape.variants.iter())
+    let (writing, reading): (Vec<_>, Vec<_>) = (outline.variants.iter())
         .map(|variant| {
             let (own, fields) =
                 (Literal::usize_unsuffixed(variant.number), variant.bindings("self"));
             let (pattern, value) = (
                 variant.braced(&fields),
-                variant.braced(fields.iter().map(|_| quote!(#bits.pull()))),
+                variant.braced(fields.iter().map(|_| quote!(#rt::Concatenation::pull(&mut #bits)))),
             );
             (
-                quote!(#pattern => #rt::Concatenation::writing(#own, #width) #(.push(#fields))*,),
+                quote!(#pattern => {
+                    let #bits = #rt::Concatenation::writing(#own, #width);
+                    #(let #bits = #rt::Concatenation::push(#bits, #fields);)*
+                    #rt::Concatenation::finish(#bits)
+                }),
                 quote!(#own => #value,),
             )
         })
@@ -149,14 +156,14 @@ fn concatenation(shape: &Shape, rt: &TokenStream) -> TokenStream {
         fn into_raw(self) -> #rt::Raw {
             #payload
             // Its fields are copied out, so a `Drop` impl must wait for `from_raw`.
-            match *::core::mem::ManuallyDrop::new(self) { #(#writing)* }.finish()
+            match *#core::mem::ManuallyDrop::new(self) { #(#writing)* }
         }
 
         #[inline(always)]
         unsafe fn from_raw(#raw: #rt::Raw) -> Self {
             #payload
             let (#number, mut #bits) = #rt::Concatenation::reading(#raw, #width);
-            unsafe { match #number { #(#reading)* _ => ::core::hint::unreachable_unchecked() } }
+            unsafe { match #number { #(#reading)* _ => #core::hint::unreachable_unchecked() } }
         }
     }
 }

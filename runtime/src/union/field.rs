@@ -8,9 +8,9 @@ use core::ptr::NonNull;
 
 use super::boxed::Boxed;
 use super::codec::Codec;
-use super::found::{Found, State};
+use super::found::{Found, Location};
 use super::storage::Planned;
-use super::words::{Draft, Packing, Source, place_of};
+use super::words::{Draft, Fitted, Source, place_of};
 use super::{FieldMut, Pack, Raw};
 
 /// A borrowed union.
@@ -66,10 +66,13 @@ impl<A, U> Opened<A, U> {
     #[inline]
     pub unsafe fn field_at<C: Codec, P, const FIELD: usize>(
         &self,
-        field: &C::Value,
+        field: *const C::Value,
     ) -> Field<A, C, P, FIELD> {
-        // The reference gives only the address. The access comes from the union's borrow.
-        Field(self.0.cast::<u8>().with_addr(NonNull::from(field).addr()), PhantomData)
+        // The access comes from the union's borrow. A reference to `field` would allow a user's
+        // `Deref` to coerce it.
+        // SAFETY: it lies in the union, so it is not null.
+        let address = unsafe { NonNull::new_unchecked(field.cast_mut()) }.addr();
+        Field(self.0.cast::<u8>().with_addr(address), PhantomData)
     }
 }
 
@@ -86,12 +89,12 @@ impl<A, C: Codec, P: Planned, const FIELD: usize> Field<A, C, P, FIELD> {
     #[inline]
     pub fn found(self) -> Found<A, C> {
         if const { !P::SIZE.is_packed() } {
-            return Found(State::InPlace(self.0.cast()), PhantomData);
+            return Found(Location::InPlace(self.0.cast()), PhantomData);
         }
         let place = place_of::<C, P, FIELD>();
         // SAFETY: by `packed_field` this is a field of the union's variant, so its words are there.
         let state = unsafe {
-            State::Packed(
+            Location::Packed(
                 self.source().raw(&place),
                 self.0.add(place.pointer.word * size_of::<usize>()),
             )
@@ -127,7 +130,7 @@ impl<A, C: Codec, P: Planned, const FIELD: usize> Field<A, C, P, FIELD> {
 #[inline]
 unsafe fn free_spill(cell: Option<NonNull<u64>>) {
     if let Some(cell) = cell {
-        // SAFETY: `Packing` made it as a `Boxed`.
+        // SAFETY: `Fitted` made it as a `Boxed`.
         drop(unsafe { Boxed::<u64>::from_raw(Raw::from_pointer(cell)) });
     }
 }
@@ -155,6 +158,7 @@ impl<'a, U, C: Codec, P: Planned, const FIELD: usize> Field<&'a mut U, C, P, FIE
     where
         C::Value: Copy,
     {
+        const { assert!(WORDS == P::SIZE.tail_words + 1) };
         // SAFETY: `write` is given what `self` points to, which stays borrowed.
         unsafe { FieldMut::new(self.0, self.found().copy(), Self::write::<WORDS>) }
     }
@@ -174,9 +178,10 @@ impl<'a, U, C: Codec, P: Planned, const FIELD: usize> Field<&'a mut U, C, P, FIE
             // SAFETY: the field is there, borrowed uniquely, and has nothing to drop.
             return unsafe { at.cast().write(value) };
         }
-        let (field, old_spill) = (Packing::<C>::new::<P, FIELD>(value), this.spill());
-        // SAFETY: the other fields are put back as they are, and the old spill is no longer in it.
+        // SAFETY: the value is admitted, and `C` is the field's own codec. The other fields are put
+        // back as they are, and the old spill is no longer in it.
         unsafe {
+            let (field, old_spill) = (Fitted::<C>::new::<P, FIELD>(value), this.spill());
             let mut draft = Draft::<P, WORDS>::without(&this.source(), &place_of::<C, P, FIELD>());
             draft.put(field);
             at.cast::<MaybeUninit<U>>().write(draft.finish());

@@ -154,11 +154,15 @@ fn halves<T: ?Sized>(pointer: *const T) -> [*const (); 2] {
 pub unsafe trait Points: Pack + Deref {}
 
 /// A pointer whose `clone` only counts, and has the same raw form.
+///
+/// # Safety
+///
+/// That is so.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not the standard pointer of that name",
     note = "mark the field `#[whole]`, or `#[pack(pointer)]` if it implements `Pack`"
 )]
-pub trait Counted: Points + Clone {}
+pub unsafe trait Counted: Points + Clone {}
 
 macro_rules! pointers {
     ($($(#[$cfg:meta])* $pointer:ty $(: $shape:ident)?, $into:expr, $from:expr $(, $lend:item)?;)*) => {$(
@@ -215,9 +219,11 @@ pointers! {
     #[cfg(target_has_atomic = "ptr")] Arc<T>: word_aligned, Arc::into_raw, Arc::from_raw;
 }
 
-impl<T: ?Sized> Counted for Rc<T> {}
+// SAFETY: a clone points to the same allocation.
+unsafe impl<T: ?Sized> Counted for Rc<T> {}
 #[cfg(target_has_atomic = "ptr")]
-impl<T: ?Sized> Counted for Arc<T> {}
+// SAFETY: as for `Rc`.
+unsafe impl<T: ?Sized> Counted for Arc<T> {}
 
 // SAFETY: it is the raw pointer.
 unsafe impl<T: ?Sized> Pack for NonNull<T> {
@@ -244,7 +250,8 @@ macro_rules! by_codec {
 
             #[inline(always)]
             fn into_raw(self) -> Raw {
-                <$codec>::into_raw(self)
+                // SAFETY: these codecs admit every value, and a `Function` is of a `fn` pointer.
+                unsafe { <$codec>::into_raw(self) }
             }
 
             #[inline(always)]
@@ -315,20 +322,21 @@ impl<P: AlignedPointer> AlignedPointer for Option<P> {
     const ALIGN: usize = P::ALIGN;
 }
 
-/// `Alignment::<P>::ALIGN` is that of `P`'s address. The inherent constant hides the trait's.
+/// `Alignment::<P>::__ALIGN` is that of `P`'s address. The inherent constant hides the trait's, and
+/// has a name that no trait of the user's has.
 pub struct Alignment<P>(PhantomData<P>);
 
 impl<P: AlignedPointer> Alignment<P> {
     /// The pointee's.
-    pub const ALIGN: usize = P::ALIGN;
+    pub const __ALIGN: usize = P::ALIGN;
 }
 
 /// See [`Alignment`].
 pub trait AnyAlignment {
     /// What the type declares.
-    const ALIGN: usize;
+    const __ALIGN: usize;
 }
 
 impl<P: Pack> AnyAlignment for Alignment<P> {
-    const ALIGN: usize = P::ALIGN;
+    const __ALIGN: usize = P::ALIGN;
 }

@@ -22,10 +22,20 @@ pub unsafe trait Planned {
     const PLACES: &'static [Place];
 }
 
-/// Keeps safe code beside the union from making or changing its bits.
-#[derive(Clone, Copy)]
+/// Keeps safe code beside the union from making, changing or copying its bits.
+///
+/// That code can implement any safe trait for `Owner`, so only `IS_COPY` says that the union is `Copy`.
 #[repr(transparent)]
-pub struct Storage<Bits, Owner>(Bits, PhantomData<Owner>);
+pub struct Storage<Bits, Owner, const IS_COPY: bool>(Bits, PhantomData<Owner>);
+
+impl<Bits: Copy, Owner: Copy> Copy for Storage<Bits, Owner, true> {}
+
+#[expect(clippy::expl_impl_clone_on_copy, reason = "the derive would ask only for `Clone`")]
+impl<Bits: Copy, Owner: Copy> Clone for Storage<Bits, Owner, true> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
 
 /// A head of one word, and the tail.
 #[derive(Clone, Copy)]
@@ -40,12 +50,12 @@ unsafe impl<Head, const TAIL: usize> Sync for Words<Head, TAIL> {}
 /// Room for an enum that has the size and alignment of `Erased`, though perhaps not its padding.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct Room<Erased, const BYTES: usize>([Erased; 0], [MaybeUninit<u8>; BYTES]);
+pub struct Padded<Erased, const BYTES: usize>([Erased; 0], [MaybeUninit<u8>; BYTES]);
 
 // SAFETY: it holds no `Erased`. The union has a `PhantomData` of what it does hold.
-unsafe impl<Erased, const BYTES: usize> Send for Room<Erased, BYTES> {}
+unsafe impl<Erased, const BYTES: usize> Send for Padded<Erased, BYTES> {}
 // SAFETY: as for `Send`.
-unsafe impl<Erased, const BYTES: usize> Sync for Room<Erased, BYTES> {}
+unsafe impl<Erased, const BYTES: usize> Sync for Padded<Erased, BYTES> {}
 
 /// A [`Size`], as a type.
 pub struct Choice<const HEAD_BYTES: usize, const TAIL: usize, const HAS_NICHE: bool>;

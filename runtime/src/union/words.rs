@@ -125,21 +125,25 @@ impl<P: Planned> Source<P> {
 const fn rarely() {}
 
 /// A field that is known to fit its place. It owns the value until it is put there.
-pub struct Packing<C: Codec> {
+pub struct Fitted<C: Codec> {
     raw: Raw,
     spill: Option<Boxed<u64>>,
     place: Place,
     _codec: PhantomData<C>,
 }
 
-impl<C: Codec> Packing<C> {
-    /// Prepares a value that the codec has admitted for field number `FIELD`.
+impl<C: Codec> Fitted<C> {
+    /// Prepares a value for field number `FIELD`.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Codec::into_raw`].
     ///
     /// # Panics
     ///
     /// If it has an address that does not fit. The value is then dropped.
     #[inline(always)]
-    pub fn new<P: Planned, const FIELD: usize>(value: C::Value) -> Self {
+    pub unsafe fn new<P: Planned, const FIELD: usize>(value: C::Value) -> Self {
         #[cold]
         #[inline(never)]
         fn spill(bits: u64) -> Boxed<u64> {
@@ -147,7 +151,9 @@ impl<C: Codec> Packing<C> {
         }
 
         let place = place_of::<C, P, FIELD>();
-        let mut this = Self { raw: C::into_raw(value), spill: None, place, _codec: PhantomData };
+        // SAFETY: the caller's promise, passed on.
+        let raw = unsafe { C::into_raw(value) };
+        let mut this = Self { raw, spill: None, place, _codec: PhantomData };
         let (bits, address) = (this.raw.bits, this.raw.address.addr());
         let spills = match place.stored {
             Stored::Spilling { is_signed } => {
@@ -172,7 +178,7 @@ pub(super) fn refuse_address(address: usize) -> ! {
     panic!("the address {address:#x} does not fit the bits that this `#[inline_union]` has for it")
 }
 
-impl<C: Codec> Drop for Packing<C> {
+impl<C: Codec> Drop for Fitted<C> {
     #[inline]
     fn drop(&mut self) {
         // SAFETY: the raw form came from a value, and was not put anywhere.
@@ -236,7 +242,7 @@ impl<P: Planned, const WORDS: usize> Draft<P, WORDS> {
 
     /// Puts any field.
     #[inline(always)]
-    pub fn put<C: Codec>(&mut self, field: Packing<C>) {
+    pub fn put<C: Codec>(&mut self, field: Fitted<C>) {
         let mut field = ManuallyDrop::new(field);
         let (raw, place) = (field.raw, field.place);
         let number = |address: *const ()| place.address.compress(address.addr());

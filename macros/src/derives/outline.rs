@@ -4,20 +4,19 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Generics, Member, Result, Type};
+use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Generics, Member, Result};
 
-pub const INTEGERS: [&str; 12] =
-    ["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize"];
+use crate::common::spelling::INTEGERS;
 
-pub struct Shape<'a> {
+pub struct Outline<'a> {
     ident: &'a Ident,
     attrs: &'a [Attribute],
     pub generics: &'a Generics,
     /// A struct has one.
-    pub variants: Vec<Variant<'a>>,
+    pub variants: Vec<Case<'a>>,
 }
 
-pub struct Variant<'a> {
+pub struct Case<'a> {
     /// The variant's name, or the struct's.
     pub ident: &'a Ident,
     pub number: usize,
@@ -26,12 +25,12 @@ pub struct Variant<'a> {
     pub discriminant: Option<&'a Expr>,
 }
 
-impl<'a> Shape<'a> {
+impl<'a> Outline<'a> {
     pub fn of(input: &'a DeriveInput) -> Result<Self> {
         let DeriveInput { attrs, ident, generics, data, .. } = input;
         let variants = match data {
             Data::Struct(data) => {
-                vec![Variant {
+                vec![Case {
                     ident,
                     number: 0,
                     in_enum: false,
@@ -40,7 +39,7 @@ impl<'a> Shape<'a> {
                 }]
             }
             Data::Enum(data) => (data.variants.iter().enumerate())
-                .map(|(number, variant)| Variant {
+                .map(|(number, variant)| Case {
                     number,
                     ident: &variant.ident,
                     in_enum: true,
@@ -70,7 +69,7 @@ impl<'a> Shape<'a> {
     }
 }
 
-struct SpellSelf<'a>(&'a Shape<'a>);
+struct SpellSelf<'a>(&'a Outline<'a>);
 
 impl VisitMut for SpellSelf<'_> {
     fn visit_path_mut(&mut self, path: &mut syn::Path) {
@@ -84,7 +83,7 @@ impl VisitMut for SpellSelf<'_> {
     }
 }
 
-impl Variant<'_> {
+impl Case<'_> {
     /// `Self::Name { field: value, .. }`, which is an expression or a pattern for every kind of
     /// variant.
     pub fn braced(&self, values: impl IntoIterator<Item = impl ToTokens>) -> TokenStream {
@@ -111,6 +110,14 @@ pub fn generated(ident: &Ident) -> Ident {
     ident
 }
 
+/// A variable of generated code.
+///
+/// Hygiene hides it from the user's variables, but a constant, static or unit struct of its name would
+/// turn it into a pattern. Hence the prefix.
+pub fn local(name: &str) -> Ident {
+    format_ident!("__{name}", span = Span::mixed_site())
+}
+
 /// The names of the fields, as tokens that set off no lint.
 pub fn members(fields: &Fields) -> impl Iterator<Item = Member> + '_ {
     fields.members().map(|member| match member {
@@ -130,14 +137,4 @@ pub fn reprs(attrs: &[Attribute]) -> impl Iterator<Item = Ident> {
     let reprs =
         lists.filter_map(|attr| attr.parse_args_with(List::parse_terminated).ok()).flatten();
     reprs.filter_map(|repr| repr.path().get_ident().cloned()).collect::<Vec<_>>().into_iter()
-}
-
-/// Whether the type is written as a number, `bool` or `char`.
-pub fn is_scalar(ty: &Type) -> bool {
-    match ty {
-        Type::Group(group) => is_scalar(&group.elem),
-        Type::Path(ty) => (INTEGERS.iter().chain(&["f32", "f64", "bool", "char"]))
-            .any(|scalar| ty.path.is_ident(scalar)),
-        _ => false,
-    }
 }
