@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use modcons::{Deep, inline_union};
 
-use crate::support::{Event, Tracked, log};
+use crate::trace::{Event, Tracked, log};
 
 #[derive(Clone, Debug)]
 pub enum Tree {
@@ -19,6 +19,7 @@ pub enum Tree {
     Shared(Tracked, Rc<Tree>),
     Atomic(Arc<Tree>, Tracked),
     Deep(Tracked, Deep<Box<Tree>>),
+    Pooled(Tracked, Deep<Rc<Tree>>),
     Maybe(Option<Box<Tree>>),
     Pair(Box<(Tracked, Tree)>),
     Array(Box<[Tree; 2]>),
@@ -47,8 +48,7 @@ pub struct Noisy {
 impl Drop for Noisy {
     fn drop(&mut self) {
         std::hint::black_box(self.next.as_ref().map(|next| next.value.0));
-        // Another id with the same role.
-        log(Event::Dropped(!self.value.0 ^ crate::values::ROLE_BITS));
+        log(Event::Closed(self.value.0));
     }
 }
 
@@ -76,6 +76,10 @@ pub enum Scope<'a> {
 
 #[derive(Debug)]
 pub struct Failure(pub Tracked);
+
+/// Another error type, with another layout.
+#[derive(Debug)]
+pub struct Lapse(pub u64, pub Failure);
 
 pub fn nil() -> &'static Tree {
     const { &Tree::Nil }

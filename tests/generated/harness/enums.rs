@@ -6,8 +6,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use allocation_counter::opt_out;
 use fastrand::Rng;
 
-use crate::Counts;
-use crate::support::{Event, assert_no_leak, counting_allocations, failing_at, logged};
+use crate::trace::{Event, Trace};
+use crate::{Counts, Verdict};
 
 #[derive(Default)]
 pub struct Transcript(Vec<String>);
@@ -58,9 +58,13 @@ impl Subject {
 
 /// Those of making a value, and of viewing it.
 fn allocations<T: Value>(variant: usize, seed: u64) -> [u64; 2] {
-    let (value, making) = counting_allocations(|| T::make(variant, &mut Rng::with_seed(seed), 2));
-    let mut out = Transcript::default();
-    [making, counting_allocations(|| value.show(&mut out)).1]
+    let (mut value, mut out) = (None, Transcript::default());
+    let making =
+        Trace::record(None, || value = Some(T::make(variant, &mut Rng::with_seed(seed), 2)));
+    let viewing = Trace::record(None, || value.iter().for_each(|value| value.show(&mut out)));
+    // Or its drops would begin the next trace.
+    Trace::record(None, || drop(value));
+    [making.allocations, viewing.allocations]
 }
 
 type Script = fn([usize; 2], &mut Rng, &mut Transcript);
@@ -85,17 +89,38 @@ fn script<T: Value>([first, second]: [usize; 2], rng: &mut Rng, out: &mut Transc
     out.see(&value);
 }
 
-fn run(
-    script: Script,
-    variants: [usize; 2],
-    seed: u64,
-    panic_at: usize,
-) -> (Transcript, Vec<Event>) {
-    let (mut out, mut rng) = (Transcript::default(), Rng::with_seed(seed));
-    let events = logged(|| {
-        assert_no_leak(|| _ = failing_at(panic_at, || script(variants, &mut rng, &mut out)))
-    });
-    (out, events)
+/// Compares two scripts on values of `count` variants.
+pub fn compare_scripts(counts: &mut Counts, subjects: [Subject; 2], count: usize) -> Verdict {
+    for round in 0..60.max(3 * count) {
+        let (mut rng, first) = (Rng::with_seed(round as u64), round % count);
+        let variants = [first, if round % 3 == 0 { first } else { rng.usize(..count) }];
+        let both = |panic_at| {
+            let [(expected, plain), (actual, marked)] =
+                subjects.map(|Subject { script, .. }| {
+                    let (mut out, mut rng) = (Transcript::default(), Rng::with_seed(round as u64));
+                    let trace = Trace::record(panic_at, || script(variants, &mut rng, &mut out));
+                    (out.0, trace)
+                });
+            let what = match () {
+                () if marked.events.contains(&Event::OtherPanic) => "an unexpected panic",
+                () if actual != expected => "the values differ",
+                () if !marked.follows(&plain) => "the effects and drops differ",
+                () if marked.has_leak && !plain.has_leak => "a leak",
+                () => return Ok(plain.events.len()),
+            };
+            Err(format!(
+                "{what}, with variants {variants:?} and a panic at {panic_at:?}\n\
+                 {}plain:  {expected:?}\nmarked: {actual:?}",
+                plain.beside(&marked)
+            ))
+        };
+        let events = both(None)?;
+        for panic_at in rng.choose_multiple(0..events, 4) {
+            both(Some(panic_at))?;
+        }
+        counts.add("pairs of values", 1);
+    }
+    Ok(())
 }
 
 pub struct Pair {
@@ -109,33 +134,23 @@ pub struct Pair {
     pub largest_size: usize,
 }
 
-pub fn compare(counts: &mut Counts, pair: &Pair) {
+pub fn compare(counts: &mut Counts, pair: &Pair) -> Verdict {
     let Pair { plain, marked, extra_cells, layout, size, largest_size } = *pair;
-    assert!(size <= largest_size, "larger than {largest_size} bytes\n{layout}");
+    if size > largest_size {
+        return Err(format!("larger than {largest_size} bytes\n{layout}"));
+    }
     let count = extra_cells.len();
+    compare_scripts(counts, [plain, marked], count).map_err(|what| format!("{what}\n{layout}"))?;
     for round in 0..60.max(3 * count) {
-        let (seed, first) = (round as u64, round % count);
-        let variants =
-            [first, if round % 3 == 0 { first } else { Rng::with_seed(seed).usize(..count) }];
-        for panic_at in [usize::MAX, round / count % 8] {
-            let (expected, expected_events) = run(plain.script, variants, seed, panic_at);
-            let (actual, events) = run(marked.script, variants, seed, panic_at);
-            assert_eq!(actual.0, expected.0, "variants {variants:?}\n{layout}");
-            assert_eq!(
-                events, expected_events,
-                "variants {variants:?}, a panic at {panic_at}\n{layout}"
-            );
-        }
+        let variant = round % count;
         let [[least, _], [making, viewing]] =
-            [plain, marked].map(|subject| (subject.allocations)(first, seed));
-        let is_frugal = extra_cells[first].is_none_or(|extra| making <= least + extra);
-        assert!(
-            is_frugal && viewing == 0,
-            "variant {first} allocates {making} and {viewing}\n{layout}"
-        );
-        counts.add("pairs of values", 1);
+            [plain, marked].map(|subject| (subject.allocations)(variant, round as u64));
+        if viewing > 0 || extra_cells[variant].is_some_and(|extra| making > least + extra) {
+            return Err(format!("variant {variant} allocates {making} and {viewing}\n{layout}"));
+        }
     }
     counts.add("variants", count as u64);
     counts.add("enums that were packed", layout.is_packed().into());
     counts.add("enums that became smaller", (size < layout.plain_size()).into());
+    Ok(())
 }

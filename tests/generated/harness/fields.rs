@@ -8,7 +8,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use modcons::Pack;
 
-use crate::support::Tracked;
+use crate::trace::Tracked;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack)]
 pub enum Suit {

@@ -1,4 +1,4 @@
-//! Runs both copies of a generated function, and allows only the differences that the manual lists.
+//! Runs both copies of a generated function. Only `#[tailcall]` allows them to differ.
 
 use std::collections::BTreeMap;
 use std::fmt::Debug;
@@ -6,187 +6,244 @@ use std::fmt::Debug;
 use allocation_counter::opt_out;
 use bumpalo::Bump;
 
-use crate::Counts;
-use crate::rounds::{FRAMES, Round};
-use crate::support::{Event, assert_no_leak, counting_allocations, failing_at, logged};
-use crate::values::{Role, Sample, Source};
+use crate::rounds::{Calls, Round};
+use crate::trace::{self, Event, Trace, log};
+use crate::values::{Sample, Source};
+use crate::{Counts, Verdict};
 
 /// Enough levels for the record of a path to leave its inline word.
 const DEEP: u32 = 90;
-const FUELS: [u32; 8] = [1, 2, 3, 4, 5, 7, 12, DEEP];
-const PANICS_PER_RUN: usize = 8;
+
+/// The fuel of each run, and how many of its events at most are each made to panic.
+const RUNS: [(u32, usize); 8] = [
+    (1, usize::MAX),
+    (2, usize::MAX),
+    (3, usize::MAX),
+    (4, usize::MAX),
+    (5, 8),
+    (7, 8),
+    (12, 8),
+    (DEEP, 3),
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Order {
     Exact,
-    /// A `?` on an `Option` may exit early, and leaves no mark in the log.
-    MayExit,
-    /// `#[tailcall]` lets effects and drops move.
-    Consented,
+    /// Under `#[tailcall]`, what is alive is dropped before the call.
+    DropsMove,
+    /// So too, and operands after the call run before it.
+    OperandsMove,
+}
+
+/// What a successful call may allocate beyond the original.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Buffers {
+    /// Nothing with a destructor is left over at a call.
+    None,
+    /// All rounds are in one loop, whose buffers double.
+    Few,
+    /// Each call that stays a call begins a loop with buffers of its own.
+    Any,
 }
 
 /// What the first call is made from.
 pub struct Start<'a> {
     pub round: Round,
     pub arena: &'a Bump,
-    seed: u32,
-    fuel: u32,
+    pub inputs: Inputs,
+    pub lent: Lent,
 }
 
-impl Start<'_> {
-    pub fn input<T: Sample>(&self) -> T {
-        T::sample(&mut Source::new(self.seed, Role::Input), self.fuel + self.seed % 2)
+/// What the first call borrows mutably.
+#[derive(Debug, Default)]
+pub struct Lent {
+    pub counter: u32,
+    pub slots: [u32; 2],
+    pub stack: Vec<u32>,
+}
+
+pub struct Inputs(Source, u32);
+
+impl Inputs {
+    pub fn make<T: Sample>(&mut self) -> T {
+        T::sample(&mut self.0, self.1)
     }
 }
 
+pub type Show<'a> = &'a mut dyn FnMut(&dyn Debug);
+
 /// Calls one copy, and shows what it gave.
-pub type Entry = fn(Start, &mut dyn FnMut(&dyn Debug));
+pub type Entry = fn(Start, Show);
+
+pub struct Pair {
+    pub plain: Entry,
+    /// `None` if the attributes are off.
+    pub marked: Option<Entry>,
+    pub order: Order,
+    pub buffers: Buffers,
+}
 
 struct Run {
     value: Option<String>,
-    events: Vec<Event>,
-    allocations: u64,
-}
-
-fn run(entry: Entry, seed: u32, fuel: u32, panic_at: usize) -> Run {
-    let (mut value, mut allocations, arena) = (None, 0, Bump::with_capacity(1 << 17));
-    FRAMES.with_borrow_mut(Vec::clear);
-    let events = logged(|| {
-        assert_no_leak(|| {
-            let start = Start { round: Round::new(None, 0, seed, fuel), arena: &arena, seed, fuel };
-            let mut show = |result: &dyn Debug| opt_out(|| value = Some(format!("{result:?}")));
-            allocations =
-                counting_allocations(|| failing_at(panic_at, || entry(start, &mut show))).1;
-        });
-    });
-    Run { value, events, allocations }
+    trace: Trace,
+    calls: Calls,
 }
 
 impl Run {
-    fn has_failure(&self) -> bool {
-        self.events
-            .iter()
-            .any(|event| matches!(event, Event::Made(id) if Role::of(*id) == Role::Failure))
+    fn of(entry: Entry, seed: u32, fuel: u32, panic_at: Option<usize>) -> Self {
+        let (mut value, arena) = (None, Bump::with_capacity(1 << 16));
+        let trace = Trace::record(panic_at, || {
+            let inputs = Inputs(Source::new(trace::id(0, fuel, 2 * seed)), fuel + seed % 2);
+            entry(
+                Start {
+                    round: Round::first(seed, fuel),
+                    arena: &arena,
+                    inputs,
+                    lent: Lent::default(),
+                },
+                &mut |result| {
+                    log(Event::Returned);
+                    opt_out(|| value = Some(format!("{result:?}")));
+                },
+            );
+        });
+        Self { value, trace, calls: Calls::take() }
     }
 
-    /// The events that keep their order, and the drops of `loose` roles with the number of those before.
-    /// For the roles that may move `among_drops`, only effects are counted.
-    fn split(&self, loose: &[Role], among_drops: &[Role]) -> (Vec<Event>, Vec<(u32, usize)>) {
-        let (mut fixed, mut drops, mut effects) = (Vec::new(), Vec::new(), 0);
-        for &event in &self.events {
-            match event {
-                Event::Dropped(id) if loose.contains(&Role::of(id)) => {
-                    drops.push((
-                        id,
-                        if among_drops.contains(&Role::of(id)) { effects } else { fixed.len() },
-                    ));
-                }
-                _ => fixed.push(event),
-            }
-            effects += usize::from(matches!(event, Event::Effect(_)));
-        }
-        drops.sort_unstable();
-        (fixed, drops)
+    fn has(&self, event: Event) -> bool {
+        self.trace.events.contains(&event)
+    }
+
+    fn has_panic_in_destructor(&self) -> bool {
+        let mut pairs = self.trace.events.windows(2);
+        pairs.any(|pair| pair[0].is_drop() && pair[1] == Event::InjectedPanic)
     }
 
     fn sorted(&self) -> Vec<Event> {
-        let mut events = self.events.clone();
+        let mut events = self.trace.events.clone();
         events.sort_unstable();
         events
     }
 
-    /// The values that were not dropped once for each time that they were made.
-    fn unbalanced(&self) -> BTreeMap<u32, i32> {
-        let mut alive = BTreeMap::new();
-        for event in &self.events {
-            match *event {
-                Event::Made(id) => *alive.entry(id).or_default() += 1,
-                Event::Dropped(id) => _ = alive.entry(id).and_modify(|count| *count -= 1),
-                Event::Effect(_) => {}
-            }
-        }
-        alive.retain(|_, count| *count != 0);
-        alive
+    fn effects(&self) -> impl Iterator<Item = &Event> {
+        // A destructor may read, too.
+        let is_effect = |event: &&Event| !event.is_drop() && !matches!(event, Event::Read(_));
+        self.trace.events.iter().filter(is_effect)
+    }
+
+    /// The indices of the events from the first call to its return, or `most` of them.
+    fn places_to_panic(&self, most: usize) -> impl Iterator<Item = usize> {
+        let events = &self.trace.events;
+        let first = events.iter().position(|event| matches!(event, Event::Entered { .. }));
+        let end = events.iter().position(|event| *event == Event::Returned);
+        let all = first.unwrap_or(0)..end.unwrap_or(0);
+        let step = all.len().div_ceil(most).max(1);
+        all.rev().step_by(step)
     }
 }
 
-fn difference(
-    order: Order,
-    has_closure: bool,
-    plain: &Run,
-    marked: &Run,
-    is_deep: bool,
-) -> Option<&'static str> {
-    let may_have_exited = order == Order::MayExit || plain.value.is_none() || plain.has_failure();
-    if order == Order::Consented && may_have_exited {
-        // The two copies stop at different points.
-        return (!marked.unbalanced().is_empty()).then_some("what is dropped");
+fn first_of<const N: usize>(problems: [(bool, &'static str); N]) -> Option<&'static str> {
+    problems.into_iter().find_map(|(is_found, what)| is_found.then_some(what))
+}
+
+fn difference(order: Order, plain: &Run, marked: &Run) -> Option<&'static str> {
+    if plain.has(Event::OtherPanic) || marked.has(Event::OtherPanic) {
+        return Some("an unexpected panic");
     }
-    let loose: &[_] = if may_have_exited { &[Role::Input, Role::Field] } else { &[Role::Input] };
-    // Whether rustc drops a finished field before a temporary depends on how the constructor is nested.
-    // A panic may drop an input that an `Option` closure captured with the function, not the closure.
-    let among_drops = if has_closure && plain.value.is_none() { loose } else { &[Role::Field] };
-    let [(expected, expected_drops), (actual, drops)] =
-        [plain, marked].map(|run| run.split(loose, among_drops));
-    let is_on_time = |(&(id, position), &(_, expected)): (&(u32, usize), &(u32, usize))| {
-        position == expected || position < expected && Role::of(id) == Role::Input
+    let has_panic = plain.has(Event::InjectedPanic) || marked.has(Event::InjectedPanic);
+    let stop_apart = match order {
+        Order::Exact => false,
+        Order::DropsMove => has_panic,
+        Order::OperandsMove => has_panic || plain.has(Event::Failed),
     };
-    let is_in_order = actual == expected && drops.iter().zip(&expected_drops).all(is_on_time);
-    let problems = [
-        (marked.value != plain.value, "the result"),
-        (marked.sorted() != plain.sorted(), "which effects and drops happen"),
-        (order != Order::Consented && !is_in_order, "the order of effects and drops"),
-        (!may_have_exited && !is_deep && marked.allocations > plain.allocations, "allocations"),
-    ];
-    problems.into_iter().find_map(|(differs, what)| differs.then_some(what))
+    if stop_apart {
+        let (alive, may_leak) = (marked.trace.alive(), marked.has_panic_in_destructor());
+        return first_of([
+            (alive.values().any(|count| *count < 0), "a value is dropped twice"),
+            (!may_leak && (marked.trace.has_leak || !alive.is_empty()), "a leak"),
+        ]);
+    }
+    let is_in_order = match order {
+        Order::Exact => marked.trace.follows(&plain.trace),
+        Order::DropsMove => marked.effects().eq(plain.effects()),
+        Order::OperandsMove => true,
+    };
+    let has_other_events =
+        (order != Order::Exact || !is_in_order) && marked.sorted() != plain.sorted();
+    first_of([
+        (marked.value != plain.value, "the result differs"),
+        (has_other_events, "other effects or drops happen"),
+        (!is_in_order, "the order of effects and drops differs"),
+        (marked.trace.has_leak && !plain.trace.has_leak, "a leak"),
+    ])
 }
 
-pub fn compare(counts: &mut Counts, order: Order, has_closure: bool, plain: Entry, marked: Entry) {
-    // For each call in the source that ran, whether it ever looped.
-    let mut sites = BTreeMap::new();
-    for (seed, fuel) in (0..).zip(FUELS) {
-        let both = |panic_at| {
-            let (expected, actual) =
-                (run(plain, seed, fuel, panic_at), run(marked, seed, fuel, panic_at));
-            if let Some(what) = difference(order, has_closure, &expected, &actual, fuel == DEEP) {
-                let alike =
-                    expected.events.iter().zip(&actual.events).take_while(|(a, b)| a == b).count();
-                let [expected, actual] =
-                    [expected, actual].map(|Run { value, events, allocations }| {
-                        let (value, events) = (
-                            value.unwrap_or_default(),
-                            &events[alike..events.len().min(alike + 30)],
-                        );
-                        format!("{allocations} allocations, {events:x?}, {value:.300}")
-                    });
-                panic!(
-                    "{what}, with fuel {fuel} and a panic at {panic_at}. After {alike} events:\nplain:  {expected}\nmarked: {actual}"
-                );
-            }
-            (expected, actual)
-        };
-        let (expected, actual) = both(usize::MAX);
-        counts.add("runs", 1);
-        counts.add("runs that reused a cell", (actual.allocations < expected.allocations).into());
-        for frame in FRAMES.take() {
-            let Some(has_looped) = frame.has_looped else { continue };
-            counts.add("calls made", 1);
-            counts.add("calls made that looped", has_looped.into());
-            *sites.entry(frame.site).or_default() |= has_looped;
+fn waste(buffers: Buffers, fuel: u32, plain: &Run, marked: &Run) -> Option<&'static str> {
+    let allowed = match buffers {
+        _ if plain.has(Event::Failed) => None,
+        Buffers::None if fuel < DEEP => Some(0),
+        Buffers::None | Buffers::Few => Some(4 * u64::from(fuel.ilog2() + 2)),
+        Buffers::Any => None,
+    };
+    let extra = marked.trace.allocations.saturating_sub(plain.trace.allocations);
+    first_of([
+        (marked.calls.has_broken_promise(), "calls that must loop use up stack"),
+        (allowed.is_some_and(|allowed| extra > allowed), "too many allocations"),
+    ])
+}
+
+fn describe(what: &str, fuel: u32, panic_at: Option<usize>, runs: [&Run; 2]) -> String {
+    let ending = match panic_at.map(|index| (index, runs[0].has_panic_in_destructor())) {
+        Some((index, true)) => format!("on a panic in a destructor, at event {index}"),
+        Some((index, false)) => format!("on a panic, at event {index}"),
+        None if runs[0].has(Event::Failed) => "on an early exit".to_owned(),
+        None => "on return".to_owned(),
+    };
+    let [plain, marked] = runs.map(|Run { value, trace, .. }| {
+        format!(
+            "{} allocations, {:.300}",
+            trace.allocations,
+            value.as_deref().unwrap_or("no result")
+        )
+    });
+    let traces = runs[0].trace.beside(&runs[1].trace);
+    format!("{what} {ending}, with fuel {fuel}\n{traces}plain:  {plain}\nmarked: {marked}")
+}
+
+pub fn compare(counts: &mut Counts, pair: &Pair) -> Verdict {
+    let order = if pair.marked.is_some() { pair.order } else { Order::Exact };
+    let both = |seed, fuel, panic_at| {
+        let entries = [pair.plain, pair.marked.unwrap_or(pair.plain)];
+        let [plain, marked] = entries.map(|entry| Run::of(entry, seed, fuel, panic_at));
+        let is_whole = pair.marked.is_some() && panic_at.is_none();
+        let problem = difference(order, &plain, &marked)
+            .or_else(|| is_whole.then(|| waste(pair.buffers, fuel, &plain, &marked))?);
+        match problem {
+            Some(what) => Err(describe(what, fuel, panic_at, [&plain, &marked])),
+            None => Ok((plain, marked)),
         }
-        let effects =
-            expected.events.iter().filter(|event| !matches!(event, Event::Dropped(_))).count();
-        let panics = if fuel == DEEP { 1 } else { PANICS_PER_RUN };
-        // The last effects are the deepest, and the first only make the input.
-        for panic_at in (0..effects).rev().step_by(1 + effects / (2 * PANICS_PER_RUN)).take(panics)
-        {
-            both(panic_at);
+    };
+    // A difference with no panic is easier to read, so those runs come first.
+    let mut whole_runs = Vec::new();
+    for (seed, (fuel, _)) in (0..).zip(RUNS) {
+        whole_runs.push(both(seed, fuel, None)?);
+    }
+    // For each call in the source that ran, whether it ever looped.
+    let mut sites = BTreeMap::<_, bool>::new();
+    for ((seed, (fuel, panics)), (plain, marked)) in (0..).zip(RUNS).zip(whole_runs) {
+        counts.add("runs", 1);
+        let has_reused = marked.trace.allocations < plain.trace.allocations;
+        counts.add("runs that reused a cell", has_reused.into());
+        for (site, has_looped) in marked.calls.sites() {
+            *sites.entry(site).or_default() |= has_looped;
+        }
+        for index in plain.places_to_panic(panics) {
+            let is_in_destructor = both(seed, fuel, Some(index))?.0.has_panic_in_destructor();
             counts.add("runs with a panic", 1);
+            counts.add("runs with a panic in a destructor", is_in_destructor.into());
         }
     }
     counts.add("call sites reached", sites.len() as u64);
-    counts.add(
-        "call sites reached that looped",
-        sites.into_values().filter(|looped| *looped).count() as u64,
-    );
+    counts.add("call sites reached that looped", sites.into_values().map(u64::from).sum());
+    Ok(())
 }

@@ -6,14 +6,15 @@ mod data;
 pub mod enums;
 mod fields;
 pub mod functions;
+mod mimics;
+mod probes;
 mod rounds;
-#[path = "../../support/mod.rs"]
-mod support;
+mod trace;
 mod values;
 
 use std::collections::BTreeMap;
-use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
+use std::time::Duration;
 
 /// What every generated case uses.
 pub mod prelude {
@@ -25,16 +26,18 @@ pub mod prelude {
     pub use bumpalo::Bump;
     pub use fastrand::Rng;
     pub use modcons::{Deep, inline_union, stack_safe, tailrec_mod_constr};
-    pub use oracle::twice;
+    pub use oracle::{twice, unchanged};
 
     pub use crate::data::*;
     pub use crate::enums::{Transcript, Value};
     pub use crate::fields::*;
-    pub use crate::functions::Order;
+    pub use crate::functions::{Buffers, Order, Show, Start};
+    pub use crate::mimics::*;
+    pub use crate::probes::*;
     pub use crate::rounds::*;
-    pub use crate::support::Tracked;
+    pub use crate::trace::Tracked;
     pub use crate::values::*;
-    pub use crate::{Counts, hold, same};
+    pub use crate::{Counts, Verdict, hold, leave_if, same};
 }
 
 /// What was compared, by name. A program prints these, and the generator adds them up.
@@ -47,20 +50,32 @@ impl Counts {
     }
 }
 
-/// A case's name, and the function that panics if its two copies differ.
-pub type Case = (&'static str, fn(&mut Counts));
+/// How two copies differ, if they do. The first line sums it up.
+pub type Verdict = Result<(), String>;
 
-/// The `main` of a generated program.
+/// A case's name, and the function that compares its two copies.
+pub type Case = (&'static str, fn(&mut Counts) -> Verdict);
+
+/// The `main` of a generated program. It runs the one case that its argument names, so that a crash
+/// hides no other case.
 pub fn run(cases: &[Case]) -> ExitCode {
-    let (mut counts, mut code) = (Counts::default(), ExitCode::SUCCESS);
-    for (name, compare) in cases {
-        // If the case crashes, this is the last line.
-        println!("{name}");
-        if panic::catch_unwind(AssertUnwindSafe(|| compare(&mut counts))).is_err() {
-            eprintln!("{name} failed");
-            code = ExitCode::FAILURE;
-        }
+    let wanted = std::env::args().nth(1).unwrap_or_default();
+    let (_, compare) = cases.iter().find(|(name, _)| *name == wanted).expect("the name of a case");
+    std::thread::spawn(|| {
+        std::thread::sleep(Duration::from_secs(60));
+        println!("it does not end");
+        std::process::exit(1);
+    });
+    let mut counts = Counts::default();
+    if let Err(difference) = compare(&mut counts) {
+        println!("{difference}");
+        return ExitCode::FAILURE;
     }
     counts.0.iter().for_each(|(name, count)| println!("{name}={count}"));
-    code
+    ExitCode::SUCCESS
+}
+
+/// The body of a hostile method.
+pub fn captured(method: &str) {
+    panic!("the user's `{method}` is called");
 }

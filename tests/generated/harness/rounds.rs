@@ -1,8 +1,11 @@
 //! Follows the calls of a generated function: how deep they go, which way they branch, which loop.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use allocation_counter::opt_out;
+
+use crate::trace::{self, Event, log};
 
 /// One run of a function's body. All choices depend on this alone, and so not on the order of calls.
 #[derive(Clone, Copy)]
@@ -19,63 +22,66 @@ impl At {
     pub(crate) fn hash(self, site: u32) -> u32 {
         fastrand::Rng::with_seed(u64::from(self.path) << 32 | u64::from(site)).u32(..)
     }
+
+    pub(crate) fn id(self, site: u32) -> u32 {
+        trace::id(site, self.fuel, self.hash(site))
+    }
 }
 
-/// The first parameter of each function. Only a loop drops it before the next call begins.
+/// The first parameter of each function. It has no destructor, so it gives a loop nothing to keep.
 pub struct Round(At);
 
-pub(crate) struct Frame {
+struct Frame {
     caller: Option<usize>,
-    pub site: u32,
-    is_alive: bool,
+    site: u32,
+    must_loop: bool,
     /// Set when the call begins.
-    pub has_looped: Option<bool>,
-    function: u32,
-    stack_pointer: usize,
+    stack_pointer: Option<usize>,
 }
 
-thread_local!(pub(crate) static FRAMES: RefCell<Vec<Frame>> = const { RefCell::new(Vec::new()) });
+thread_local!(static FRAMES: RefCell<Vec<Frame>> = const { RefCell::new(Vec::new()) });
 
 impl Round {
-    pub(crate) fn new(caller: Option<usize>, site: u32, path: u32, fuel: u32) -> Self {
+    pub(crate) fn first(seed: u32, fuel: u32) -> Self {
+        Self::new(
+            Frame { caller: None, site: 0, must_loop: false, stack_pointer: None },
+            seed,
+            fuel,
+        )
+    }
+
+    fn after(at: At, site: u32, must_loop: bool, fuel: u32) -> Self {
+        let frame = Frame { caller: Some(at.frame), site, must_loop, stack_pointer: None };
+        Self::new(frame, at.hash(site), fuel)
+    }
+
+    fn new(frame: Frame, path: u32, fuel: u32) -> Self {
         FRAMES.with_borrow_mut(|frames| {
-            let (function, stack_pointer) = (0, 0);
-            let frame =
-                Frame { caller, site, is_alive: true, has_looped: None, function, stack_pointer };
             opt_out(|| frames.push(frame));
             Self(At { path, fuel, frame: frames.len() - 1 })
         })
     }
 }
 
-impl Drop for Round {
-    fn drop(&mut self) {
-        FRAMES.with_borrow_mut(|frames| frames[self.0.frame].is_alive = false);
-    }
+pub fn call(at: At, site: u32) -> Round {
+    Round::after(at, site, false, at.fuel - 1)
 }
 
-pub fn call(at: At, site: u32) -> Round {
-    Round::new(Some(at.frame), site, at.hash(site), at.fuel - 1)
+/// A call that the manual promises to make in constant stack.
+pub fn looping_call(at: At, site: u32) -> Round {
+    Round::after(at, site, true, at.fuel - 1)
 }
 
 /// A call beside the main one. It has little fuel, so that the work stays linear.
 pub fn side_call(at: At, site: u32) -> Round {
-    Round::new(Some(at.frame), site, at.hash(site), (at.fuel - 1).min(1))
+    Round::after(at, site, false, (at.fuel - 1).min(1))
 }
 
-/// Begins a body. Panics if calls that all looped have led back to `function` on more stack.
-pub fn enter(round: &Round, function: u32) -> At {
+/// Begins a body.
+pub fn enter(round: Round, function: u32) -> At {
     let (at, stack_pointer) = (round.0, psm::stack_pointer().addr());
-    let earlier = FRAMES.with_borrow_mut(|frames| {
-        let has_looped = frames[at.frame].caller.map(|caller| !frames[caller].is_alive);
-        frames[at.frame] = Frame { has_looped, function, stack_pointer, ..frames[at.frame] };
-        let looped_from = |frame: &&Frame| {
-            frame.caller.filter(|_| frame.has_looped == Some(true)).map(|caller| &frames[caller])
-        };
-        let mut callers = std::iter::successors(Some(&frames[at.frame]), looped_from).skip(1);
-        callers.find(|frame| frame.function == function).map(|frame| frame.stack_pointer)
-    });
-    assert!(earlier.is_none_or(|earlier| earlier == stack_pointer), "the loop uses up stack");
+    FRAMES.with_borrow_mut(|frames| frames[at.frame].stack_pointer = Some(stack_pointer));
+    log(Event::Entered { function, fuel: at.fuel });
     at
 }
 
@@ -89,4 +95,38 @@ pub fn rarely(at: At, site: u32) -> bool {
 
 pub fn either(at: At, site: u32) -> bool {
     at.hash(site).is_multiple_of(2)
+}
+
+/// The calls of one run.
+pub(crate) struct Calls(Vec<Frame>);
+
+impl Calls {
+    /// Those since this was last called.
+    pub fn take() -> Self {
+        Self(FRAMES.take())
+    }
+
+    fn and_callers<'a>(&'a self, frame: &'a Frame) -> impl Iterator<Item = &'a Frame> {
+        std::iter::successors(Some(frame), |frame| Some(&self.0[frame.caller?]))
+    }
+
+    /// The site of each recursive call, and whether it ran where one of its callers had.
+    pub fn sites(&self) -> impl Iterator<Item = (u32, bool)> {
+        let begun = |frame: &&Frame| frame.caller.is_some() && frame.stack_pointer.is_some();
+        self.0.iter().filter(begun).map(|frame| {
+            let mut callers = self.and_callers(frame).skip(1);
+            (frame.site, callers.any(|caller| caller.stack_pointer == frame.stack_pointer))
+        })
+    }
+
+    /// Whether calls that must loop went on to ever new places on the stack.
+    pub fn has_broken_promise(&self) -> bool {
+        // Each function of a loop may have a frame of its own, and another for its first round.
+        const PLACES_IN_ONE_LOOP: usize = 8;
+        self.0.iter().any(|frame| {
+            let in_loop = self.and_callers(frame).take_while(|frame| frame.must_loop);
+            let places: BTreeSet<_> = in_loop.filter_map(|frame| frame.stack_pointer).collect();
+            places.len() > PLACES_IN_ONE_LOOP
+        })
+    }
 }

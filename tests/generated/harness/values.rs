@@ -1,4 +1,4 @@
-//! The effects and values of a generated function. A value's id says when it may be dropped.
+//! The effects and values of a generated function.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -8,34 +8,18 @@ use modcons::Deep;
 
 use crate::data::{Failure, Link, Node, Noisy, Scope, Tree, Word};
 use crate::rounds::{At, rarely};
-use crate::support::{Tracked, effect};
+use crate::trace::{self, Event, Tracked, effect, log};
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Role {
-    /// Dropped exactly when the original drops it.
-    Guard,
-    /// An early exit may drop it in another order.
-    Field,
-    /// May be dropped sooner.
-    Input,
-    /// Marks an early exit, and is dropped as a guard is.
-    Failure,
-}
-
-pub(crate) const ROLE_BITS: u32 = 3;
-
-impl Role {
-    pub(crate) fn of(id: u32) -> Self {
-        [Self::Guard, Self::Field, Self::Input, Self::Failure][(id & ROLE_BITS) as usize]
-    }
-}
-
-/// Where the parts of one sample come from.
-pub struct Source(Rng, Role);
+/// Where the parts of one sample come from. Their ids all have the site and fuel of the first.
+pub struct Source(Rng, u32);
 
 impl Source {
-    pub(crate) fn new(seed: u32, role: Role) -> Self {
-        Self(Rng::with_seed(seed.into()), role)
+    pub(crate) fn new(id: u32) -> Self {
+        Self(Rng::with_seed(id.into()), id)
+    }
+
+    pub(crate) fn next_id(&mut self) -> u32 {
+        trace::id(self.1 >> 14, self.1 >> 24, self.0.u32(..))
     }
 
     fn any<T: Sample>(&mut self, length: u32) -> T {
@@ -60,15 +44,14 @@ macro_rules! samples {
 samples! {
     () = |_, _| ();
     bool = |source, _| source.0.bool();
-    u32 = |source, _| effect(source.0.u32(..));
-    Tracked = |source, _| Tracked::new(source.0.u32(..) & !ROLE_BITS | source.1 as u32);
+    u32 = |source, _| effect(source.next_id());
+    Tracked = |source, _| Tracked::new(source.next_id());
     Box<Tree> = |source, length| Box::new(source.any(length));
     Rc<Tree> = |source, length| Rc::new(source.any(length));
     Arc<Tree> = |source, length| Arc::new(source.any(length));
     Deep<Box<Tree>> = |source, length| Deep::new(source.any(length));
-    (Tracked, Tree) = |source, length| (source.any(0), source.any(length));
+    Deep<Rc<Tree>> = |source, length| Deep::new(source.any(length));
     Box<(Tracked, Tree)> = |source, length| Box::new(source.any(length));
-    [Tree; 2] = |source, length| [source.any(0), source.any(length)];
     Box<[Tree; 2]> = |source, length| Box::new(source.any(length));
     Node = |source, length| Node { value: source.any(0), next: source.any(length), side: Tree::Nil };
     Box<Node> = |source, length| Box::new(source.any(length));
@@ -83,28 +66,41 @@ samples! {
         (Some(rest), 0) => Word::Fork(source.any(rest), source.any(0), Word::Small(1)),
         (Some(rest), _) => Word::Cons(source.any(0), source.any(rest)),
     };
-    Tree = |source, length| match (length.checked_sub(1), source.0.u8(..12)) {
+    Tree = |source, length| match (length.checked_sub(1), source.0.u8(..16)) {
         (None, _) => Tree::Leaf(source.any(0)),
         (Some(rest), 0) => Tree::Fork(source.any(rest), source.any(0), source.any(0)),
         (Some(rest), 1) => Tree::Shared(source.any(0), source.any(rest)),
         (Some(rest), 2) => Tree::Deep(source.any(0), source.any(rest)),
         (Some(rest), 3) => Tree::Pair(source.any(rest)),
+        (Some(rest), 4) => Tree::Named { first: source.any(0), rest: source.any(rest), last: 0 },
         (Some(rest), _) => Tree::Cons(source.any(0), source.any(rest)),
     };
 }
 
-/// A value for the result.
-pub fn made<T: Sample>(at: At, site: u32) -> T {
-    Source::new(at.hash(site), Role::Field).any(at.hash(site) % 2)
+impl<A: Sample, B: Sample> Sample for (A, B) {
+    fn sample(source: &mut Source, length: u32) -> Self {
+        (source.any(0), source.any(length))
+    }
 }
 
-/// A value for an argument.
+impl<T: Sample, const N: usize> Sample for [T; N] {
+    fn sample(source: &mut Source, length: u32) -> Self {
+        std::array::from_fn(|index| source.any(if index + 1 == N { length } else { 0 }))
+    }
+}
+
+/// A value for the result.
+pub fn made<T: Sample>(at: At, site: u32) -> T {
+    Source::new(at.id(site)).any(at.hash(site) % 2)
+}
+
+/// A value for an argument, with parts to take.
 pub fn given<T: Sample>(at: At, site: u32) -> T {
-    Source::new(at.hash(site), Role::Input).any(2)
+    Source::new(at.id(site)).any(2)
 }
 
 pub fn guard(at: At, site: u32) -> Tracked {
-    Source::new(at.hash(site), Role::Guard).any(0)
+    Tracked::new(at.id(site))
 }
 
 /// A stand-in for a guard that has no destructor.
@@ -121,7 +117,8 @@ pub fn harmless(at: At, site: u32) -> Harmless {
 }
 
 pub fn failure(at: At, site: u32) -> Failure {
-    Failure(Source::new(at.hash(site), Role::Failure).any(0))
+    log(Event::Failed);
+    Failure(guard(at, site))
 }
 
 pub fn fallible(at: At, site: u32) -> Result<u32, Failure> {
@@ -133,7 +130,7 @@ pub fn usually(at: At, site: u32) -> Option<u32> {
 }
 
 pub fn note(at: At, site: u32) -> u32 {
-    effect(at.hash(site))
+    effect(at.id(site))
 }
 
 pub fn noted<T>(value: T, at: At, site: u32) -> T {
@@ -145,7 +142,17 @@ pub fn noted<T>(value: T, at: At, site: u32) -> T {
 #[macro_export]
 macro_rules! hold {
     ($guard:expr) => {
-        let _held = $guard;
+        let __held = $guard;
+    };
+}
+
+/// A macro that returns, though its call does not show it.
+#[macro_export]
+macro_rules! leave_if {
+    ($test:expr, $value:expr) => {
+        if $test {
+            return $value;
+        }
     };
 }
 

@@ -1,26 +1,41 @@
 //! Writes random functions and enums, compiles each with and without the attributes of modcons, and
 //! compares what the two copies do.
 
+mod batch;
 mod choice;
 mod enums;
 mod functions;
-mod program;
+mod hostile;
+mod options;
+mod report;
+mod text;
+mod toolchain;
 
 use std::process::ExitCode;
 
 use fastrand::Rng;
-use harness::Counts;
 
-use self::program::{Outcome, Toolchain};
+use self::batch::{Batch, Case};
+use self::hostile::Vocabulary;
+use self::options::Options;
+use self::report::Report;
+use self::toolchain::{Outcome, Toolchain};
 
-const USAGE: &str = "usage: cargo run -p generated -- SEED FUNCTIONS ENUMS [--sanitize]";
+struct Kind {
+    name: &'static str,
+    /// Writes a case, and counts the functions or enums in it.
+    generate: fn(&mut Rng, &Vocabulary) -> (String, usize),
+    /// How many go into one program.
+    batch_size: usize,
+    /// Whether a compile error is as good as the same answer.
+    may_be_refused: bool,
+}
 
-/// Writes a case, and counts the functions or enums in it.
-type Generator = fn(&mut Rng) -> (String, usize);
-
-/// What is generated, and how many go into one program.
-const KINDS: [(&str, Generator, usize); 2] =
-    [("functions", functions::case, 200), ("enums", enums::case, 50)];
+const KINDS: [Kind; 3] = [
+    Kind { name: "function", generate: functions::case, batch_size: 100, may_be_refused: false },
+    Kind { name: "lying", generate: functions::lying_case, batch_size: 20, may_be_refused: true },
+    Kind { name: "enum", generate: enums::case, batch_size: 25, may_be_refused: false },
+];
 
 fn main() -> ExitCode {
     run().map_or_else(
@@ -33,29 +48,68 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Outcome {
-    let mut arguments: Vec<_> = std::env::args().skip(1).collect();
-    let has_sanitizer = arguments.pop_if(|last| last == "--sanitize").is_some();
-    let numbers: Result<Vec<usize>, _> =
-        arguments.iter().map(|argument| argument.parse()).collect();
-    let Ok(&[seed, functions, enums]) = numbers.as_deref() else { return Err(USAGE.into()) };
+    let options = Options::parse(std::env::args().skip(1))?;
+    let (toolchain, mut report) = (Toolchain::build(options.has_sanitizer)?, Report::default());
+    let amounts = [options.functions, options.functions / 10, options.enums];
+    for (stream, (kind, wanted)) in (0..).zip(KINDS.iter().zip(amounts)) {
+        if wanted > 0 && options.only.as_ref().is_none_or(|only| only.starts_with(kind.name)) {
+            let rng = Rng::with_seed(options.seed ^ stream << 60);
+            kind.check(rng, wanted, &options, &toolchain, &mut report)?;
+        }
+    }
+    report.conclude(&options)
+}
 
-    let (toolchain, mut counts) = (Toolchain::build(has_sanitizer)?, Counts::default());
-    for ((kind, generate, batch_size), wanted) in KINDS.into_iter().zip([functions, enums]) {
-        let (mut rng, mut written) = (Rng::with_seed(seed as u64), 0);
-        for batch in 0..wanted.div_ceil(batch_size) {
-            let mut cases = Vec::new();
-            while written < wanted.min((batch + 1) * batch_size) {
-                let (source, count) = generate(&mut rng.fork());
-                cases.push((format!("case{written}"), source));
+impl Kind {
+    fn check(
+        &self,
+        mut rng: Rng,
+        wanted: usize,
+        options: &Options,
+        toolchain: &Toolchain,
+        report: &mut Report,
+    ) -> Outcome {
+        let vocabulary =
+            if options.is_tame { Vocabulary::default() } else { self.harvest(toolchain)? };
+        let (mut written, mut number) = (0, options.seed);
+        while written < wanted {
+            let (mut cases, end) =
+                (Vec::new(), wanted.min((written / self.batch_size + 1) * self.batch_size));
+            while written < end {
+                let (source, count) = (self.generate)(&mut rng.fork(), &vocabulary);
+                cases.push(Case::new(format!("{}{written}", self.name), &source));
                 written += count;
             }
+            cases.retain(|case| options.only.as_ref().is_none_or(|only| *only == case.name));
             // The two drop the temporaries of tails and of `if let` at different times.
-            let edition = ["2021", "2024"][(seed + batch) % 2];
-            toolchain.run(&format!("{kind}-{seed}-{batch}"), edition, &cases, &mut counts)?;
-            eprintln!("{written} {kind} agree");
+            let edition = if number % 2 == 0 { "2021" } else { "2024" };
+            number += 1;
+            let Some(first) = cases.first() else { continue };
+            let name = format!("{}-{}", options.seed, first.name);
+            Batch::new(toolchain, &name, edition)?.check(
+                cases,
+                self.may_be_refused,
+                options,
+                report,
+            )?;
+            eprintln!(
+                "{} cases up to {written}: {} failures so far",
+                self.name,
+                report.failures.len()
+            );
         }
-        counts.add(kind, written as u64);
+        Ok(())
     }
-    counts.0.iter().for_each(|(name, count)| println!("{count:>10} {name}"));
-    Ok(())
+
+    /// The names in the expansions of a fixed sample, so that they follow the macros as they change.
+    fn harvest(&self, toolchain: &Toolchain) -> Outcome<Vocabulary> {
+        let mut rng = Rng::with_seed(0);
+        let sample = (0..self.batch_size / 2).map(|number| {
+            let source = (self.generate)(&mut rng.fork(), &Vocabulary::default()).0;
+            Case::new(format!("v{number}"), &source)
+        });
+        let sample: Vec<_> = sample.collect();
+        let [plain, marked] = Batch::new(toolchain, "sample", "2024")?.expand(&sample)?;
+        Vocabulary::harvest(&plain, &marked)
+    }
 }

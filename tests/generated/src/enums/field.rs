@@ -53,7 +53,7 @@ const FIXED: &[(&str, &str, u32, Access)] = {
         ("", "Box<T>", 48, Target),
         ("", "Box<str>", 112, ReadOnly),
         ("", "Box<[Tracked]>", 112, ReadOnly),
-        ("", "Box<dyn std::fmt::Debug>", 112, ReadOnly),
+        ("", "Box<dyn ::std::fmt::Debug>", 112, ReadOnly),
         ("", "Rc<Tracked>", 45, ReadOnly),
         ("", "Rc<T>", 45, ReadOnly),
         ("", "Rc<str>", 112, ReadOnly),

@@ -7,6 +7,7 @@ use fastrand::Rng;
 
 use self::field::{Field, WHOLE};
 use crate::choice::Choose;
+use crate::hostile::Vocabulary;
 
 struct Variant {
     fields: Vec<Field>,
@@ -21,8 +22,8 @@ struct Enum {
 }
 
 /// The source of a case, and the number of its enums.
-pub fn case(rng: &mut Rng) -> (String, usize) {
-    (Enum::random(rng).source(), 1)
+pub fn case(rng: &mut Rng, vocabulary: &Vocabulary) -> (String, usize) {
+    (Enum::random(rng).source(rng, vocabulary), 1)
 }
 
 impl Variant {
@@ -147,7 +148,7 @@ impl Enum {
         (format!("<{}>", parameters.join(", ")), format!("<{}>", arguments.join(", ")))
     }
 
-    fn source(&self) -> String {
+    fn source(&self, rng: &mut Rng, vocabulary: &Vocabulary) -> String {
         let (parameters, arguments) = self.generics();
         let (mut marked, mut plain, mut boxed, mut extra_cells) =
             <(String, String, String, String)>::default();
@@ -175,21 +176,29 @@ impl Enum {
         let option = self.size.map_or(String::new(), |size| format!("(size = {size})"));
         let limit = self.size.map_or(String::new(), |size| format!(".min({size})"));
         let (union_methods, plain_methods) = (self.methods(true), self.methods(false));
+        let definitions = format!(
+            "#[cfg(not(plain))]\n#[inline_union{option}]\n#[derive({derives})]\n\
+             pub enum Union{parameters} {{\n{marked}}}\n\
+             #[derive({derives})]\npub enum Plain{parameters} {{\n{plain}}}\n"
+        );
+        // The hostile items are private, so only the expansion meets them.
+        let definitions = vocabulary.surround(rng, &definitions, false);
         format!(
-            "const COUNT: usize = {count};\n\n\
-             #[inline_union{option}]\n#[derive({derives})]\nenum Union{parameters} {{\n{marked}}}\n\n\
-             #[derive({derives})]\nenum Plain{parameters} {{\n{plain}}}\n\n\
-             enum WithBoxes{parameters} {{\n{boxed}}}\n\n\
-             impl Value for Union{arguments} {{\n{union_methods}}}\n\n\
-             impl Value for Plain{arguments} {{\n{plain_methods}}}\n\n\
-             pub fn compare(counts: &mut Counts) {{\n\
+            "const COUNT: usize = {count};\n\
+             mod definitions {{\nuse ::harness::prelude::*;\n{definitions}}}\nuse definitions::*;\n\
+             enum WithBoxes{parameters} {{\n{boxed}}}\n\
+             #[cfg(not(plain))]\nimpl Value for Union{arguments} {{\n{union_methods}}}\n\
+             impl Value for Plain{arguments} {{\n{plain_methods}}}\n\
+             #[cfg(plain)]\npub fn compare(counts: &mut Counts) -> Verdict {{\n\
+             harness::enums::compare_scripts(counts, [harness::enums::Subject::of::<Plain{arguments}>(); 2], COUNT)\n}}\n\
+             #[cfg(not(plain))]\npub fn compare(counts: &mut Counts) -> Verdict {{\n\
              harness::enums::compare(counts, &harness::enums::Pair {{\n\
              plain: harness::enums::Subject::of::<Plain{arguments}>(),\n\
              marked: harness::enums::Subject::of::<Union{arguments}>(),\n\
              extra_cells: &[{extra_cells}],\n\
              layout: <Union{arguments}>::LAYOUT,\n\
              size: size_of::<Union{arguments}>(),\n\
-             largest_size: size_of::<WithBoxes{arguments}>(){limit},\n}});\n}}\n"
+             largest_size: size_of::<WithBoxes{arguments}>(){limit},\n}})\n}}\n"
         )
     }
 }

@@ -1,7 +1,8 @@
-//! The expressions that lead to a call: branches, patterns and constructors, nested at random.
+//! The expressions that lead to a call: branches and constructors, nested at random.
 
-use super::Wrapper;
-use super::types::{self, Constructor, LINK, PATTERNS, Step, Ty, fill};
+use super::group::Wrapper;
+use super::parameters::Extra;
+use super::types::{self, Constructor, LINK, Step, Ty, fill};
 use super::writer::{Code, Goal, Position, Variable, Writer};
 use crate::choice::Choose;
 
@@ -13,21 +14,21 @@ impl Writer<'_> {
             return self.constructed(goal, position);
         }
         position.depth -= 1;
-        match self.rng.u8(..20) {
-            0..6 => {
+        match self.rng.u8(..24) {
+            0..6 | 20.. => {
                 let statement = self.statement(&mut position);
                 self.recursive(goal, position).after(&statement)
             }
             6..12 => self.matched(goal, position),
             12..16 => self.branched(goal, &position).into(),
-            16 if self.group.has_obstacles => self.hidden(goal, position),
+            16 if self.group.has_obstacles() => self.hidden(goal, position),
             17 => self.named(goal, position),
             _ => self.constructed(goal, position),
         }
     }
 
     /// The other branch: a call if the body may still split, and otherwise a base case.
-    fn alternative(&mut self, goal: Goal, position: &Position) -> (Code, bool) {
+    pub fn alternative(&mut self, goal: Goal, position: &Position) -> (Code, bool) {
         if self.splits == 0 {
             return (self.finished(goal, &mut position.clone()).into(), false);
         }
@@ -69,51 +70,12 @@ impl Writer<'_> {
         }
     }
 
-    pub fn matched(&mut self, goal: Goal, mut position: Position) -> Code {
-        let mut patterns = PATTERNS.to_vec();
-        self.rng.shuffle(&mut patterns);
-        let found = patterns
-            .into_iter()
-            .find_map(|pattern| Some((pattern, self.take(pattern.0, &mut position, false)?)));
-        let Some(((_, scrutinee, pattern, fields), (value, is_input))) = found else {
-            return self.recursive(goal, position);
-        };
-        let mut inside = position.clone();
-        let names = fields.iter().map(|ty| {
-            let place = self.name();
-            if self.rng.one_in(10) {
-                return "_".to_owned();
-            }
-            inside.variables.push(Variable { place: place.clone(), ty, is_input });
-            place
-        });
-        let (pattern, scrutinee) =
-            (fill(pattern, &names.collect::<Vec<_>>()), fill(scrutinee, &[value]));
-        let main = self.recursive(goal, inside);
-        if position.may_exit && self.rng.one_in(3) {
-            let exit = self.finished(Goal::Result, &mut position);
-            return main
-                .after(&format!("let ({pattern}) = {scrutinee} else {{ return {exit} }};\n"));
-        }
-        let other = self.alternative(goal, &position).0;
-        Code::from(match self.rng.pick(&["if", "_", "_other"]) {
-            "if" => {
-                format!("if let {pattern} = {scrutinee} {} else {}", main.block(), other.block())
-            }
-            rest => format!(
-                "match {scrutinee} {{\n{pattern} => {},\n{rest} => {},\n}}",
-                main.expression(),
-                other.expression()
-            ),
-        })
-    }
-
     /// A context in which a call must stay a call.
     fn hidden(&mut self, goal: Goal, mut position: Position) -> Code {
         let template = match self.rng.u8(..3) {
             // A wrapped result needs its `?`.
             0 if self.group.wrapper == Wrapper::None => {
-                position.enter_closure();
+                position.enter_closure(goal);
                 format!("(|| -> {} {{ $ }})()", self.type_of(goal))
             }
             1 => "same!($)".to_owned(),
@@ -125,13 +87,14 @@ impl Writer<'_> {
 
     fn type_of(&self, goal: Goal) -> String {
         match goal {
-            Goal::Result => self.group.wrapped(self.returns()),
+            Goal::Result => self.group.wrapped(self.returns(), "_"),
             Goal::Value { ty, .. } => ty.to_owned(),
         }
     }
 
     fn named(&mut self, goal: Goal, mut position: Position) -> Code {
-        let later = if self.obstructs(5) { self.harness("note") + ";\n" } else { String::new() };
+        let later =
+            if self.obstructs(3) { self.later_statement(&mut position) } else { String::new() };
         position.may_consent &= later.is_empty() && self.returns() != "()";
         let (name, Code { statements, value }) = (self.name(), self.recursive(goal, position));
         Code {
@@ -140,21 +103,30 @@ impl Writer<'_> {
         }
     }
 
+    /// What follows a named call. The call cannot move a variable that this reads.
+    fn later_statement(&mut self, position: &mut Position) -> String {
+        match (self.rng.u8(..3), self.rng.choice(0..position.variables.len())) {
+            (0, Some(index)) => self.peek(&position.variables.remove(index).place) + ";\n",
+            (1, _) => format!("let {} = {};\n", self.name(), self.guard()),
+            _ => self.harness("note") + ";\n",
+        }
+    }
+
     /// Takes one step from `goal` towards the call.
     fn constructed(&mut self, goal: Goal, mut position: Position) -> Code {
         let Goal::Value { ty, callee, steps } = goal else { return self.result(position) };
         let returned = self.group.functions[callee].returns;
         let may_try =
-            position.may_exit && self.group.wrapper == Wrapper::None && !self.group.may_consent;
+            position.may_try && self.group.wrapper == Wrapper::None && !self.group.may_consent();
         if may_try
             && types::option_of(self.returns()).is_some()
             && types::option_of(returned) == Some(ty)
             && self.rng.one_in(6)
         {
-            self.order = "MayExit";
             return (self.main_call(callee, position) + "?").into();
         }
-        let mut ways: Vec<_> = types::steps_from(ty).collect();
+        let mut ways: Vec<_> =
+            types::steps_from(ty).filter(|(way, _)| self.can_write(way)).collect();
         if self.group.wrapper != Wrapper::None {
             ways.retain(|(constructor, _)| constructor.step != Step::Closure);
         }
@@ -168,13 +140,16 @@ impl Writer<'_> {
             let nearest = ways.iter().map(distance).min().unwrap_or(0);
             ways.retain(|way| distance(way) <= nearest + 2 * usize::from(steps > 0));
         }
-        let (constructor, hole) = self.rng.pick(&ways);
+        let closure = ways.iter().copied().find(|(way, _)| way.step == Step::Closure);
+        let closure = closure.filter(|_| steps > 0 && self.hides_return());
+        let (constructor, hole) = closure.unwrap_or_else(|| self.rng.pick(&ways));
+        self.has_leftovers |= constructor.template.contains("..");
         let inner =
             Goal::Value { ty: constructor.fields[hole], callee, steps: steps.saturating_sub(1) };
         position.is_in_union |= ty == "Word";
         // With no pointer only a union's own variants loop, and `Deep::new` only right around a `new`.
-        position.may_consent &=
-            !["Word::Tree($, $)", "Deep::new($)"].contains(&constructor.template);
+        position.may_consent &= !constructor.is_mimic
+            && !["Word::Tree($, $)", "Deep::new($)"].contains(&constructor.template);
         position.is_behind_pointer |= constructor.has_pointer();
         match constructor.step {
             Step::Build => self.built(constructor, hole, inner, position),
@@ -184,13 +159,13 @@ impl Writer<'_> {
     }
 
     fn result(&mut self, position: Position) -> Code {
-        let (ty, count) = (self.returns(), self.group.functions.len());
-        let callee =
-            if self.rng.bool() { (self.current + 1) % count } else { self.rng.usize(..count) };
+        let (ty, callee) = (self.returns(), self.callee());
         let goal =
             Goal::Value { ty, callee, steps: self.rng.weighted(&[(1, 0), (4, 1), (1, 2), (1, 4)]) };
         if self.group.wrapper != Wrapper::None {
-            if self.group.functions[callee].returns == ty && self.rng.one_in(5) {
+            let is_alike =
+                self.group.functions[callee].returns == ty && !self.group.has_two_errors();
+            if is_alike && self.rng.one_in(5) {
                 return self.main_call(callee, position).into();
             }
             // `Ok(call()?)` has no constructor for the `?` to pass.
@@ -205,7 +180,7 @@ impl Writer<'_> {
         let value = match (ty, self.rng.u8(..3)) {
             ("bool", 0) => return format!("{rarely} || {{ {statements}{value} }}").into(),
             ("bool", 1) => return format!("!{rarely} && {{ {statements}{value} }}").into(),
-            ("u32", 0) if !self.group.may_consent => {
+            ("u32", 0) if !self.group.may_consent() => {
                 format!("({value}) ^ {}", self.harness("note"))
             }
             ("()", 0) if statements.is_empty() => format!("{{ {value}; }}"),
@@ -220,13 +195,14 @@ impl Writer<'_> {
             // Beside a pointer the variant is taken for a pattern, which rustc refuses.
             _ if position.is_behind_pointer && position.is_in_union => "#[tailcall(false)] ",
             true => {
-                self.order = "Consented";
+                self.has_consented = true;
                 "#[tailcall] "
             }
             false if self.obstructs(25) => "#[tailcall(false)] ",
             false => "",
         };
-        marker.to_owned() + &self.call(callee, "call", &mut position)
+        let round = if marker == "#[tailcall] " { "looping_call" } else { "call" };
+        marker.to_owned() + &self.call(callee, round, &mut position)
     }
 
     fn built(
@@ -255,6 +231,7 @@ impl Writer<'_> {
                 before += &self.binding(&name, ty, &value);
                 operands.push(name);
             } else {
+                self.has_late_operand |= at > hole && value.contains('(');
                 operands.push(value);
             }
         }
@@ -280,15 +257,15 @@ impl Writer<'_> {
         inner: Goal,
         mut position: Position,
     ) -> Code {
-        let (name, taken) = (self.name(), self.take(node, &mut position, true));
-        let value =
-            taken.map_or_else(|| self.harness(&format!("given::<{node}>")), |(value, _)| value);
+        let (name, taken) = (self.name(), self.take(node, &mut position));
+        let value = taken.unwrap_or_else(|| self.harness(&format!("given::<{node}>")));
         let link = constructor.fields[0];
         let place = format!(
             "{name}.next{}",
             if link == LINK && self.rng.one_in(3) { "" } else { ".take()" }
         );
-        position.variables.push(Variable { place, ty: link, is_input: true });
+        position.variables.push(Variable::new(&place, link));
+        self.has_leftovers = true;
         position.may_consent = false;
         let assigned = self.recursive(inner, position).expression();
         let statements = format!("let mut {name} = {value};\n{name}.next = {assigned};\n");
@@ -297,20 +274,17 @@ impl Writer<'_> {
 
     fn mapped(&mut self, constructor: &Constructor, inner: Goal, mut position: Position) -> Code {
         let item = self.name();
-        let option = match self.take(LINK, &mut position, false) {
-            Some((option, is_input)) => {
-                position.variables.push(Variable {
-                    place: item.clone(),
-                    ty: "Box<Node>",
-                    is_input,
-                });
+        let option = match self.take(LINK, &mut position) {
+            Some(option) => {
+                position.variables.push(Variable::new(&item, "Box<Node>"));
                 option
             }
+            None if self.group.has(Extra::Mimic) => "mimic".to_owned(),
             None => self.harness("usually"),
         };
-        position.enter_closure();
-        self.has_closure = true;
-        let body = self.recursive(inner, position);
+        position.enter_closure(inner);
+        let lie = self.lying_statement(&position);
+        let body = self.recursive(inner, position).after(&lie);
         format!("{option}.{}(|{item}| {})", constructor.template, body.expression()).into()
     }
 }

@@ -16,6 +16,8 @@ pub struct Constructor {
     pub template: &'static str,
     pub fields: &'static [Ty],
     pub step: Step,
+    /// Whether it only looks like a context that a call can loop in.
+    pub is_mimic: bool,
 }
 
 impl Constructor {
@@ -26,7 +28,11 @@ impl Constructor {
 }
 
 const fn build(makes: Ty, template: &'static str, fields: &'static [Ty]) -> Constructor {
-    Constructor { makes, template, fields, step: Step::Build }
+    Constructor { makes, template, fields, step: Step::Build, is_mimic: false }
+}
+
+const fn mimic(makes: Ty, template: &'static str, fields: &'static [Ty]) -> Constructor {
+    Constructor { is_mimic: true, ..build(makes, template, fields) }
 }
 
 pub const NOISY_LINK: Ty = "Option<Box<Noisy>>";
@@ -53,7 +59,7 @@ pub const CONSTRUCTORS: &[Constructor] = &[
     build("Box<Tree>", "$.into()", &["Tree"]),
     build("Rc<Tree>", "Rc::new($)", &["Tree"]),
     build("Rc<Tree>", "$.into()", &["Tree"]),
-    build("Arc<Tree>", "std::sync::Arc::new($)", &["Tree"]),
+    build("Arc<Tree>", "::std::sync::Arc::new($)", &["Tree"]),
     build("Deep<Box<Tree>>", "Deep::new(Box::new($))", &["Tree"]),
     build("Deep<Box<Tree>>", "Deep::new($)", &["Box<Tree>"]),
     build("Deep<Box<Tree>>", "$.into()", &["Tree"]),
@@ -78,6 +84,14 @@ pub const CONSTRUCTORS: &[Constructor] = &[
     build("Option<&'a Scope<'a>>", "Some($)", &["&'a Scope<'a>"]),
     build("&'a Scope<'a>", "arena.alloc($)", &["Scope<'a>"]),
     build("&'a mut Scope<'a>", "arena.alloc($)", &["Scope<'a>"]),
+    build("Tree", "Tree::Pooled($, $)", &["Tracked", "Deep<Rc<Tree>>"]),
+    build("Deep<Rc<Tree>>", "Deep::new(Rc::new($))", &["Tree"]),
+    mimic("Deep<Rc<Tree>>", "$.into()", &["Tree"]),
+    mimic("Box<Tree>", "$.into()", &["Node"]),
+    mimic(LINK, "$.into()", &["Node"]),
+    mimic("Box<Noisy>", "$.into()", &["Noisy"]),
+    mimic("Box<Tree>", "mimic.alloc($)", &["Tree"]),
+    mimic("Box<Node>", "mimic.alloc($)", &["Node"]),
     Constructor { step: Step::Update("Box<Node>"), ..build(LINK, "Some($)", &[LINK]) },
     Constructor { step: Step::Update("Box<Node>"), ..build("Box<Node>", "$", &[LINK]) },
     Constructor { step: Step::Update("Node"), ..build(LINK, "Some(Box::new($))", &[LINK]) },
@@ -87,8 +101,10 @@ pub const CONSTRUCTORS: &[Constructor] = &[
     Constructor { step: Step::Closure, ..build("Option<Box<Tree>>", "map", &["Box<Tree>"]) },
 ];
 
-/// The types that functions return. Those of one family can be built from each other.
+/// The types that functions return. Those of one family can be built from each other. The first
+/// is in an arena.
 pub const FAMILIES: &[(u32, &[Ty])] = &[
+    (2, &["Scope<'a>", "&'a Scope<'a>", "&'a mut Scope<'a>", "Option<&'a Scope<'a>>"]),
     (
         16,
         &[
@@ -111,7 +127,6 @@ pub const FAMILIES: &[(u32, &[Ty])] = &[
             "Deep<Box<Tree>>",
         ],
     ),
-    (2, &["Scope<'a>", "&'a Scope<'a>", "&'a mut Scope<'a>", "Option<&'a Scope<'a>>"]),
     (1, &["bool"]),
     (1, &["()"]),
     (1, &["u32"]),
@@ -129,21 +144,11 @@ pub const INPUTS: &[Ty] = &[
     NOISY_LINK,
     "Word",
     "Tracked",
-];
-
-/// The type that is matched, the scrutinee, the pattern, and the types that it binds.
-pub const PATTERNS: &[(Ty, &str, &str, &[Ty])] = &[
-    ("Tree", "$", "Tree::Cons($, $)", &["Tracked", "Box<Tree>"]),
-    ("Tree", "$", "Tree::Cons($, $) | Tree::Snoc(#1, #0)", &["Tracked", "Box<Tree>"]),
-    ("Tree", "$", "Tree::Cons($, $) | Tree::Fork(#1, #0, _)", &["Tracked", "Box<Tree>"]),
-    ("Tree", "$", "Tree::Fork($, $, $)", &["Box<Tree>", "Tracked", "Box<Tree>"]),
-    ("Tree", "$", "Tree::Shared($, $)", &["Tracked", "Rc<Tree>"]),
-    ("Tree", "$", "Tree::Deep($, $)", &["Tracked", "Deep<Box<Tree>>"]),
-    ("&Tree", "$", "Tree::Cons($, $)", &["&Tracked", "&Box<Tree>"]),
-    (LINK, "$", "Some($)", &["Box<Node>"]),
-    (NOISY_LINK, "$", "Some($)", &["Box<Noisy>"]),
-    ("Word", "$.unpack()", "WordOwned::Cons($, $)", &["Tracked", "Word"]),
-    ("Word", "$.unpack()", "WordOwned::Fork($, $, $)", &["Word", "Tracked", "Word"]),
+    "Tracked",
+    "Node",
+    "Box<Node>",
+    "(Tracked, Tree)",
+    "[Tree; 2]",
 ];
 
 /// From a variable of the first type to a value of the second.
@@ -151,6 +156,9 @@ pub const CONVERSIONS: &[(Ty, Ty, &str)] = &[
     ("Box<Tree>", "Tree", "*$"),
     ("Box<Node>", "Node", "*$"),
     ("Box<Node>", LINK, "$.next"),
+    ("Node", LINK, "$.next"),
+    ("Box<Node>", "Tree", "$.side"),
+    ("(Tracked, Tree)", "Tree", "$.1"),
     ("Rc<Tree>", "Tree", "Rc::unwrap_or_clone($)"),
     ("Arc<Tree>", "Tree", "Arc::unwrap_or_clone($)"),
     ("Deep<Box<Tree>>", "Tree", "$.into_value()"),

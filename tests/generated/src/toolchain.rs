@@ -1,17 +1,14 @@
-//! Compiles a batch of cases as one program, and runs it.
+//! Builds what generated programs link to, and calls rustc with it.
 
 use std::error::Error;
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-
-use harness::Counts;
+use std::process::Command;
 
 pub type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
 /// The builds of the harness and of modcons that programs link to.
 pub struct Toolchain {
-    directory: PathBuf,
+    pub directory: PathBuf,
     /// The target, if they are built with the address sanitizer.
     sanitized: Option<String>,
 }
@@ -44,56 +41,10 @@ impl Toolchain {
         Ok(Self { directory, sanitized })
     }
 
-    /// Each case is the name and the source of a module. The files stay only if something fails.
-    pub fn run(
-        &self,
-        name: &str,
-        edition: &str,
-        cases: &[(String, String)],
-        counts: &mut Counts,
-    ) -> Outcome {
-        let folder = self.directory.join(name);
-        fs::create_dir_all(&folder)?;
-        let (mut modules, mut list) = (String::new(), String::new());
-        for (module, source) in cases {
-            fs::write(
-                folder.join(format!("{module}.rs")),
-                format!("use harness::prelude::*;\n\n{source}"),
-            )?;
-            modules += &format!("mod {module};\n");
-            list += &format!("(\"{module}\", {module}::compare),\n");
-        }
-        let main = format!(
-            "{modules}fn main() -> std::process::ExitCode {{ harness::run(&[\n{list}]) }}\n"
-        );
-        fs::write(folder.join("main.rs"), main)?;
-        self.compile(&folder, edition)?;
-
-        let output = Command::new(folder.join("main"))
-            .env("RUST_BACKTRACE", "0")
-            .stderr(Stdio::inherit())
-            .output()?;
-        let printed = String::from_utf8(output.stdout)?;
-        if !output.status.success() {
-            let last = printed.lines().rfind(|line| !line.contains('=')).unwrap_or("none");
-            return Err(format!(
-                "{} ended with {}; the last case to start was {last}",
-                folder.display(),
-                output.status
-            )
-            .into());
-        }
-        for (name, count) in printed.lines().filter_map(|line| line.split_once('=')) {
-            counts.add(name, count.parse()?);
-        }
-        Ok(fs::remove_dir_all(folder)?)
-    }
-
-    fn compile(&self, folder: &Path, edition: &str) -> Outcome {
+    pub fn rustc(&self) -> Command {
         let libraries = self.directory.join(self.sanitized.as_deref().unwrap_or("")).join("debug");
         let mut rustc = Command::new("rustc");
-        rustc.arg(folder.join("main.rs")).arg("--out-dir").arg(folder);
-        rustc.args(["--edition", edition, "--cap-lints=allow", "-Ccodegen-units=1"]);
+        rustc.args(["--cap-lints=allow", "-Ccodegen-units=1"]);
         for name in ["harness", "modcons"] {
             rustc.arg(format!("--extern={name}={}/lib{name}.rlib", libraries.display()));
         }
@@ -103,6 +54,6 @@ impl Toolchain {
         if let Some(target) = &self.sanitized {
             rustc.args([SANITIZER, "--target", target]).env("RUSTC_BOOTSTRAP", "1");
         }
-        succeed(&mut rustc)
+        rustc
     }
 }

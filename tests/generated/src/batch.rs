@@ -1,0 +1,167 @@
+//! Compiles cases as one program and runs them, and finds the ones that are at fault.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::options::Options;
+use crate::report::{Failure, Report};
+use crate::text;
+use crate::toolchain::{Outcome, Toolchain};
+
+/// A module with a function `compare`. Under `cfg(plain)` it has no attributes of modcons.
+pub struct Case {
+    pub name: String,
+    pub source: String,
+}
+
+impl Case {
+    pub fn new(name: String, items: &str) -> Self {
+        Self { name, source: text::indented(&format!("use harness::prelude::*;\n{items}")) }
+    }
+}
+
+pub struct Batch<'a> {
+    toolchain: &'a Toolchain,
+    folder: PathBuf,
+    edition: &'static str,
+}
+
+/// Cases that do not compile, each with its errors.
+type Refused = Vec<(Case, String)>;
+
+impl<'a> Batch<'a> {
+    pub fn new(toolchain: &'a Toolchain, name: &str, edition: &'static str) -> Outcome<Self> {
+        let folder = toolchain.directory.join(name);
+        fs::create_dir_all(&folder)?;
+        Ok(Self { toolchain, folder, edition })
+    }
+
+    fn file(&self, module: &str) -> PathBuf {
+        self.folder.join(format!("{module}.rs"))
+    }
+
+    /// Writes the program, and gives the command that compiles it.
+    fn write(&self, cases: &[Case], is_plain: bool) -> Outcome<Command> {
+        let (mut modules, mut list) = (String::new(), String::new());
+        for Case { name, source } in cases {
+            fs::write(self.file(name), source)?;
+            modules += &format!("mod {name};\n");
+            list += &format!("(\"{name}\", {name}::compare),\n");
+        }
+        let main = format!("fn main() -> std::process::ExitCode {{ harness::run(&[\n{list}]) }}\n");
+        fs::write(self.file("main"), modules + &main)?;
+        let mut rustc = self.toolchain.rustc();
+        rustc.current_dir(&self.folder).args(["main.rs", "--edition", self.edition]);
+        rustc.args(is_plain.then_some("--cfg=plain"));
+        Ok(rustc)
+    }
+
+    /// The expansion with the attributes off, and with them on. Errors are left for `check` to find.
+    pub fn expand(self, cases: &[Case]) -> Outcome<[String; 2]> {
+        let expand = |is_plain| -> Outcome<String> {
+            let mut rustc = self.write(cases, is_plain)?;
+            let output = rustc.arg("-Zunpretty=expanded").env("RUSTC_BOOTSTRAP", "1").output()?;
+            Ok(String::from_utf8(output.stdout)?)
+        };
+        let expansions = [expand(true)?, expand(false)?];
+        fs::remove_dir_all(&self.folder)?;
+        Ok(expansions)
+    }
+
+    /// Takes out the cases that have errors until the rest compile. One error may hide those of
+    /// rustc's later passes.
+    fn compile(&self, cases: &mut Vec<Case>, is_plain: bool) -> Outcome<Refused> {
+        let mut refused = Vec::new();
+        while !cases.is_empty() {
+            let output = self.write(cases, is_plain)?.output()?;
+            if output.status.success() {
+                break;
+            }
+            let printed = String::from_utf8(output.stderr)?;
+            let mut errors = errors_by_case(&printed, cases);
+            if errors.is_empty() {
+                return Err(format!("{printed}{} does not compile", self.folder.display()).into());
+            }
+            for case in std::mem::take(cases) {
+                match errors.remove(&case.name) {
+                    Some(errors) => refused.push((case, errors)),
+                    None => cases.push(case),
+                }
+            }
+        }
+        Ok(refused)
+    }
+
+    /// What is wrong with a case that compiled.
+    fn run(&self, case: &Case, report: &mut Report) -> Outcome<Option<String>> {
+        let mut program = Command::new(self.folder.join("main"));
+        let output = program.arg(&case.name).env("RUST_BACKTRACE", "0").output()?;
+        let [printed, errors] =
+            [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
+        if !output.status.success() {
+            let crash = format!("it ended with {}\n", output.status);
+            return Ok(Some(
+                if printed.is_empty() { crash } else { printed.into_owned() } + &errors,
+            ));
+        }
+        for (name, count) in printed.lines().filter_map(|line| line.split_once('=')) {
+            report.counts.add(name, count.parse()?);
+        }
+        report.counts.add("cases that agree", 1);
+        Ok(None)
+    }
+
+    /// The files stay only if something fails, or if one case was asked for.
+    pub fn check(
+        self,
+        mut cases: Vec<Case>,
+        may_be_refused: bool,
+        options: &Options,
+        report: &mut Report,
+    ) -> Outcome {
+        let mut problems = Vec::new();
+        let refused = self.compile(&mut cases, options.is_plain)?;
+        for case in cases {
+            problems.extend(self.run(&case, report)?.map(|problem| (case, problem)));
+        }
+        // An error says something about modcons only if the case compiles without it.
+        let mut errors: BTreeMap<_, _> =
+            refused.iter().map(|(case, errors)| (case.name.clone(), errors.clone())).collect();
+        let mut refused = refused.into_iter().map(|(case, _)| case).collect();
+        for (case, errors) in self.compile(&mut refused, true)? {
+            problems.push((case, format!("the generator wrote invalid code: {errors}")));
+        }
+        for case in refused {
+            if may_be_refused {
+                report.counts.add("cases with a lying macro that were refused", 1);
+            } else {
+                let errors = errors.remove(&case.name).unwrap_or_default();
+                problems.push((case, format!("it compiles only without the attributes: {errors}")));
+            }
+        }
+        if options.only.is_some() {
+            eprintln!("the program is in {}, in edition {}", self.folder.display(), self.edition);
+        } else if problems.is_empty() {
+            fs::remove_dir_all(&self.folder)?;
+        }
+        for (case, problem) in problems {
+            report.failures.push(Failure { file: self.file(&case.name), case, problem });
+        }
+        Ok(())
+    }
+}
+
+/// The first few of rustc's errors that point into each case.
+fn errors_by_case(printed: &str, cases: &[Case]) -> BTreeMap<String, String> {
+    let errors = format!("\n{printed}");
+    let errors: Vec<_> = errors.split("\nerror").skip(1).collect();
+    let of_case = |case: &Case| {
+        let place = format!(" {}.rs:", case.name);
+        let own = errors.iter().filter(|error| error.contains(&place)).take(3);
+        let own: String = own.map(|error| format!("error{error}\n")).collect();
+        (!own.is_empty()).then(|| (case.name.clone(), own))
+    };
+    cases.iter().filter_map(of_case).collect()
+}

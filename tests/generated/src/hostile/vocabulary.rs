@@ -1,0 +1,54 @@
+//! The names that expansions mention.
+
+use std::collections::BTreeSet;
+
+use crate::text::{Word, without_prose, words};
+use crate::toolchain::Outcome;
+
+const KEYWORDS: &str = "_ as async await box break const continue crate dyn else enum extern false \
+    fn for gen if impl in let loop macro match mod move mut pub ref return self Self static struct \
+    super trait true try type unsafe use where while yield";
+
+#[derive(Default)]
+pub struct Vocabulary {
+    pub(super) names: BTreeSet<String>,
+    /// Those that follow a dot or a path, and so may be looked up in traits.
+    pub(super) members: BTreeSet<String>,
+    /// Those that the plain program may bind as variables, in std's macros and derives.
+    pub(super) bound_by_std: BTreeSet<String>,
+}
+
+fn may_be_taken(name: &&str) -> bool {
+    let stem = name.trim_end_matches(|last: char| last.is_ascii_digit());
+    // The sample's own variables and variants, and the companions that the manual names.
+    let is_of_sample = stem != *name && stem.ends_with(['v', 'V']) || stem.starts_with("Union");
+    let is_keyword = KEYWORDS.split(' ').any(|keyword| keyword == *name);
+    !is_of_sample && !is_keyword && !name.starts_with("__")
+}
+
+fn collect(source: &str, is_wanted: impl Fn(&Word) -> bool) -> BTreeSet<String> {
+    let found: BTreeSet<_> = words(source).filter(is_wanted).map(|word| word.text).collect();
+    found.into_iter().filter(may_be_taken).map(str::to_owned).collect()
+}
+
+impl Vocabulary {
+    /// Reads one sample's expansions, with the attributes off and on.
+    pub fn harvest(plain: &str, marked: &str) -> Outcome<Self> {
+        let [plain, marked] = [plain, marked].map(without_prose);
+        let names = collect(&marked, |_| true);
+        if names.is_subset(&collect(&plain, |_| true)) {
+            return Err("rustc did not expand the sample that hostile names are taken from".into());
+        }
+        let members = collect(&marked, |word| word.follows(".") || word.follows("::"));
+        // A trait can capture these from std's own derive.
+        let members = &members - &collect(&plain, |word| word.follows("Formatter::"));
+        let bound_by_std = collect(&plain, |word| {
+            let is_variable = word.text.starts_with(char::is_lowercase) && !word.follows("::");
+            is_variable
+                && (word.precedes(":") && !word.precedes("::")
+                    || word.precedes("=")
+                    || word.follows("let"))
+        });
+        Ok(Self { names, members, bound_by_std })
+    }
+}
