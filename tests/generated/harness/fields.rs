@@ -6,32 +6,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use modcons::Pack;
 
 use crate::trace::Tracked;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack)]
-pub enum Suit {
-    Clubs,
-    Hearts,
-    Spades,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack)]
-pub enum Pen {
-    Up,
-    Down { width: i8, is_wet: Option<bool> },
-    Named(char),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack)]
-pub struct Id(NonZero<u16>);
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack)]
-pub struct Symbol(Rc<str>);
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack)]
-pub struct Owner(Box<Tracked>);
 
 pub type Small = u8;
 
@@ -97,11 +73,6 @@ draws! {
     [] Box<dyn std::fmt::Debug> = |rng| Box::new(draw::<Tracked>(rng));
     [] Vec<Tracked> = |rng| (0..rng.u8(..3)).map(|_| draw(rng)).collect();
     [] [u8; 3] = |rng| [draw(rng), draw(rng), draw(rng)];
-    [] Suit = |rng| [Suit::Clubs, Suit::Hearts, Suit::Spades][rng.usize(..3)];
-    [] Pen = |rng| [Pen::Up, Pen::Down { width: draw(rng), is_wet: draw(rng) }, Pen::Named(draw(rng))][rng.usize(..3)];
-    [] Id = |rng| Id(draw(rng));
-    [] Symbol = |rng| Symbol(draw(rng));
-    [] Owner = |rng| Owner(draw(rng));
     [T] PhantomData<T> = |_| PhantomData;
     [T: Draw] Option<T> = |rng| (rng.u8(..3) > 0).then(|| draw(rng));
     [T: Draw] Box<T> = |rng| Box::new(draw(rng));

@@ -14,6 +14,9 @@ use crate::{Counts, Verdict};
 /// Enough levels for the record of a path to leave its inline word.
 const DEEP: u32 = 90;
 
+/// How many buffers one loop may have.
+const FEW_BUFFERS: u64 = 4;
+
 /// The fuel of each run, and how many of its events at most are each made to panic.
 const RUNS: [(u32, usize); 8] = [
     (1, usize::MAX),
@@ -182,7 +185,7 @@ fn waste(buffers: Buffers, fuel: u32, plain: &Run, marked: &Run) -> Option<&'sta
     let allowed = match buffers {
         _ if plain.has(Event::Failed) => None,
         Buffers::None if fuel < DEEP => Some(0),
-        Buffers::None | Buffers::Few => Some(4 * u64::from(fuel.ilog2() + 2)),
+        Buffers::None | Buffers::Few => Some(FEW_BUFFERS * u64::from(fuel.ilog2() + 2)),
         Buffers::Any => None,
     };
     let extra = marked.trace.allocations.saturating_sub(plain.trace.allocations);

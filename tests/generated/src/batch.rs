@@ -86,7 +86,7 @@ impl<'a> Batch<'a> {
             }
             for case in std::mem::take(cases) {
                 match errors.remove(&case.name) {
-                    Some(errors) => refused.push((case, errors)),
+                    Some(errors) => refused.push((case, errors.into_iter().take(3).collect())),
                     None => cases.push(case),
                 }
             }
@@ -153,15 +153,17 @@ impl<'a> Batch<'a> {
     }
 }
 
-/// The first few of rustc's errors that point into each case.
-fn errors_by_case(printed: &str, cases: &[Case]) -> BTreeMap<String, String> {
-    let errors = format!("\n{printed}");
-    let errors: Vec<_> = errors.split("\nerror").skip(1).collect();
-    let of_case = |case: &Case| {
-        let place = format!(" {}.rs:", case.name);
-        let own = errors.iter().filter(|error| error.contains(&place)).take(3);
-        let own: String = own.map(|error| format!("error{error}\n")).collect();
-        (!own.is_empty()).then(|| (case.name.clone(), own))
-    };
-    cases.iter().filter_map(of_case).collect()
+/// rustc's errors for each case. An error belongs to the first case that it points
+/// into, as its notes may point into any.
+fn errors_by_case(printed: &str, cases: &[Case]) -> BTreeMap<String, Vec<String>> {
+    let mut errors = BTreeMap::<_, Vec<_>>::new();
+    for error in format!("\n{printed}").split("\nerror").skip(1) {
+        let places = cases
+            .iter()
+            .filter_map(|case| Some((error.find(&format!(" {}.rs:", case.name))?, &case.name)));
+        if let Some((_, name)) = places.min() {
+            errors.entry(name.clone()).or_default().push(format!("error{error}\n"));
+        }
+    }
+    errors
 }

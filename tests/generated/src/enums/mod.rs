@@ -1,5 +1,6 @@
 //! Writes one random enum.
 
+mod derived;
 mod field;
 mod methods;
 
@@ -23,7 +24,8 @@ struct Enum {
 
 /// The source of a case, and the number of its enums.
 pub fn case(rng: &mut Rng, vocabulary: &Vocabulary) -> (String, usize) {
-    (Enum::random(rng).source(rng, vocabulary), 1)
+    let source = Enum::random(rng).source(rng, vocabulary);
+    (if rng.one_in(3) { vocabulary.with_colliding_variables(rng, &source) } else { source }, 1)
 }
 
 impl Variant {
@@ -49,7 +51,7 @@ impl Variant {
         if self.is_boxed { 48 } else { self.fields.iter().map(|field| field.bits).sum() }
     }
 
-    /// `V1(a, b)` or `V1 { f0: a, f1: b }`. `prefix` gives what stands before a field's name.
+    /// `V1(a, b)` or `V1 { field0: a, field1: b }`. `prefix` gives what stands before a field's name.
     fn spelled(
         &self,
         number: usize,
@@ -57,7 +59,7 @@ impl Variant {
         part: impl Fn(usize, &Field) -> String,
     ) -> String {
         let parts = self.fields.iter().enumerate().map(|(at, field)| {
-            let name = if self.has_names { format!("f{at}: ") } else { String::new() };
+            let name = if self.has_names { format!("field{at}: ") } else { String::new() };
             format!("{}{name}{}", prefix(field), part(at, field))
         });
         let parts = parts.collect::<Vec<_>>().join(", ");
@@ -176,8 +178,9 @@ impl Enum {
         let option = self.size.map_or(String::new(), |size| format!("(size = {size})"));
         let limit = self.size.map_or(String::new(), |size| format!(".min({size})"));
         let (union_methods, plain_methods) = (self.methods(true), self.methods(false));
+        let (field_types, draws) = derived::used_by(&plain);
         let definitions = format!(
-            "#[cfg(not(plain))]\n#[inline_union{option}]\n#[derive({derives})]\n\
+            "{field_types}#[cfg(not(plain))]\n#[inline_union{option}]\n#[derive({derives})]\n\
              pub enum Union{parameters} {{\n{marked}}}\n\
              #[derive({derives})]\npub enum Plain{parameters} {{\n{plain}}}\n"
         );
@@ -185,7 +188,7 @@ impl Enum {
         let definitions = vocabulary.surround(rng, &definitions, false);
         format!(
             "const COUNT: usize = {count};\n\
-             mod definitions {{\nuse ::harness::prelude::*;\n{definitions}}}\nuse definitions::*;\n\
+             mod definitions {{\nuse ::harness::prelude::*;\n{definitions}}}\nuse definitions::*;\n{draws}\
              enum WithBoxes{parameters} {{\n{boxed}}}\n\
              #[cfg(not(plain))]\nimpl Value for Union{arguments} {{\n{union_methods}}}\n\
              impl Value for Plain{arguments} {{\n{plain_methods}}}\n\

@@ -79,7 +79,8 @@ impl Group {
             Home::Free => format!("{around}\nmod group {{\nuse super::*;\n{all}}}\nuse group::f0;"),
         };
         let originals = if self.shadow.is_some() { ORIGINALS } else { "" };
-        format!("{originals}{items}\n{}", self.entry())
+        let extended = if items.contains("Extended") { "struct Extended;\n" } else { "" };
+        format!("{originals}{extended}{items}\n{}", self.entry())
     }
 
     fn entry(&self) -> String {

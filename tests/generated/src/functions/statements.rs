@@ -7,10 +7,13 @@ use crate::choice::Choose;
 
 impl Writer<'_> {
     pub fn statement(&mut self, position: &mut Position) -> String {
-        let (name, guard, note) = (self.name(), self.guard(), self.harness("note"));
+        // A local with a destructor is no obstacle, but would cost a case its check of allocations.
+        let may_keep = self.has_leftovers && self.rng.bool();
+        let guard = if may_keep { self.harness("guard") } else { self.guard() };
+        let (name, note) = (self.name(), self.harness("note"));
         let statement = match self.rng.u8(..22) {
             0..3 => Some(self.guarding(&name, &guard)),
-            3..5 if self.group.has_obstacles() => Some(self.local(name, position)),
+            3..5 if may_keep => Some(self.local(name, position)),
             5..7 => Some(self.exit(position)),
             7 if self.group.has(Extra::Stack) => Some(format!("stack.push({note});")),
             7 | 8 => self.rng.choice(self.counters()).map(|place| format!("{place} ^= {note};")),
@@ -23,6 +26,8 @@ impl Writer<'_> {
             }
             10 if self.has_honest_macros() => Some(format!("assert!({note} != 0, \"zero\");")),
             10 => Some(self.lying_statement(position)),
+            // If the macro writes the code around it twice, the two conflict.
+            11 if self.rng.bool() => Some(format!("impl Extended {{ fn {name}() {{}} }}")),
             _ => self.usage(position),
         };
         statement.unwrap_or(note + ";") + "\n"

@@ -64,7 +64,8 @@ impl Vocabulary {
             if may_respell && rng.bool() {
                 items = replace_words(&items, |word| {
                     let path = PATHS.iter().find(|(name, _)| *name == word.text);
-                    path.filter(|_| is_in_scope(word) && !word.follows("type")).map(|(_, path)| *path)
+                    path.filter(|_| is_in_scope(word) && !word.follows("type"))
+                        .map(|(_, path)| *path)
                 });
             }
             around += &self.colliding_items(rng, &items);
@@ -78,13 +79,15 @@ impl Vocabulary {
         around + &items
     }
 
-    fn with_colliding_variables(&self, rng: &mut Rng, items: &str) -> String {
+    /// Renames numbered variables and fields.
+    pub fn with_colliding_variables(&self, rng: &mut Rng, items: &str) -> String {
         let taken = used(items, |_| true);
         let is_free = |name: &&str| name.starts_with(char::is_lowercase) && !taken.contains(name);
         let mut names: Vec<_> = self.names.iter().map(String::as_str).filter(is_free).collect();
         rng.shuffle(&mut names);
-        let is_variable =
-            |name: &&str| ["v", "input"].contains(&name.trim_end_matches(char::is_numeric));
+        let is_variable = |name: &&str| {
+            ["v", "input", "field"].contains(&name.trim_end_matches(char::is_numeric))
+        };
         let renamed: BTreeMap<_, _> =
             taken.iter().copied().filter(is_variable).zip(names).collect();
         replace_words(items, |word| renamed.get(word.text).copied())
