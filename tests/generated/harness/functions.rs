@@ -45,7 +45,8 @@ pub enum Buffers {
     None,
     /// All rounds are in one loop, whose buffers double.
     Few,
-    /// Each call that stays a call begins a loop with buffers of its own.
+    /// Each call that stays a call begins a loop with buffers of its own. Or the function may exit
+    /// early, from cells that the original had yet to make.
     Any,
 }
 

@@ -123,6 +123,7 @@ impl Writer<'_> {
             && types::option_of(returned) == Some(ty)
             && self.rng.one_in(6)
         {
+            self.may_give_up = true;
             return (self.main_call(callee, position) + "?").into();
         }
         let mut ways: Vec<_> =

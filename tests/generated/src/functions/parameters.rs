@@ -90,7 +90,7 @@ impl Extra {
         }
         let others = [Self::Pattern, Self::Borrowed, Self::Watched, Self::Generic, Self::Opaque];
         extras.extend(others.into_iter().filter(|_| rng.one_in(9)));
-        extras.extend(rng.one_in(6).then_some(Self::Mimic));
+        extras.extend(rng.one_in(5).then_some(Self::Mimic));
         extras
     }
 

@@ -194,11 +194,11 @@ pub fn steps_from(ty: Ty) -> impl Iterator<Item = (&'static Constructor, usize)>
     })
 }
 
-/// The fewest constructors that make `from` of a `to`.
+/// The fewest constructors that make `from` of a `to`, of those that any function can write.
 pub fn distance(from: Ty, to: Ty) -> usize {
     let (mut reached, mut count) = (vec![from], 0);
     while !reached.contains(&to) {
-        let steps = reached.iter().flat_map(|ty| steps_from(ty));
+        let steps = reached.iter().flat_map(|ty| steps_from(ty)).filter(|(way, _)| !way.is_mimic);
         reached = steps.map(|(constructor, hole)| constructor.fields[hole]).collect();
         reached.sort_unstable();
         reached.dedup();

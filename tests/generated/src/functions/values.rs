@@ -20,7 +20,7 @@ impl Writer<'_> {
     }
 
     pub fn can_write(&self, constructor: &Constructor) -> bool {
-        !constructor.template.contains("mimic") || self.group.has(Extra::Mimic)
+        !constructor.is_mimic || self.group.has(Extra::Mimic)
     }
 
     /// The places that a call borrows mutably.

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::group::{Group, Style};
+use super::group::{Group, Style, Wrapper};
 use super::items::NESTED;
 use super::lies::Liar;
 use super::parameters::Extra;
@@ -23,6 +23,8 @@ pub struct Writer<'a> {
     pub has_late_operand: bool,
     /// Whether something with a destructor may be alive at a call.
     pub has_leftovers: bool,
+    /// Whether a `None` may end the function early, which the harness cannot tell from a result.
+    pub may_give_up: bool,
     names: u32,
 }
 
@@ -120,6 +122,7 @@ impl<'a> Writer<'a> {
             has_consented,
             has_late_operand,
             has_leftovers,
+            may_give_up: group.wrapper == Wrapper::Option,
             names,
         }
     }
@@ -136,6 +139,7 @@ impl<'a> Writer<'a> {
     /// The same for `Buffers`.
     pub fn buffers(&self) -> &'static str {
         match self.group.style {
+            _ if self.may_give_up => "Any",
             Style::Promised => "Few",
             _ if self.has_leftovers => "Any",
             _ => "None",
