@@ -58,16 +58,16 @@ impl<'a> Batch<'a> {
         Ok(rustc)
     }
 
-    /// The expansion with the attributes off, and with them on. Errors are left for `check` to find.
-    pub fn expand(self, cases: &[Case]) -> Outcome<[String; 2]> {
-        let expand = |is_plain| -> Outcome<String> {
-            let mut rustc = self.write(cases, is_plain)?;
-            let output = rustc.arg("-Zunpretty=expanded").env("RUSTC_BOOTSTRAP", "1").output()?;
-            Ok(String::from_utf8(output.stdout)?)
-        };
-        let expansions = [expand(true)?, expand(false)?];
+    /// The expanded source. Errors in it are left for `check` to find.
+    pub fn expand(self, cases: &[Case]) -> Outcome<String> {
+        let mut rustc = self.write(cases, false)?;
+        let output = rustc.arg("-Zunpretty=expanded").env("RUSTC_BOOTSTRAP", "1").output()?;
+        if output.stdout.is_empty() {
+            let errors = String::from_utf8(output.stderr)?;
+            return Err(format!("{errors}{} does not expand", self.folder.display()).into());
+        }
         fs::remove_dir_all(&self.folder)?;
-        Ok(expansions)
+        Ok(String::from_utf8(output.stdout)?)
     }
 
     /// Takes out the cases that have errors until the rest compile. One error may hide those of

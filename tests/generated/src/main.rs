@@ -109,7 +109,6 @@ impl Kind {
             Case::new(format!("v{number}"), &source)
         });
         let sample: Vec<_> = sample.collect();
-        let [plain, marked] = Batch::new(toolchain, "sample", "2024")?.expand(&sample)?;
-        Vocabulary::harvest(&plain, &marked)
+        Ok(Vocabulary::harvest(&Batch::new(toolchain, "sample", "2024")?.expand(&sample)?))
     }
 }

@@ -32,6 +32,10 @@ const MACROS: &str = "assert assert_eq assert_ne cfg column concat debug_assert 
     format format_args line matches module_path panic stringify thread_local todo unimplemented \
     unreachable vec write";
 
+/// The variables of std's derives and macros. A constant of that name breaks the plain program too.
+const BOUND_BY_STD: &[&str] =
+    &["cmp", "f", "kind", "left_val", "names", "other", "pinned", "right_val", "state", "values"];
+
 /// Ways to take the name `$`: among types, and among values.
 const DECLARATIONS: &[(&str, &str)] = &[
     ("enum $ {}", "const $: () = ();"),
@@ -57,17 +61,14 @@ impl Vocabulary {
         if self.names.is_empty() {
             return items;
         }
+        let has_items = rng.one_in(4);
+        if may_respell && has_items && rng.bool() {
+            items = with_paths(&items);
+        }
         if may_respell && rng.one_in(6) {
             items = self.with_colliding_variables(rng, &items);
         }
-        if rng.one_in(4) {
-            if may_respell && rng.bool() {
-                items = replace_words(&items, |word| {
-                    let path = PATHS.iter().find(|(name, _)| *name == word.text);
-                    path.filter(|_| is_in_scope(word) && !word.follows("type"))
-                        .map(|(_, path)| *path)
-                });
-            }
+        if has_items {
             around += &self.colliding_items(rng, &items);
         }
         if rng.one_in(4) {
@@ -81,12 +82,13 @@ impl Vocabulary {
 
     /// Renames numbered variables and fields.
     pub fn with_colliding_variables(&self, rng: &mut Rng, items: &str) -> String {
-        let taken = used(items, |_| true);
+        let taken = used(items, is_in_scope);
         let is_free = |name: &&str| name.starts_with(char::is_lowercase) && !taken.contains(name);
         let mut names: Vec<_> = self.names.iter().map(String::as_str).filter(is_free).collect();
         rng.shuffle(&mut names);
         let is_variable = |name: &&str| {
-            ["v", "input", "field"].contains(&name.trim_end_matches(char::is_numeric))
+            let stem = name.trim_end_matches(char::is_numeric);
+            stem != *name && ["v", "input", "field"].contains(&stem)
         };
         let renamed: BTreeMap<_, _> =
             taken.iter().copied().filter(is_variable).zip(names).collect();
@@ -97,7 +99,7 @@ impl Vocabulary {
         let (taken, (as_type, as_value)) = (used(items, is_in_scope), rng.pick(DECLARATIONS));
         let declared =
             self.names.iter().filter(|name| !taken.contains(name.as_str())).map(|name| {
-                let as_value = if self.bound_by_std.contains(name) { "" } else { as_value };
+                let as_value = if BOUND_BY_STD.contains(&name.as_str()) { "" } else { as_value };
                 format!("{as_type} {as_value} ").replace('$', name)
             });
         declared.collect::<String>() + "\n"
@@ -114,6 +116,13 @@ impl Vocabulary {
         let members: String = members.collect();
         format!("trait Hostile: ::std::marker::Sized {{ {members}}}\nimpl<T> Hostile for T {{}}\n")
     }
+}
+
+fn with_paths(items: &str) -> String {
+    replace_words(items, |word| {
+        let path = PATHS.iter().find(|(name, _)| *name == word.text);
+        path.filter(|_| is_in_scope(word) && !word.follows("type")).map(|(_, path)| *path)
+    })
 }
 
 fn colliding_macros(items: &str) -> String {

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use crate::text::{Word, without_prose, words};
-use crate::toolchain::Outcome;
 
 const KEYWORDS: &str = "_ as async await box break const continue crate dyn else enum extern false \
     fn for gen if impl in let loop macro match mod move mut pub ref return self Self static struct \
@@ -14,8 +13,6 @@ pub struct Vocabulary {
     pub(super) names: BTreeSet<String>,
     /// Those that follow a dot or a path, and so may be looked up in traits.
     pub(super) members: BTreeSet<String>,
-    /// Those that the plain program may bind as variables, in std's macros and derives.
-    pub(super) bound_by_std: BTreeSet<String>,
 }
 
 fn may_be_taken(name: &&str) -> bool {
@@ -32,23 +29,12 @@ fn collect(source: &str, is_wanted: impl Fn(&Word) -> bool) -> BTreeSet<String> 
 }
 
 impl Vocabulary {
-    /// Reads one sample's expansions, with the attributes off and on.
-    pub fn harvest(plain: &str, marked: &str) -> Outcome<Self> {
-        let [plain, marked] = [plain, marked].map(without_prose);
-        let names = collect(&marked, |_| true);
-        if names.is_subset(&collect(&plain, |_| true)) {
-            return Err("rustc did not expand the sample that hostile names are taken from".into());
-        }
-        let members = collect(&marked, |word| word.follows(".") || word.follows("::"));
-        // A trait can capture these from std's own derive.
-        let members = &members - &collect(&plain, |word| word.follows("Formatter::"));
-        let bound_by_std = collect(&plain, |word| {
-            let is_variable = word.text.starts_with(char::is_lowercase) && !word.follows("::");
-            is_variable
-                && (word.precedes(":") && !word.precedes("::")
-                    || word.precedes("=")
-                    || word.follows("let"))
+    pub fn harvest(expansion: &str) -> Self {
+        let code = without_prose(expansion);
+        let members = collect(&code, |word| {
+            // A trait can capture these unstable methods from std's own derive.
+            !word.text.starts_with("debug_") && (word.follows(".") || word.follows("::"))
         });
-        Ok(Self { names, members, bound_by_std })
+        Self { names: collect(&code, |_| true), members }
     }
 }
