@@ -130,9 +130,7 @@ impl Run {
     }
 
     fn effects(&self) -> impl Iterator<Item = &Event> {
-        // A destructor may read, too.
-        let is_effect = |event: &&Event| !event.is_drop() && !matches!(event, Event::Read(_));
-        self.trace.events.iter().filter(is_effect)
+        self.trace.events.iter().filter(|event| !event.is_drop())
     }
 
     /// The indices of the events from the first call to its return, or `most` of them.

@@ -23,14 +23,14 @@ impl Write for Digest {
     }
 }
 
-fn read(value: &dyn Debug) {
+fn digest(value: &dyn Debug) -> u32 {
     let mut digest = Digest::default();
     _ = write!(digest, "{value:?}");
-    log(Event::Read(digest.hash));
+    digest.hash
 }
 
 pub fn peek(value: &impl Debug, at: At, site: u32) -> u32 {
-    read(value);
+    log(Event::Read(digest(value)));
     note(at, site)
 }
 
@@ -39,7 +39,7 @@ pub struct Watch<'a>(&'a dyn Debug, #[expect(dead_code, reason = "logs the drop"
 
 impl Drop for Watch<'_> {
     fn drop(&mut self) {
-        read(self.0);
+        log(Event::ReadOnDrop(digest(self.0)));
     }
 }
 
@@ -73,5 +73,5 @@ pub fn head_address(link: &Link) -> usize {
 }
 
 pub fn is_still_at(address: usize, value: &Tracked) {
-    read(&(std::ptr::from_ref(value).addr() == address));
+    log(Event::Read((std::ptr::from_ref(value).addr() == address).into()));
 }

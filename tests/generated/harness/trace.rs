@@ -22,6 +22,8 @@ pub(crate) enum Event {
     Effect(u32),
     /// A digest of what was read through a reference.
     Read(u32),
+    /// The same, by a destructor.
+    ReadOnDrop(u32),
     Made(u32),
     Dropped(u32),
     /// The `Drop` impl of the node that holds this value.
@@ -35,7 +37,7 @@ pub(crate) enum Event {
 
 impl Event {
     pub(crate) fn is_drop(self) -> bool {
-        matches!(self, Self::Dropped(_) | Self::Closed(_))
+        matches!(self, Self::Dropped(_) | Self::Closed(_) | Self::ReadOnDrop(_))
     }
 }
 
@@ -48,6 +50,7 @@ impl Display for Event {
             Self::Entered { function, fuel } => format!("ENTER f{function} fuel {fuel}"),
             Self::Effect(id) => placed("effect", id),
             Self::Read(digest) => format!("read {digest:08x}"),
+            Self::ReadOnDrop(digest) => format!("drop that reads {digest:08x}"),
             Self::Made(id) => placed("make", id),
             Self::Dropped(id) => placed("drop", id),
             Self::Closed(id) => placed("drop node of", id),
