@@ -153,17 +153,29 @@ impl<'a> Batch<'a> {
     }
 }
 
-/// rustc's errors for each case. An error belongs to the first case that it points
-/// into, as its notes may point into any.
+/// rustc's errors for each case.
 fn errors_by_case(printed: &str, cases: &[Case]) -> BTreeMap<String, Vec<String>> {
     let mut errors = BTreeMap::<_, Vec<_>>::new();
     for error in format!("\n{printed}").split("\nerror").skip(1) {
-        let places = cases
-            .iter()
-            .filter_map(|case| Some((error.find(&format!(" {}.rs:", case.name))?, &case.name)));
-        if let Some((_, name)) = places.min() {
-            errors.entry(name.clone()).or_default().push(format!("error{error}\n"));
+        if let Some(case) = case_at_fault(error, cases) {
+            errors.entry(case.name.clone()).or_default().push(format!("error{error}\n"));
         }
     }
     errors
+}
+
+/// The first case in which an error has carets. Its other labels may point into any case.
+fn case_at_fault<'a>(error: &str, cases: &'a [Case]) -> Option<&'a Case> {
+    let mut shown = None;
+    for line in error.lines().map(str::trim_start) {
+        if let Some(place) = line.strip_prefix("--> ").or(line.strip_prefix("::: ")) {
+            shown = cases
+                .iter()
+                .find(|case| place.starts_with(&format!("{}.rs:", case.name)))
+                .or(shown);
+        } else if shown.is_some() && line.starts_with('|') && line.contains('^') {
+            break;
+        }
+    }
+    shown
 }

@@ -6,6 +6,9 @@ use super::types::{self, Constructor, LINK, Step, Ty, fill};
 use super::writer::{Code, Goal, Position, Variable, Writer};
 use crate::choice::Choose;
 
+/// A constructor, and which of its operands leads to the call.
+type Way = (&'static Constructor, usize);
+
 impl Writer<'_> {
     /// Code that meets `goal`, and recurses on most of its paths.
     pub fn recursive(&mut self, goal: Goal, mut position: Position) -> Code {
@@ -134,16 +137,7 @@ impl Writer<'_> {
         if ty == returned && (steps == 0 || ways.is_empty()) {
             return (self.main_call(callee, position) + self.question_mark()).into();
         }
-        let distance = |&(constructor, hole): &(&Constructor, usize)| {
-            types::distance(constructor.fields[hole], returned)
-        };
-        if steps == 0 || self.rng.bool() {
-            let nearest = ways.iter().map(distance).min().unwrap_or(0);
-            ways.retain(|way| distance(way) <= nearest + 2 * usize::from(steps > 0));
-        }
-        let closure = ways.iter().copied().find(|(way, _)| way.step == Step::Closure);
-        let closure = closure.filter(|_| steps > 0 && self.hides_return());
-        let (constructor, hole) = closure.unwrap_or_else(|| self.rng.pick(&ways));
+        let (constructor, hole) = self.choose_way(ways, returned, steps);
         self.has_leftovers |= constructor.template.contains("..");
         let inner =
             Goal::Value { ty: constructor.fields[hole], callee, steps: steps.saturating_sub(1) };
@@ -157,6 +151,27 @@ impl Writer<'_> {
             Step::Update(node) => self.updated(constructor, node, inner, position),
             Step::Closure => self.mapped(constructor, inner, position),
         }
+    }
+
+    /// With no `steps` to spare, one that is nearest to `returned`.
+    fn choose_way(&mut self, mut ways: Vec<Way>, returned: Ty, steps: u32) -> Way {
+        let distance =
+            |&(constructor, hole): &Way| types::distance(constructor.fields[hole], returned);
+        if steps == 0 || self.rng.bool() {
+            let nearest = ways.iter().map(distance).min().unwrap_or(0);
+            ways.retain(|way| distance(way) <= nearest + 2 * usize::from(steps > 0));
+        }
+        if steps > 0 && self.group.has(Extra::Mimic) && self.rng.bool() {
+            let mimics =
+                ways.iter().filter(|(way, _)| way.is_mimic || way.template.contains("Pooled"));
+            let mimics: Vec<_> = mimics.copied().collect();
+            if !mimics.is_empty() {
+                ways = mimics;
+            }
+        }
+        let closure = ways.iter().copied().find(|(way, _)| way.step == Step::Closure);
+        let closure = closure.filter(|_| steps > 0 && self.hides_return());
+        closure.unwrap_or_else(|| self.rng.pick(&ways))
     }
 
     fn result(&mut self, position: Position) -> Code {
@@ -232,7 +247,7 @@ impl Writer<'_> {
                 before += &self.binding(&name, ty, &value);
                 operands.push(name);
             } else {
-                self.has_late_operand |= at > hole && value.contains('(');
+                self.has_late_operand |= (at > hole || is_hoisted) && value.contains('(');
                 operands.push(value);
             }
         }

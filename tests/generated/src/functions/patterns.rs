@@ -91,7 +91,7 @@ impl Writer<'_> {
     /// Statements for before and after a match, which show whether a node has left its box.
     fn address_check(&mut self, test: &Test) -> Option<[String; 2]> {
         let [Variable { place, ty: "Box<Node>", .. }] = &test.bound[..] else { return None };
-        if !test.is_in_place || !test.pattern.starts_with("Some") || !self.rng.one_in(3) {
+        if !test.is_in_place || !test.pattern.starts_with("Some") || self.rng.bool() {
             return None;
         }
         let address = self.name();
