@@ -130,7 +130,10 @@ impl Writer<'_> {
         let value = if form == "if" {
             format!("if let {pattern} = {scrutinee} {} else {}", main.block(), other.block())
         } else {
-            let guard = if self.rng.one_in(4) { format!(" if {condition}") } else { String::new() };
+            // A guard borrows all of a box whose field is matched, and another field may be gone.
+            let is_field = scrutinee.contains('.') && !scrutinee.ends_with(')');
+            let has_guard = self.rng.one_in(4) && !is_field;
+            let guard = if has_guard { format!(" if {condition}") } else { String::new() };
             let [main, other] = [main, other].map(Code::expression);
             format!("match {scrutinee} {{\n{pattern}{guard} => {main},\n{form} => {other},\n}}")
         };
