@@ -1,5 +1,6 @@
 //! Writes one random enum.
 
+mod derived;
 mod field;
 mod methods;
 
@@ -7,6 +8,7 @@ use fastrand::Rng;
 
 use self::field::{Field, WHOLE};
 use crate::choice::Choose;
+use crate::hostile::Vocabulary;
 
 struct Variant {
     fields: Vec<Field>,
@@ -21,8 +23,9 @@ struct Enum {
 }
 
 /// The source of a case, and the number of its enums.
-pub fn case(rng: &mut Rng) -> (String, usize) {
-    (Enum::random(rng).source(), 1)
+pub fn case(rng: &mut Rng, vocabulary: &Vocabulary) -> (String, usize) {
+    let source = Enum::random(rng).source(rng, vocabulary);
+    (if rng.one_in(3) { vocabulary.with_colliding_variables(rng, &source) } else { source }, 1)
 }
 
 impl Variant {
@@ -48,7 +51,7 @@ impl Variant {
         if self.is_boxed { 48 } else { self.fields.iter().map(|field| field.bits).sum() }
     }
 
-    /// `V1(a, b)` or `V1 { f0: a, f1: b }`. `prefix` gives what stands before a field's name.
+    /// `V1(a, b)` or `V1 { field0: a, field1: b }`. `prefix` gives what stands before a field's name.
     fn spelled(
         &self,
         number: usize,
@@ -56,7 +59,7 @@ impl Variant {
         part: impl Fn(usize, &Field) -> String,
     ) -> String {
         let parts = self.fields.iter().enumerate().map(|(at, field)| {
-            let name = if self.has_names { format!("f{at}: ") } else { String::new() };
+            let name = if self.has_names { format!("field{at}: ") } else { String::new() };
             format!("{}{name}{}", prefix(field), part(at, field))
         });
         let parts = parts.collect::<Vec<_>>().join(", ");
@@ -147,7 +150,7 @@ impl Enum {
         (format!("<{}>", parameters.join(", ")), format!("<{}>", arguments.join(", ")))
     }
 
-    fn source(&self) -> String {
+    fn source(&self, rng: &mut Rng, vocabulary: &Vocabulary) -> String {
         let (parameters, arguments) = self.generics();
         let (mut marked, mut plain, mut boxed, mut extra_cells) =
             <(String, String, String, String)>::default();
@@ -175,21 +178,30 @@ impl Enum {
         let option = self.size.map_or(String::new(), |size| format!("(size = {size})"));
         let limit = self.size.map_or(String::new(), |size| format!(".min({size})"));
         let (union_methods, plain_methods) = (self.methods(true), self.methods(false));
+        let (field_types, draws) = derived::used_by(&plain);
+        let definitions = format!(
+            "{field_types}#[cfg(not(plain))]\n#[inline_union{option}]\n#[derive({derives})]\n\
+             pub enum Union{parameters} {{\n{marked}}}\n\
+             #[derive({derives})]\npub enum Plain{parameters} {{\n{plain}}}\n"
+        );
+        // The hostile items are private, so only the expansion meets them.
+        let definitions = vocabulary.surround(rng, &definitions, false);
         format!(
-            "const COUNT: usize = {count};\n\n\
-             #[inline_union{option}]\n#[derive({derives})]\nenum Union{parameters} {{\n{marked}}}\n\n\
-             #[derive({derives})]\nenum Plain{parameters} {{\n{plain}}}\n\n\
-             enum WithBoxes{parameters} {{\n{boxed}}}\n\n\
-             impl Value for Union{arguments} {{\n{union_methods}}}\n\n\
-             impl Value for Plain{arguments} {{\n{plain_methods}}}\n\n\
-             pub fn compare(counts: &mut Counts) {{\n\
+            "const COUNT: usize = {count};\n\
+             mod definitions {{\nuse ::harness::prelude::*;\n{definitions}}}\nuse definitions::*;\n{draws}\
+             enum WithBoxes{parameters} {{\n{boxed}}}\n\
+             #[cfg(not(plain))]\nimpl Value for Union{arguments} {{\n{union_methods}}}\n\
+             impl Value for Plain{arguments} {{\n{plain_methods}}}\n\
+             #[cfg(plain)]\npub fn compare(counts: &mut Counts) -> Verdict {{\n\
+             harness::enums::compare_scripts(counts, [harness::enums::Subject::of::<Plain{arguments}>(); 2], COUNT)\n}}\n\
+             #[cfg(not(plain))]\npub fn compare(counts: &mut Counts) -> Verdict {{\n\
              harness::enums::compare(counts, &harness::enums::Pair {{\n\
              plain: harness::enums::Subject::of::<Plain{arguments}>(),\n\
              marked: harness::enums::Subject::of::<Union{arguments}>(),\n\
              extra_cells: &[{extra_cells}],\n\
              layout: <Union{arguments}>::LAYOUT,\n\
              size: size_of::<Union{arguments}>(),\n\
-             largest_size: size_of::<WithBoxes{arguments}>(){limit},\n}});\n}}\n"
+             largest_size: size_of::<WithBoxes{arguments}>(){limit},\n}})\n}}\n"
         )
     }
 }
