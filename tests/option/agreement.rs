@@ -10,9 +10,10 @@ use fastrand::Rng;
 use modcons::{InlineOption, Sentinel};
 use serde::Serialize;
 
+use crate::support::scaled;
 use crate::{Thrice, Twice};
 
-const SAMPLES: usize = if cfg!(miri) { 5 } else { 2_000 };
+const SAMPLES: usize = scaled(2_000, 2);
 
 type Plain<T> = Option<Option<Option<T>>>;
 
@@ -87,18 +88,24 @@ where
     });
 }
 
+/// Every value, or under Miri the two at each end, where the reserved values are nearest.
+pub fn every<T>(mut values: impl DoubleEndedIterator<Item = T>) -> Vec<T> {
+    let mut chosen: Vec<_> = values.by_ref().take(scaled(usize::MAX, 2)).collect();
+    chosen.extend(values.rev().take(2));
+    chosen
+}
+
 #[test]
 fn every_8_bit_value() {
-    assert_agrees(0..=u8::MAX - 3);
-    assert_agrees(i8::MIN + 3..=i8::MAX);
+    assert_agrees(every(0..=u8::MAX - 3));
+    assert_agrees(every(i8::MIN + 3..=i8::MAX));
     assert_agrees([false, true]);
 }
 
 #[test]
-#[cfg_attr(miri, ignore)]
 fn every_16_bit_value() {
-    assert_agrees(0..=u16::MAX - 3);
-    assert_agrees(i16::MIN + 3..=i16::MAX);
+    assert_agrees(every(0..=u16::MAX - 3));
+    assert_agrees(every(i16::MIN + 3..=i16::MAX));
 }
 
 #[test]
@@ -107,10 +114,10 @@ fn wider_integers() {
     macro_rules! check {
         ($($unsigned:ident $signed:ident),*) => {$(
             // Among these are values that share all but one bit with a reserved one.
-            let near = (2..$unsigned::BITS).map(|bit| !(1 << bit));
+            let near = every(2..$unsigned::BITS).into_iter().map(|bit| !(1 << bit));
             let random = (0..SAMPLES).map(|_| rng.$unsigned(..$unsigned::MAX - 3));
             assert_agrees(random.chain(near).chain([0, $unsigned::MAX - 3]));
-            let near = (2..$signed::BITS).map(|bit| $signed::MIN ^ (1 << bit));
+            let near = every(2..$signed::BITS).into_iter().map(|bit| $signed::MIN ^ (1 << bit));
             let random = (0..SAMPLES).map(|_| rng.$signed($signed::MIN + 3..));
             assert_agrees(random.chain(near).chain([-1, $signed::MIN + 3, $signed::MAX]));
         )*};

@@ -39,7 +39,7 @@ fn assert_refused<T>(body: impl FnOnce() -> T) {
 }
 
 #[test]
-#[cfg_attr(miri, ignore)]
+#[cfg_attr(miri, ignore = "runs the compiler")]
 fn diagnostics() {
     trybuild::TestCases::new().compile_fail("tests/option/ui/*.rs");
 }

@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use modcons::{InlineOption, Sentinel};
 
+use crate::support::scaled;
+
 /// The same options one level deeper, after the `NONE` of that level, from which each must differ.
 fn deepen<T: Sentinel>(inner: Vec<T>) -> Vec<InlineOption<T>> {
     let mut outer = vec![InlineOption::NONE];
@@ -30,8 +32,11 @@ fn a_byte_gives_all_its_256_patterns() {
 #[test]
 fn an_owner_is_dropped_once_from_under_256_levels() {
     let shared = Rc::new(());
+    #[cfg(not(miri))]
     let options = deepen!(vec![Rc::clone(&shared)]; ********);
-    assert_eq!((options.len(), Rc::strong_count(&shared)), (257, 2));
+    #[cfg(miri)]
+    let options = deepen!(vec![Rc::clone(&shared)]; ****);
+    assert_eq!((options.len(), Rc::strong_count(&shared)), (scaled(256, 16) + 1, 2));
     assert!(options.clone() == options && options.is_sorted_by(|a, b| a < b));
     drop(options);
     assert_eq!(Rc::strong_count(&shared), 1);

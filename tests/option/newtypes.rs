@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use modcons::{InlineOption, Sentinel};
 use serde::Serialize;
 
-use crate::agreement::assert_agrees;
+use crate::agreement::{assert_agrees, every};
 use crate::{Twice, assert_refused};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Sentinel)]
@@ -13,7 +13,7 @@ struct Wrapper<T>(T);
 
 #[test]
 fn a_newtype_behaves_as_it_does_in_an_option() {
-    assert_agrees((0..=u8::MAX - 3).map(Wrapper));
+    assert_agrees(every(0..=u8::MAX - 3).into_iter().map(Wrapper));
     assert_agrees([-1, i128::MAX].map(Wrapper).map(Wrapper));
     assert_agrees(["", "a"].map(Wrapper));
     assert_agrees([InlineOption::NONE, InlineOption::some(1_u16)].map(Wrapper));

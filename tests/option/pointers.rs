@@ -10,7 +10,7 @@ use std::sync::Arc;
 use modcons::{Deep, InlineOption, Sentinel};
 
 use crate::support::Event::{Dropped, Made};
-use crate::support::{Tracked, assert_no_leak, effect, failing_at, log, logged, on_stack};
+use crate::support::{Tracked, assert_no_leak, effect, failing_at, log, logged, on_stack, scaled};
 use crate::{Twice, assert_refused};
 
 /// Runs `body` with a panic at each of its effects in turn, and then with none.
@@ -144,7 +144,6 @@ fn a_type_can_hold_itself() {
 }
 
 #[test]
-#[cfg_attr(miri, ignore)]
 fn deep_links_are_stack_safe() {
     #[derive(Clone, PartialEq)]
     struct Node(InlineOption<Deep<Box<Node>>>);
@@ -152,7 +151,7 @@ fn deep_links_are_stack_safe() {
     on_stack(128, || {
         assert_no_leak(|| {
             let link = |next, _| Node(InlineOption::some(Deep::from(next)));
-            let list = (0..100_000).fold(Node(InlineOption::NONE), link);
+            let list = (0..scaled(100_000, 20)).fold(Node(InlineOption::NONE), link);
             assert!(list.clone() == list);
         });
     });

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_test::{Token, assert_tokens};
 
 use crate::Thrice;
+use crate::support::scaled;
 
 #[test]
 fn each_level_is_a_token() {
@@ -13,7 +14,7 @@ fn each_level_is_a_token() {
     assert_tokens(&Thrice::<u8>::NONE, &[Token::None]);
     assert_tokens(&Thrice::<u8>::some(O::NONE), &[Token::Some, Token::None]);
     assert_tokens(&Thrice::<u8>::some(O::some(O::NONE)), &[Token::Some, Token::Some, Token::None]);
-    for value in (0..=u16::MAX - 3).step_by(if cfg!(miri) { 5_000 } else { 1 }) {
+    for value in (0..=u16::MAX - 3).step_by(scaled(1, 5_000)) {
         let tokens = [Token::Some, Token::Some, Token::Some, Token::U16(value)];
         assert_tokens(&O::some(O::some(O::some(value))), &tokens);
     }

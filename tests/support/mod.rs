@@ -6,6 +6,11 @@ use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
 use std::thread;
 
+/// A size for a test: `usual`, or `in_miri` under Miri, which runs thousands of times slower.
+pub const fn scaled<T: Copy>(usual: T, in_miri: T) -> T {
+    if cfg!(miri) { in_miri } else { usual }
+}
+
 /// Runs `body` on a thread with `kib` KiB of stack.
 pub fn on_stack<T: Send>(kib: usize, body: impl FnOnce() -> T + Send) -> T {
     thread::scope(|scope| {

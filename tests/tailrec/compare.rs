@@ -2,11 +2,13 @@
 
 use std::fmt::Debug;
 
-use crate::support::{Event, assert_no_leak, counting_allocations, failing_at, logged, on_stack};
+use crate::support::{
+    Event, assert_no_leak, counting_allocations, failing_at, logged, on_stack, scaled,
+};
 
 /// The sizes at which the two copies are compared.
-pub const SMALL: std::ops::Range<u32> = 0..7;
-const DEEP: u32 = if cfg!(miri) { 40 } else { 20_000 };
+pub const SMALL: std::ops::Range<u32> = 0..scaled(7, 3);
+const DEEP: u32 = scaled(20_000, 5);
 
 /// What a run did. The events include those of dropping its value.
 #[derive(Debug)]

@@ -180,8 +180,7 @@ fn abandon<T>(depth: u32, build: impl FnOnce(u32) -> T + Send) -> u64 {
 
 #[test]
 fn cleanup_takes_constant_stack() {
-    let deep = if cfg!(miri) { 300 } else { 300_000 };
-    for depth in [1, 62, 63, 64, 126, 127, deep] {
+    for &depth in scaled::<&[u32]>(&[1, 62, 63, 64, 126, 127, 300_000], &[1, 64, 127]) {
         abandon(depth, cases::marked::chain);
         abandon(depth, cases::marked::variants);
         for straight in [0, 63, 100] {
@@ -192,10 +191,11 @@ fn cleanup_takes_constant_stack() {
 
 #[test]
 fn only_equal_variants_need_a_record() {
-    let for_panic = abandon(0, cases::marked::variants);
-    assert_eq!(abandon(1000, cases::marked::variants), 1000 + for_panic);
-    assert_eq!(abandon(1000, |n| cases::marked::aliased(n, 1000)), 2000 + for_panic);
-    assert!(abandon(1000, |n| cases::marked::aliased(n, 0)) > 2000 + for_panic);
+    let depth = scaled(1000, 130);
+    let (cells, for_panic) = (u64::from(depth), abandon(0, cases::marked::variants));
+    assert_eq!(abandon(depth, cases::marked::variants), cells + for_panic);
+    assert_eq!(abandon(depth, |n| cases::marked::aliased(n, depth)), 2 * cells + for_panic);
+    assert!(abandon(depth, |n| cases::marked::aliased(n, 0)) > 2 * cells + for_panic);
 }
 
 fn drops_until_panic(run: impl FnOnce()) -> Vec<Event> {

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use crate::support::on_stack;
+use crate::support::{on_stack, scaled};
 
 #[test]
 fn temporaries_of_the_tail_follow_the_users_edition() {
@@ -20,15 +20,16 @@ fn temporaries_of_the_tail_follow_the_users_edition() {
 }
 
 #[test]
-#[cfg_attr(miri, ignore = "too long")]
 fn each_edition_loops() {
+    const HALF: u32 = scaled(100_000, 10);
+
     macro_rules! check {
         ($($edition:ident)*) => {$({
             use $edition::tailrec::*;
 
-            let list = Countdown(200_000).drain();
-            let mut list = nested(reused(list, |n| n + 1).append(in_a_macro(100_000)));
-            assert_eq!(list.count(0), 100_000);
+            let list = Countdown(2 * HALF).drain();
+            let mut list = nested(reused(list, |n| n + 1).append(in_a_macro(HALF)));
+            assert_eq!(list.count(0), HALF);
             while let List::Cons(_, rest) = list {
                 list = *rest;
             }

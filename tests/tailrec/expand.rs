@@ -5,6 +5,7 @@ use std::process::Command;
 
 /// The macros read the variable when they are compiled, so this builds them again, apart.
 #[test]
+#[cfg_attr(miri, ignore = "runs the compiler")]
 fn prints_one_function_formatted() {
     let output = Command::new(env!("CARGO"))
         .args(["check", "--offline", "--package", "strict-2024", "--target-dir"])

@@ -105,11 +105,12 @@ fn with_a_failure_at_each_depth() {
 }
 
 #[test]
-#[cfg_attr(miri, ignore = "too long")]
 fn with_a_failure_at_the_bottom() {
     loops!(cases, InAnyOrder, |n| results(n + 3, 3));
     assert_eq!(
-        on_stack(64, || cases::marked::with_anyhow(1_000_000, 0).unwrap_err().to_string()),
+        on_stack(64, || cases::marked::with_anyhow(scaled(1_000_000, 10), 0)
+            .unwrap_err()
+            .to_string()),
         "bad number"
     );
 }

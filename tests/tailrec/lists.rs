@@ -2,7 +2,7 @@
 
 #![allow(clippy::duplicate_mod, reason = "the library is compiled with and without the attribute")]
 
-use crate::support::{assert_no_leak, counting_allocations, on_stack};
+use crate::support::{assert_no_leak, counting_allocations, on_stack, scaled};
 
 #[path = "../../examples/lists"]
 mod plain {
@@ -53,8 +53,9 @@ macro_rules! results {
 #[test]
 fn agrees_on_random_input() {
     let mut random = fastrand::Rng::with_seed(2);
-    for _ in 0..300 {
-        let mut items = || (0..random.usize(..90)).map(|_| random.u32(..50)).collect::<Vec<_>>();
+    for _ in 0..scaled(300, 3) {
+        let mut items =
+            || (0..random.usize(..scaled(90, 15))).map(|_| random.u32(..50)).collect::<Vec<_>>();
         let (first, second) = (items(), items());
         assert_no_leak(|| {
             assert_eq!(results!(marked, &first, &second), results!(plain, &first, &second))
@@ -65,7 +66,7 @@ fn agrees_on_random_input() {
 #[test]
 fn a_million_elements_on_a_small_stack() {
     use marked::list::*;
-    const LENGTH: usize = if cfg!(miri) { 200 } else { 1_000_000 };
+    const LENGTH: usize = scaled(1_000_000, 40);
 
     on_stack(64, || {
         let sum = |list| fold(list, 0, |sum, x: u64| sum + x);

@@ -58,6 +58,7 @@ mod prelude {
 
 /// The `pass` case makes trybuild build the others, which the errors in `ui/build` need.
 #[test]
+#[cfg_attr(miri, ignore = "runs the compiler")]
 fn diagnostics() {
     let cases = trybuild::TestCases::new();
     cases.pass("tests/tailrec/ui/cures.rs");

@@ -473,13 +473,13 @@ fn a_return_in_a_macro_abandons_the_round() {
 }
 
 #[test]
-#[cfg_attr(miri, ignore = "needs stack growth")]
 fn calls_out_of_reach_are_guarded() {
     recurses!(hidden, |n| in_closure(n));
     recurses!(hidden, |n| in_macro(n));
     recurses!(hidden, |n| as_value(n));
-    assert_eq!(on_stack(64, || hidden::marked::as_value(50_000)), 50_001);
-    let list = on_stack(64, || live::marked::kept(10_000, 3));
+    let depth = scaled(50_000, 10);
+    assert_eq!(on_stack(64, || hidden::marked::as_value(depth)), depth + 1);
+    let list = on_stack(64, || live::marked::kept(scaled(10_000, 10), 3));
     assert_eq!(list, Nil);
 }
 

@@ -11,7 +11,7 @@ use crate::named::update::marked::{filter, merge, swap_pairs};
 use crate::named::{Search, search_zigzag};
 use crate::prelude::*;
 
-const LENGTH: u32 = if cfg!(miri) { 200 } else { 1_000_000 };
+const LENGTH: u32 = scaled(1_000_000, 40);
 
 /// The limit shows that the stack does not grow under a guard either.
 fn in_constant_stack(body: impl FnOnce() + Send) {
@@ -125,7 +125,6 @@ fn first_bytes(link: Option<Box<Large>>) -> List<u8> {
 }
 
 #[test]
-#[cfg_attr(miri, ignore = "too large")]
 fn a_node_that_is_larger_than_the_stack() {
     let large = on_stack(64 << 10, || Box::new(Large { data: [1; 4 << 20], next: None }));
     assert_eq!(on_stack(64, || first_bytes(Some(large))), Cons(1, Box::new(Nil)));

@@ -187,7 +187,7 @@ mod cases {
 macro_rules! reuses {
     ($($order:ident,)? |$size:ident| $function:ident($input:expr $(, $more:expr)*)) => {
         loops!(cases, $($order,)? |$size| $function($input $(, $more)*));
-        let $size = 500;
+        let $size = scaled(500, 10);
         let input = $input;
         assert_eq!(counting_allocations(|| cases::marked::$function(input $(, $more)*)).1, 0);
     };
@@ -229,7 +229,7 @@ fn a_unique_counted_pointer() {
 fn a_deep_box() {
     let input = |n| (0..n).fold(Guarded::End, |rest, x| Guarded::More(x, rest.into()));
     agrees!(cases, |n| guarded(input(n)));
-    let input = input(500);
+    let input = input(scaled(500, 10));
     assert_eq!(counting_allocations(|| cases::marked::guarded(input)).1, 0);
 }
 

@@ -206,14 +206,12 @@ fn arguments_are_coerced() {
 }
 
 #[test]
-#[cfg_attr(miri, ignore = "too long")]
 fn generics_and_return_types() {
     loops!(cases, |n| constant::<1, u16>(n));
     loops!(cases, |n| opaque(n, 0));
     loops!(cases, |n| foreign(n));
-    assert!(
-        on_stack(64, || std::panic::catch_unwind(|| cases::marked::forever(1_000_000))).is_err()
-    );
+    let depth = scaled(1_000_000, 10);
+    assert!(on_stack(64, || std::panic::catch_unwind(|| cases::marked::forever(depth))).is_err());
 }
 
 #[test]

@@ -7,9 +7,9 @@ use fastrand::Rng;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::support::{Event, assert_no_leak, logged};
+use crate::support::{Event, assert_no_leak, logged, scaled};
 
-const ROUNDS: usize = if cfg!(miri) { 20 } else { 600 };
+const ROUNDS: usize = scaled(600, 6);
 
 /// What `observe` makes of pairs of samples, and the events on the way. Nothing may leak.
 pub fn observed<T>(

@@ -84,7 +84,7 @@ macro_rules! in_both_layouts {
             }
             agrees!($module::packed, prints, orders);
             agrees!($module::unpacked, prints, orders);
-            for seed in 0..200 {
+            for seed in 0..scaled(200, 8) {
                 let mut value = $module::marked::packed(&mut Rng::with_seed(seed));
                 let text = format!("{value:?}");
                 assert_eq!([format!("{:?}", value.view()), format!("{:?}", value.view_mut()), format!("{value:?}")], [&*text; 3]);

@@ -164,7 +164,7 @@ macro_rules! agree_with_a_panic_anywhere {
     ($($name:ident: |$size:ident| $body:expr;)*) => {$(
         #[test]
         fn $name() {
-            for $size in [0, 1, 2, 5, 40] {
+            for &$size in scaled::<&[u32]>(&[0, 1, 2, 5, 40], &[0, 1, 3]) {
                 for position in 0.. {
                     let expected = run(position, || { use cases::plain::*; $body });
                     assert_eq!(run(position, || { use cases::marked::*; $body }), expected);
@@ -193,13 +193,7 @@ fn a_million_elements_in_constant_stack_with_no_allocation() {
     use cases::marked::*;
 
     // `clone` recurses, and a 32-bit target has a quarter of the stack limit.
-    const LENGTH: u32 = if cfg!(miri) {
-        100
-    } else if usize::BITS < 64 {
-        100_000
-    } else {
-        1_000_000
-    };
+    const LENGTH: u32 = scaled(if usize::BITS < 64 { 100_000 } else { 1_000_000 }, 30);
 
     #[tailrec_mod_constr(strict)]
     fn numbers(from: u32) -> List<u32> {

@@ -41,6 +41,7 @@ mod prelude {
 
 #[test]
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#[cfg_attr(miri, ignore = "runs the compiler")]
 fn diagnostics() {
     let cases = trybuild::TestCases::new();
     cases.compile_fail("tests/union/ui/*.rs");

@@ -4,13 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use crate::prelude::*;
 
-const DEPTH: u32 = if cfg!(miri) {
-    50
-} else if usize::BITS < 64 {
-    50_000
-} else {
-    200_000
-};
+const DEPTH: u32 = scaled(if usize::BITS < 64 { 50_000 } else { 200_000 }, 12);
 
 #[inline_union]
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -200,7 +200,6 @@ fn derives_are_stack_safe_through_a_slice_of_references() {
 
     let arena = bumpalo::Bump::new();
     let call = |inner, _| &*arena.alloc(Term::Call(arena.alloc([inner])));
-    let term =
-        (0..if cfg!(miri) { 50 } else { 100_000 }).fold(&*arena.alloc(Term::Number(1)), call);
+    let term = (0..scaled(100_000, 50)).fold(&*arena.alloc(Term::Number(1)), call);
     assert!(on_stack(128, || term.eq(term)));
 }

@@ -7,7 +7,7 @@ use std::thread;
 
 use modcons::{Embedding, SyncUniversal, Universal};
 
-use crate::support::counting_allocations;
+use crate::support::{counting_allocations, scaled};
 
 #[test]
 fn a_fresh_embedding_refuses_every_other_and_hands_the_value_back() {
@@ -51,10 +51,12 @@ fn shared_embeddings_agree_across_threads() {
 
 #[test]
 fn fresh_embeddings_differ_across_threads() {
-    let make = || (0..1_000).map(|_| Embedding::<Rc<u8>>::fresh()).collect::<Vec<_>>();
+    const EACH: usize = scaled(1_000, 20);
+
+    let make = || (0..EACH).map(|_| Embedding::<Rc<u8>>::fresh()).collect::<Vec<_>>();
     let threads = [(); 4].map(|()| thread::spawn(make));
     let all: HashSet<_> = threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect();
-    assert_eq!(all.len(), 4_000);
+    assert_eq!(all.len(), 4 * EACH);
     assert!(!all.contains(&Embedding::shared()));
 }
 

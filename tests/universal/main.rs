@@ -7,6 +7,7 @@ mod embeddings;
 mod storage;
 
 #[test]
+#[cfg_attr(miri, ignore = "runs the compiler")]
 fn misuse() {
     trybuild::TestCases::new().compile_fail("tests/universal/ui/*.rs");
 }
