@@ -7,7 +7,7 @@ use crate::support::{
 };
 
 /// The sizes at which the two copies are compared.
-pub const SMALL: std::ops::Range<u32> = 0..scaled(7, 3);
+pub const SMALL: std::ops::Range<u32> = 0..scaled(7, 4);
 const DEEP: u32 = scaled(20_000, 5);
 
 /// What a run did. The events include those of dropping its value.
@@ -57,7 +57,8 @@ pub fn agree<T: Debug, U: Debug>(
 ) {
     // The guard sets itself up on first use, which is not the function's allocation.
     drop(run(usize::MAX, || ()));
-    for size in SMALL {
+    // Miri runs 0 and 3. Some faults in the cleanup after a panic need three levels to show.
+    for size in SMALL.step_by(scaled(1, 3)) {
         for panic_at in 0.. {
             let (expected, actual) =
                 (run(panic_at, || plain(size)), run(panic_at, || marked(size)));
