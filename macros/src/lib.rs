@@ -20,12 +20,15 @@ use proc_macro::TokenStream;
 /// pointers. Every other recursive call stays a call, under the guard of `#[stack_safe]`. For
 /// mutual recursion, put the attribute on the `impl` or inline `mod` as well as on its functions.
 ///
+/// Destructors run in their usual order: a value that is alive at a call is kept until the loop
+/// ends, and counts towards the stack limit. An endless loop avoids that with `#[tailcall]`.
+///
 /// | Option or marker | Effect |
 /// |---|---|
-/// | `strict` | Makes each recursive call that is not in the loop an error |
+/// | `strict` | Makes each recursive call that does not loop an error, unless it has `#[tailcall(false)]` |
 /// | `crate = PATH` | Says where `modcons` is, if it was renamed |
-/// | `#[tailcall]` before a call | Requires it to loop, and lets it run after the code that follows |
-/// | `#[tailcall(false)]` before a call | Keeps it a call |
+/// | `#[tailcall]` before a call | Requires it to loop. The code after it runs first, and what is alive is dropped before it |
+/// | `#[tailcall(false)]` before a call | Leaves it a call |
 #[proc_macro_attribute]
 pub fn tailrec_mod_constr(args: TokenStream, item: TokenStream) -> TokenStream {
     entry::TAILREC.expand(&args.into(), item.into()).into()

@@ -5,18 +5,19 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
-mod build;
+mod cell;
 #[cfg(feature = "fork")]
 mod fork;
-mod guess;
 mod layout;
 mod option;
 mod probe;
 mod stack;
+mod tailrec;
 mod union;
 mod universal;
+mod verdict;
 
-pub use build::Arena;
+pub use cell::Arena;
 #[cfg(feature = "fork")]
 pub use fork::fork;
 pub use layout::Layout;
@@ -35,23 +36,42 @@ pub mod pack {
 /// What generated code calls. Not public API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::stack::private::*;
-    pub use alloc::boxed::Box;
-    pub use alloc::rc::Rc;
-    // Where there is no `Arc`, a path that is spelled so is compared with `Rc` twice.
-    #[cfg(not(target_has_atomic = "ptr"))]
-    pub use alloc::rc::Rc as Arc;
-    #[cfg(target_has_atomic = "ptr")]
-    pub use alloc::sync::Arc;
     // A crate can give the name `core` to anything.
     pub use core;
-    pub use core::default::Default;
-    pub use core::iter::IntoIterator;
-    pub use core::option::Option::{None, Some};
-    pub use core::result::Result::{Err, Ok};
+    pub use core::option::Option::Some;
 
-    pub use crate::build::*;
-    pub use crate::guess::*;
+    pub use crate::stack::private::*;
+
+    /// What `#[tailrec_mod_constr]` calls.
+    pub mod tailrec {
+        pub use alloc::boxed::Box;
+        pub use alloc::rc::Rc;
+        // Where there is no `Arc`, a path that is spelled so is compared with `Rc` twice.
+        #[cfg(not(target_has_atomic = "ptr"))]
+        pub use alloc::rc::Rc as Arc;
+        #[cfg(target_has_atomic = "ptr")]
+        pub use alloc::sync::Arc;
+        pub use core;
+        pub use core::option::Option::{None, Some};
+        pub use core::result::Result::{Err, Ok};
+
+        pub use crate::Deep;
+        pub use crate::cell::question::*;
+        pub use crate::cell::{Maker, Unfilled};
+        pub use crate::tailrec::*;
+        pub use crate::union::private::{IsUnion, Named, Variant};
+        pub use crate::verdict::question::*;
+        pub use crate::verdict::*;
+        pub use crate::{
+            __all_hold as all_hold, __applied as applied, __build as build, __decide as decide,
+            __drops_only_fields as drops_only_fields, __field as field, __if_kept as if_kept,
+            __is_harmless as is_harmless, __is_pointer as is_pointer, __never as never,
+            __own as own, __packer as packer, __require as require, __return_from as return_from,
+            __same_call as same_call, __signature as signature, __ty as ty, __types as types,
+            __unbox as unbox, __undecided as undecided, __unreached as unreached, __when as when,
+            __witnessed as witnessed,
+        };
+    }
 
     /// What `#[inline_union]` and `#[derive(Pack)]` call.
     pub mod union {
@@ -66,5 +86,6 @@ pub mod __private {
     }
 
     pub use crate::option::private as sentinel;
-    pub use crate::{__decide as decide, __never as never, Deep, inline_union, tailrec_mod_constr};
+    pub use crate::verdict::GeneratedDrop;
+    pub use crate::{inline_union, tailrec_mod_constr};
 }

@@ -272,13 +272,13 @@ fn adding() {
 
 #[test]
 fn storing() {
-    seeded!(loops, tries, InAnyOrder, |rng, n| {
+    seeded!(loops, tries, |rng, n| {
         let items = Chunk::Items(vec![tracked(rng)]);
         let mut root = (0..n).fold(items, |below, _| Chunk::Chunks(vec![Rc::new(below)]));
         root.store(tracked(rng), n, |height| effect(height) as usize / 1_000_000);
         root
     });
-    seeded!(recurses, tries, InAnyOrder, |rng, n| {
+    seeded!(recurses, tries, |rng, n| {
         let mut root = Chunk::Chunks(Vec::new());
         root.store(tracked(rng), n + 1, |height| effect(height) as usize);
         root
@@ -296,7 +296,7 @@ fn hashing() {
 
 #[test]
 fn removing_from_a_trie() {
-    seeded!(loops, tries, InAnyOrder, |rng, n| {
+    seeded!(loops, tries, |rng, n| {
         let digits: Vec<_> = (0..=n).map(|_| rng.usize(..2)).collect();
         let mut root = Radix::default();
         (remove(&mut root, radix(rng, &digits), 0, &digits), root)

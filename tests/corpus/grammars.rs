@@ -151,8 +151,8 @@ fn bump(rule: Rule) -> Rule {
 
 #[test]
 fn rewriting() {
-    seeded!(loops, cases, InAnyOrder, |rng, n| rewrite(rule(rng, n, Right), &mut bump));
-    seeded!(recurses, cases, InAnyOrder, |rng, n| rewrite(rule(rng, n, Left), &mut bump));
+    seeded!(loops, cases, |rng, n| rewrite(rule(rng, n, Right), &mut bump));
+    seeded!(recurses, cases, |rng, n| rewrite(rule(rng, n, Left), &mut bump));
 }
 
 #[test]

@@ -36,12 +36,7 @@ mod queries {
             }
             Query::Either { ref first, ref second } => {
                 let found = search(on, first, steps)?;
-                if found.0 % 2 == 1 {
-                    Ok(found)
-                } else {
-                    #[tailcall]
-                    search(on, second, steps)
-                }
+                if found.0 % 2 == 1 { Ok(found) } else { search(on, second, steps) }
             }
         }
     }
@@ -198,7 +193,7 @@ mod terms {
 
 #[test]
 fn searching() {
-    seeded!(loops, queries, InAnyOrder, |rng, n| {
+    seeded!(keeps, queries, |rng, n| {
         let (query, mut steps) = (query(rng, n, false), 0);
         (search(&Rc::new(tracked(rng)), &query, &mut steps), steps, query)
     });

@@ -178,7 +178,7 @@ use Token::{Hash, Minus, Number, Otherwise, Plus, Star};
 
 #[test]
 fn prefix_operators() {
-    seeded!(loops, cases, InAnyOrder, |rng, n| prefixed(&Stream::of(rng, n, &[&[Minus], &[Star]])));
+    seeded!(loops, cases, |rng, n| prefixed(&Stream::of(rng, n, &[&[Minus], &[Star]])));
 }
 
 #[test]
@@ -197,7 +197,7 @@ fn chained_branches() {
 
 #[test]
 fn precedence_climbing() {
-    seeded!(recurses, cases, InAnyOrder, |rng, n| {
+    seeded!(recurses, cases, |rng, n| {
         Parser(Stream::of(rng, n, &[&[Minus], &[Number(1), Plus]])).climb(0)
     });
 }

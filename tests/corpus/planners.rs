@@ -157,10 +157,7 @@ mod logic {
                     (Formula::True, other) | (other, Formula::True) => self.simplify(other),
                     (a, b) => {
                         is_changed = false;
-                        Formula::Both(
-                            Box::new(self.simplify(a)),
-                            Box::new(#[tailcall(false)] /*TMP*/ self.simplify(b)),
-                        )
+                        Formula::Both(Box::new(self.simplify(a)), Box::new(self.simplify(b)))
                     }
                 },
                 other => other,
@@ -196,12 +193,13 @@ mod logic {
 
 #[test]
 fn flattening_joins() {
-    seeded!(loops, plans, InAnyOrder, |rng, n| {
+    // What is left of `join` may have a destructor, and is not whole.
+    seeded!(recurses, plans, |rng, n| {
         let mut parts = (Vec::new(), Vec::new());
         flatten(plan(rng, n, Right), &mut parts.0, &mut parts.1);
         parts
     });
-    seeded!(recurses, plans, InAnyOrder, |rng, n| {
+    seeded!(recurses, plans, |rng, n| {
         let mut parts = (Vec::new(), Vec::new());
         flatten(plan(rng, n, Left), &mut parts.0, &mut parts.1);
         parts

@@ -28,14 +28,13 @@ pub fn tracked(rng: &mut Rng) -> Tracked {
     Tracked::new(rng.u32(..100))
 }
 
-/// The value and the effects of a deep run. Only printing and dropping get a large stack.
+/// The value and the events of a deep run. Only printing and dropping get a large stack.
 fn deep_run<T: Debug>(body: impl Fn(u32) -> T) -> (String, Vec<Event>) {
     let mut text = String::new();
-    let mut events = logged(|| {
+    let events = logged(|| {
         let value = body(DEEP);
         text = stacker::grow(LARGE_STACK, move || format!("{value:?}"));
     });
-    events.retain(|event| !matches!(event, Event::Dropped(_)));
     (text, events)
 }
 
@@ -48,15 +47,15 @@ pub fn agree_on_a_small_stack<T: Debug, U: Debug>(
     assert!(on_stack(64, move || deep_run(marked)) == expected, "the deep runs differ");
 }
 
-/// Runs `loops!` or `recurses!`, and compares the copies on more seeds and on a small stack.
+/// Runs `loops!`, `keeps!` or `recurses!`, and compares on more seeds and on a small stack.
 ///
 /// The body must return every deep value that it makes, because dropping one recurses.
 macro_rules! seeded {
-    ($verdict:ident, $cases:ident, $($order:ident,)? |$rng:ident, $depth:ident| $body:expr) => {
+    ($verdict:ident, $cases:ident, |$rng:ident, $depth:ident| $body:expr) => {
         for seed in 1..$crate::seeded::SEEDS {
-            agrees!($cases, $($order,)? |$depth| seeded!(@with seed, $rng, $body));
+            agrees!($cases, |$depth| seeded!(@with seed, $rng, $body));
         }
-        $verdict!($cases, $($order,)? |$depth| seeded!(@with 0, $rng, $body));
+        $verdict!($cases, |$depth| seeded!(@with 0, $rng, $body));
         both!($crate::seeded::agree_on_a_small_stack, $cases, |$depth| {
             seeded!(@with 0, $rng, $body)
         });

@@ -110,6 +110,15 @@ pub fn broken_out(mut n: u32) -> u32 {
     }
 }
 
+// `tests/tailrec/map.expanded.rs` is the expansion of this.
+#[tailrec_mod_constr(crate = ::renamed)]
+pub fn map<A, B>(list: List<A>, f: &impl Fn(A) -> B) -> List<B> {
+    match list {
+        Nil => Nil,
+        Cons(x, rest) => Cons(f(x), Box::new(map(*rest, f))),
+    }
+}
+
 #[tailrec_mod_constr(crate = ::renamed, strict)]
 pub fn reused<A, B>(list: List<A>, f: impl Fn(A) -> B) -> List<B> {
     match list {
@@ -371,3 +380,27 @@ pub fn guarded_on_one_line(n: u32) -> u32 { n }
 #[cfg_attr(any(), rustfmt::skip)]
 #[tailrec_mod_constr(crate = ::renamed)]
 pub fn arm_on_one_line(list: List<u8>) -> List<u8> { match list { Nil => Nil, Cons(x, rest) => { Cons(x, Box::new(arm_on_one_line(*rest))) } } }
+
+/// It keeps a parameter, a shadowed local and what a pattern leaves.
+#[tailrec_mod_constr(crate = ::renamed, strict)]
+pub fn keeping<T>(list: List<T>, make: fn() -> T, _previous: Option<T>) -> List<T> {
+    let value = make();
+    let _ = &value;
+    let value = make();
+    match list {
+        Nil => Nil,
+        Cons(_, rest) => Cons(value, Box::new(keeping(*rest, make, Some(make())))),
+    }
+}
+
+pub struct Owner<T> {
+    pub value: T,
+    pub next: Option<Box<Self>>,
+}
+
+/// It keeps a box that lacks its link.
+#[tailrec_mod_constr(crate = ::renamed, strict)]
+pub fn keeping_a_node<T>(link: Option<Box<Owner<T>>>, count: u32) -> u32 {
+    let Some(owner) = link else { return count };
+    keeping_a_node(owner.next, count + 1)
+}

@@ -4,10 +4,12 @@
 macro_rules! capturing_trait {
     ($name:ident, $($receiver:tt)*) => {
         capturing_trait! { @ $name ($($receiver)*)
-            alternate as_ptr cast copy debug_struct debug_tuple drop_in_place empty_into field
-            field_at finish finish_bits found guard handle has_spilled head is_packed lent map map_err
-            needs_drop optional packed_field plan pull push put put_bits rank read_unaligned reference
-            retain shared size tag take target target_mut try_pack unpacked write_str
+            alternate answer as_ptr ask builder cast convert copy debug_struct debug_tuple descend
+            drop_in_place empty_into enter field field_at fill finish finish_bits found guard
+            hand_back handle has_spilled head is_packed jump keep leave lend lent link map map_err
+            needs_drop optional packed_field plan pull push put put_bits rank read_unaligned receive
+            reference retain round shape shared size success tag take target target_mut try_pack
+            unpacked write_str
         }
     };
     (@ $name:ident $receiver:tt $($method:ident)*) => {

@@ -4,7 +4,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
-use std::thread;
+use std::thread::{self, LocalKey};
 
 /// A size for a test: `usual`, or `in_miri` under Miri, which runs thousands of times slower.
 pub const fn scaled<T: Copy>(usual: T, in_miri: T) -> T {
@@ -45,6 +45,7 @@ pub enum Event {
 thread_local! {
     static LOG: RefCell<Vec<Event>> = const { RefCell::new(Vec::new()) };
     static FUSE: Cell<Option<usize>> = const { Cell::new(None) };
+    static DROP_FUSE: Cell<Option<usize>> = const { Cell::new(None) };
 }
 
 pub fn log(event: Event) {
@@ -60,23 +61,39 @@ pub fn logged(body: impl FnOnce()) -> Vec<Event> {
 
 /// Logs an effect and returns `id`, or panics if this is the effect that `failing_at` chose.
 pub fn effect(id: u32) -> u32 {
-    let left = FUSE.get();
-    FUSE.set(left.and_then(|left| left.checked_sub(1)));
-    if left == Some(0) {
-        // Unlike `panic!`, this prints nothing and keeps no buffers.
-        panic::resume_unwind(Box::new(Injected));
-    }
+    burn(&FUSE);
     log(Event::Effect(id));
     id
 }
 
+/// How many more steps pass before one panics.
+type Fuse = LocalKey<Cell<Option<usize>>>;
+
 struct Injected;
+
+fn burn(fuse: &'static Fuse) {
+    let left = fuse.get();
+    fuse.set(left.and_then(|left| left.checked_sub(1)));
+    if left == Some(0) {
+        // Unlike `panic!`, this prints nothing and keeps no buffers.
+        panic::resume_unwind(Box::new(Injected));
+    }
+}
 
 /// Runs `body` with a panic in place of its effect number `position`. `None` if it got that far.
 pub fn failing_at<T>(position: usize, body: impl FnOnce() -> T) -> Option<T> {
-    FUSE.set(Some(position));
+    with_fuse(&FUSE, position, body)
+}
+
+/// Runs `body` with a panic at the end of its drop number `position` of a [`Tracked`].
+pub fn failing_in_drop<T>(position: usize, body: impl FnOnce() -> T) -> Option<T> {
+    with_fuse(&DROP_FUSE, position, body)
+}
+
+fn with_fuse<T>(fuse: &'static Fuse, position: usize, body: impl FnOnce() -> T) -> Option<T> {
+    fuse.set(Some(position));
     let outcome = panic::catch_unwind(AssertUnwindSafe(body));
-    FUSE.set(None);
+    fuse.set(None);
     match outcome {
         Err(payload) if !payload.is::<Injected>() => panic::resume_unwind(payload),
         outcome => outcome.ok(),
@@ -107,5 +124,8 @@ impl Clone for Tracked {
 impl Drop for Tracked {
     fn drop(&mut self) {
         log(Event::Dropped(self.0));
+        if !thread::panicking() {
+            burn(&DROP_FUSE);
+        }
     }
 }

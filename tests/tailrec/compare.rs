@@ -1,9 +1,10 @@
 //! Runs an expression against both copies of a `#[twice]` module, and compares what happens.
 
 use std::fmt::Debug;
+use std::panic::{self, AssertUnwindSafe};
 
 use crate::support::{
-    Event, assert_no_leak, counting_allocations, failing_at, logged, on_stack, scaled,
+    Event, counting_allocations, failing_at, failing_in_drop, logged, on_stack, scaled,
 };
 
 /// The sizes at which the two copies are compared.
@@ -16,90 +17,141 @@ struct Run {
     value: Option<String>,
     events: Vec<Event>,
     allocations: u64,
+    /// The blocks and the bytes that it did not free.
+    leaked: (i64, i64),
 }
 
-fn run<T: Debug>(panic_at: usize, body: impl FnOnce() -> T) -> Run {
-    let (mut value, mut allocations) = (None, 0);
-    let events = logged(|| {
-        assert_no_leak(|| {
-            let (outcome, count) = counting_allocations(|| failing_at(panic_at, body));
-            allocations = count;
-            allocation_counter::opt_out(|| {
-                value = outcome.as_ref().map(|value| format!("{value:?}"))
+impl Run {
+    fn of<T: Debug>(body: impl FnOnce() -> Option<T>) -> Self {
+        let (mut value, mut allocations, mut leaked) = (None, 0, (0, 0));
+        let events = logged(|| {
+            let counts = allocation_counter::measure(|| {
+                let (outcome, count) = counting_allocations(body);
+                allocations = count;
+                allocation_counter::opt_out(|| {
+                    value = outcome.as_ref().map(|value| format!("{value:?}"))
+                });
             });
+            leaked = (counts.count_current, counts.bytes_current);
         });
-    });
-    Run { value, events, allocations }
-}
+        Self { value, events, allocations, leaked }
+    }
 
-/// The effects in order, and the drops in any order.
-fn without_drop_order(events: &[Event]) -> (Vec<Event>, Vec<Event>) {
-    let (mut drops, others): (Vec<_>, _) =
-        events.iter().partition(|event| matches!(event, Event::Dropped(_)));
-    drops.sort();
-    (others, drops)
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Drops {
-    /// Every drop happens at the same point.
-    InOrder,
-    /// Inputs that are not passed on are dropped sooner.
-    InAnyOrder,
-}
-
-/// Compares a run to the end, and one with a panic at each of its effects.
-#[track_caller]
-pub fn agree<T: Debug, U: Debug>(
-    drops: Drops,
-    plain: impl Fn(u32) -> T,
-    marked: impl Fn(u32) -> U,
-) {
-    // The guard sets itself up on first use, which is not the function's allocation.
-    drop(run(usize::MAX, || ()));
-    // Miri runs 0 and 3. Some faults in the cleanup after a panic need three levels to show.
-    for size in SMALL.step_by(scaled(1, 3)) {
-        for panic_at in 0.. {
-            let (expected, actual) =
-                (run(panic_at, || plain(size)), run(panic_at, || marked(size)));
-            let context = format!("size {size}, panic at effect {panic_at}");
-            assert_eq!(actual.value, expected.value, "{context}");
-            assert_eq!(
-                without_drop_order(&actual.events),
-                without_drop_order(&expected.events),
-                "{context}"
-            );
-            if expected.value.is_some() {
-                assert!(
-                    drops == Drops::InAnyOrder || actual.events == expected.events,
-                    "{context}: {actual:?}, not {expected:?}"
-                );
-                let fails =
-                    expected.value.is_some_and(|value| value.starts_with("Err") || value == "None");
-                assert!(
-                    fails || actual.allocations <= expected.allocations,
-                    "{context}: {actual:?}"
-                );
-                break;
-            }
-        }
+    fn count(&self, event: Event) -> usize {
+        self.events.iter().filter(|own| **own == event).count()
     }
 }
 
-/// Whether a deep run stays within a small stack. Both ways it must give the plain copy's value.
-pub fn runs_in_constant_stack<T: Debug, U: Debug>(
+/// Compares the copies at each small size. The marked one may not allocate more.
+#[track_caller]
+pub fn agree<T: Debug, U: Debug>(plain: impl Fn(u32) -> T, marked: impl Fn(u32) -> U) {
+    // Miri runs 0 and 3. Some faults in the cleanup after a panic need three levels to show.
+    for size in SMALL.step_by(scaled(1, 3)) {
+        let extra = agree_at(size, &plain, &marked);
+        assert_eq!(extra, 0, "size {size}: more allocations than the original");
+    }
+}
+
+/// Compares a run to the end, and one with a panic at each of its effects and drops.
+///
+/// Gives how many more allocations the marked copy needs to succeed.
+#[track_caller]
+pub fn agree_at<T: Debug, U: Debug>(
+    size: u32,
+    plain: impl Fn(u32) -> T,
+    marked: impl Fn(u32) -> U,
+) -> u64 {
+    // The guard sets itself up on first use, which is not the function's allocation.
+    drop(Run::of(|| Some(())));
+    let mut position = 0;
+    let (expected, actual) = loop {
+        let expected = Run::of(|| failing_at(position, || plain(size)));
+        let actual = Run::of(|| failing_at(position, || marked(size)));
+        let context = format!("size {size}, panic at effect {position}");
+        assert_eq!(actual.value, expected.value, "{context}");
+        assert_eq!(actual.events, expected.events, "{context}");
+        assert_eq!([expected.leaked, actual.leaked], [(0, 0); 2], "{context}: a leak");
+        if expected.value.is_some() {
+            break (expected, actual);
+        }
+        position += 1;
+    };
+    // Miri would report what rustc leaks.
+    if !cfg!(miri) {
+        agree_when_a_drop_panics(size, plain, marked, &expected);
+    }
+    let fails = expected.value.is_some_and(|value| value.starts_with("Err") || value == "None");
+    if fails { 0 } else { actual.allocations.saturating_sub(expected.allocations) }
+}
+
+/// When a destructor panics, rustc leaks the value being returned. A loop may drop it, once.
+#[track_caller]
+fn agree_when_a_drop_panics<T: Debug, U: Debug>(
+    size: u32,
+    plain: impl Fn(u32) -> T,
+    marked: impl Fn(u32) -> U,
+    complete: &Run,
+) {
+    for position in 0.. {
+        let expected = Run::of(|| failing_in_drop(position, || plain(size)));
+        let actual = Run::of(|| failing_in_drop(position, || marked(size)));
+        let context = || format!("size {size}, panic in drop {position}\n{actual:?}\n{expected:?}");
+        assert_eq!(actual.value, expected.value, "{}", context());
+        if expected.value.is_some() {
+            return;
+        }
+        let mut missing = expected.events.iter().peekable();
+        for &event in actual.events.iter().filter(|event| missing.next_if_eq(event).is_none()) {
+            let Event::Dropped(id) = event else { panic!("an extra {event:?}: {}", context()) };
+            // A value that is written as `Tracked(id)` does not log its making.
+            let made = actual.count(Event::Made(id));
+            let unlogged = complete.count(event).saturating_sub(complete.count(Event::Made(id)));
+            assert!(actual.count(event) <= made + unlogged, "an extra {event:?}: {}", context());
+        }
+        assert_eq!(missing.next(), None, "missing or out of order: {}", context());
+        assert!((0..=expected.leaked.0).contains(&actual.leaked.0), "a leak: {}", context());
+    }
+}
+
+/// What grows with the depth of a run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Growth {
+    Nothing,
+    KeptValues,
+    Stack,
+}
+
+/// The message of the panic, if `body` reaches a stack limit of `kib` KiB.
+pub fn limit_panic<T>(kib: usize, body: impl FnOnce() -> T) -> Option<String> {
+    let limited = AssertUnwindSafe(|| modcons::with_stack_limit(kib << 10, body));
+    let message = *panic::catch_unwind(limited).err()?.downcast::<String>().unwrap();
+    assert!(message.contains("stack limit"), "{message}");
+    Some(message)
+}
+
+/// What grows in a deep run of the marked copy, which must give the plain copy's value.
+pub fn growth<T: Debug, U: Debug>(
     plain: impl Fn(u32) -> T + Send,
     marked: impl Fn(u32) -> U + Send,
-) -> bool {
+) -> Growth {
     // Printing and dropping the values recurse, so the thread is large and the guard is the limit.
     on_stack(256 << 10, move || {
         assert!(
             format!("{:?}", marked(DEEP)) == format!("{:?}", plain(DEEP)),
             "the deep values differ"
         );
-        let limited =
-            std::panic::AssertUnwindSafe(|| modcons::with_stack_limit(512 << 10, || marked(DEEP)));
-        std::panic::catch_unwind(limited).is_ok()
+        // A kept value counts as a word at least, so one for each round is too much for this.
+        if limit_panic(64, || marked(DEEP)).is_none() {
+            return Growth::Nothing;
+        }
+        let mut kib = 512;
+        loop {
+            match limit_panic(kib, || marked(DEEP)) {
+                None => return Growth::KeptValues,
+                Some(message) if message.contains("#[tailcall]") => kib *= 2,
+                Some(_) => return Growth::Stack,
+            }
+        }
     })
 }
 
@@ -120,26 +172,35 @@ macro_rules! both {
 
 /// Asserts that the two copies agree on small inputs.
 macro_rules! agrees {
-    ($cases:ident, $order:ident, $($run:tt)*) => {
-        both!(|plain, marked| $crate::compare::agree($crate::compare::Drops::$order, plain, marked), $cases, $($run)*)
-    };
-    ($cases:ident, $($run:tt)*) => { agrees!($cases, InOrder, $($run)*) };
+    ($cases:ident, $($run:tt)*) => { both!($crate::compare::agree, $cases, $($run)*) };
 }
 
-/// Asserts that they agree, and that the marked copy is a loop.
+/// Asserts that they agree, and that the marked copy is a loop that keeps nothing.
 macro_rules! loops {
-    ($cases:ident, $($order:ident,)? |$size:pat_param| $body:expr) => {
-        agrees!($cases, $($order,)? |$size| $body);
-        assert!(both!($crate::compare::runs_in_constant_stack, $cases, |$size| $body), "it recursed");
+    ($cases:ident, |$size:pat_param| $body:expr) => {
+        agrees!($cases, |$size| $body);
+        let growth = both!($crate::compare::growth, $cases, |$size| $body);
+        assert_eq!(growth, $crate::compare::Growth::Nothing);
+    };
+}
+
+/// Asserts that they agree, and that the marked copy is a loop that keeps values.
+macro_rules! keeps {
+    ($cases:ident, |$size:pat_param| $body:expr) => {
+        agrees!($cases, |$size| $body);
+        let growth = both!($crate::compare::growth, $cases, |$size| $body);
+        // Miri has no limit.
+        assert!(growth == $crate::compare::Growth::KeptValues || cfg!(miri), "{growth:?} grew");
     };
 }
 
 /// Asserts that they agree, and that the marked copy recurses under the guard.
 macro_rules! recurses {
-    ($cases:ident, $($order:ident,)? |$size:pat_param| $body:expr) => {
-        agrees!($cases, $($order,)? |$size| $body);
-        let is_flat = both!($crate::compare::runs_in_constant_stack, $cases, |$size| $body);
+    ($cases:ident, |$size:pat_param| $body:expr) => {
+        agrees!($cases, |$size| $body);
+        let growth = both!($crate::compare::growth, $cases, |$size| $body);
         // The optimiser turns some ordinary calls into loops of its own, and Miri has no limit.
-        assert!(!is_flat || !cfg!(debug_assertions) || cfg!(miri), "it looped");
+        let is_known = cfg!(debug_assertions) && !cfg!(miri);
+        assert!(growth == $crate::compare::Growth::Stack || !is_known, "{growth:?} grew");
     };
 }

@@ -171,8 +171,8 @@ fn abandon<T>(depth: u32, build: impl FnOnce(u32) -> T + Send) -> u64 {
         });
         let drops = events.into_iter().filter(|event| matches!(event, Event::Dropped(_)));
         assert!(
-            drops.eq((1..=depth).rev().map(Event::Dropped)),
-            "each field is dropped once, outermost first"
+            drops.eq((1..=depth).map(Event::Dropped)),
+            "each field is dropped once, innermost first"
         );
         allocations
     })
@@ -199,10 +199,7 @@ fn only_equal_variants_need_a_record() {
 }
 
 fn drops_until_panic(run: impl FnOnce()) -> Vec<Event> {
-    let mut events =
-        logged(|| assert_no_leak(|| assert!(panic::catch_unwind(AssertUnwindSafe(run)).is_err())));
-    events.sort();
-    events
+    logged(|| assert_no_leak(|| assert!(panic::catch_unwind(AssertUnwindSafe(run)).is_err())))
 }
 
 #[test]
@@ -221,5 +218,6 @@ fn a_panic_while_an_input_is_dropped() {
     let events =
         drops_until_panic(|| drop(cases::marked::skips_bombs(List::of((1..=5).map(Bomb)))));
     let dropped = events.into_iter().filter(|event| matches!(event, Event::Dropped(_)));
-    assert!(dropped.eq([1, 2, 3, 4, 5, 101, 102, 103].map(Event::Dropped)));
+    // The original leaks 103, 104 and 105, which it is returning when 3 panics.
+    assert!(dropped.eq([5, 4, 3, 104, 105, 103, 102, 2, 101, 1].map(Event::Dropped)));
 }

@@ -3,19 +3,24 @@
 use std::path::Path;
 use std::process::Command;
 
+/// The lines of code, without comments and indentation.
+fn code(text: &str) -> Vec<&str> {
+    text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//")).collect()
+}
+
 /// The macros read the variable when they are compiled, so this builds them again, apart.
 #[test]
 #[cfg_attr(miri, ignore = "runs the compiler")]
-fn prints_one_function_formatted() {
+fn map_expands_to_its_annotated_copy() {
     let output = Command::new(env!("CARGO"))
-        .args(["check", "--offline", "--package", "strict-2024", "--target-dir"])
+        .args(["check", "--quiet", "--offline", "--package", "strict-2024", "--target-dir"])
         .arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join("expand"))
-        .env("MODCONS_EXPAND", "named_first")
+        .env("MODCONS_EXPAND", "map")
         .output()
         .unwrap();
     let printed = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.success(), "{printed}");
-    let functions: Vec<_> = printed.lines().filter(|line| line.starts_with("pub fn")).collect();
-    assert_eq!(functions, ["pub fn named_first(n: u32) -> Link {"], "{printed}");
-    assert!(printed.lines().any(|line| line.starts_with("    ") && line.contains("loop {")));
+    let annotated = code(include_str!("map.expanded.rs"));
+    assert_eq!(code(&printed), annotated, "it printed:\n{printed}");
+    assert!(annotated.len() <= 60, "{} lines are too many to audit", annotated.len());
 }

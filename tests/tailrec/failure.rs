@@ -1,6 +1,6 @@
 //! Calls under `?`.
 
-use crate::compare::{SMALL, runs_in_constant_stack};
+use crate::compare::{Growth, SMALL, growth};
 use crate::prelude::*;
 
 #[derive(Debug)]
@@ -98,15 +98,15 @@ fn without_a_failure() {
 
 #[test]
 fn with_a_failure_at_each_depth() {
-    agrees!(cases, InAnyOrder, |bad| results(8, bad + 2));
-    agrees!(cases, InAnyOrder, |bad| options(list(6), bad));
-    agrees!(cases, InAnyOrder, |bad| around(6, bad));
-    agrees!(cases, InAnyOrder, |bad| named(6, bad));
+    agrees!(cases, |bad| results(8, bad + 2));
+    agrees!(cases, |bad| options(list(6), bad));
+    agrees!(cases, |bad| around(6, bad));
+    agrees!(cases, |bad| named(6, bad));
 }
 
 #[test]
 fn with_a_failure_at_the_bottom() {
-    loops!(cases, InAnyOrder, |n| results(n + 3, 3));
+    loops!(cases, |n| results(n + 3, 3));
     assert_eq!(
         on_stack(64, || cases::marked::with_anyhow(scaled(1_000_000, 10), 0)
             .unwrap_err()
@@ -126,5 +126,5 @@ fn a_call_without_the_question_mark_stays_a_call() {
             )
         });
     }
-    assert!(!runs_in_constant_stack(cases::plain::mixed, cases::marked::mixed));
+    assert_eq!(growth(cases::plain::mixed, cases::marked::mixed), Growth::Stack);
 }

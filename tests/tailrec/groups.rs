@@ -252,7 +252,7 @@ fn methods_that_fail() {
         Parser { text: &text(n, "a"), position: 0 }.item().map(|item| format!("{item:?}"))
     ));
     for end in [",", "ab"] {
-        loops!(cases, InAnyOrder, |n| show(
+        loops!(cases, |n| show(
             Parser { text: &text(n, end), position: 0 }.item().map(|_| String::new())
         ));
     }
@@ -265,7 +265,7 @@ fn a_trait_impl() {
 
 #[test]
 fn nested_functions() {
-    loops!(cases, InAnyOrder, |n| evens(list(n)));
+    keeps!(cases, |n| evens(list(n)));
     loops!(cases, |n| Counter(n).count(n));
 }
 

@@ -236,5 +236,5 @@ fn a_visible_borrow_of_the_round_stays_a_call() {
 #[test]
 fn a_node_that_is_borrowed_stays_where_it_is() {
     loops!(cases, |n| reborrowed(nodes(0..n).as_deref_mut()));
-    loops!(cases, InAnyOrder, |n| borrow_is_stored(nodes(0..n)));
+    keeps!(cases, |n| borrow_is_stored(nodes(0..n)));
 }

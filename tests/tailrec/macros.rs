@@ -283,7 +283,7 @@ fn a_pattern_macro_may_shadow_the_arena() {
 #[test]
 fn a_statement_macro_may_give_a_name_to_another_constructor() {
     loops!(cases, |n| imported_afterwards(n, true));
-    loops!(cases, InAnyOrder, |n| imported_afterwards(n, false));
+    loops!(cases, |n| imported_afterwards(n, false));
     loops!(cases, |n| imported_before(n));
 }
 

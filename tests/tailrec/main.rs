@@ -5,7 +5,7 @@
 #![allow(clippy::let_and_return, clippy::manual_map, clippy::borrowed_box)]
 #![allow(clippy::new_ret_no_self, clippy::needless_late_init)]
 #![allow(clippy::non_minimal_cfg, clippy::redundant_pattern_matching, clippy::question_mark)]
-#![allow(clippy::borrow_deref_ref)]
+#![allow(clippy::borrow_deref_ref, clippy::redundant_closure)]
 #![allow(dead_code, reason = "many fields are only printed")]
 
 #[path = "../support/mod.rs"]
@@ -13,15 +13,24 @@ mod support;
 #[macro_use]
 mod compare;
 mod data;
+#[macro_use]
+#[path = "../support/hostile.rs"]
+mod hostile;
 
 mod arenas;
+mod arguments;
 mod constructors;
 mod early_exit;
 mod editions;
+mod entangled;
 mod expand;
 mod failure;
 mod groups;
+mod hostile_names;
+mod indirect;
 mod inference;
+mod keeping;
+mod leftovers;
 mod lifetimes;
 mod lists;
 mod look_alikes;
@@ -29,7 +38,9 @@ mod macros;
 mod meaning;
 mod methods;
 mod million;
+mod mistaken;
 mod named;
+mod nested_groups;
 mod nesting;
 mod order;
 mod partial_moves;
@@ -41,6 +52,7 @@ mod reuse;
 mod signatures;
 mod tail;
 mod temporaries;
+mod versions;
 
 /// What every module of cases uses.
 mod prelude {

@@ -355,11 +355,15 @@ mod live {
 fn a_live_destructor() {
     for way in 0..=18 {
         println!("way {way}");
-        recurses!(live, |n| kept(n, way));
+        if [0, 9, 11, 14, 18].contains(&way) {
+            keeps!(live, |n| kept(n, way));
+        } else {
+            recurses!(live, |n| kept(n, way));
+        }
     }
     recurses!(live, |n| borrowed_cell(n, &RefCell::new(0)));
-    recurses!(live, |n| locked(n, &Mutex::new(())));
-    recurses!(live, |n| reassigned_input(n, None));
+    keeps!(live, |n| locked(n, &Mutex::new(())));
+    keeps!(live, |n| reassigned_input(n, None));
 }
 
 #[test]
@@ -373,7 +377,7 @@ fn a_destructor_that_is_not_live() {
 #[test]
 fn each_instance_decides_for_itself() {
     loops!(live, |n| generic(n, effect));
-    recurses!(live, |n| generic(n, Tracked::new));
+    keeps!(live, |n| generic(n, Tracked::new));
 }
 
 #[twice]

@@ -268,9 +268,9 @@ fn unique_receivers() {
 fn owned_receivers() {
     loops!(cases, |n| Seq::repeat(n, Tracked::new).map(|x| Tracked::new(x.0 + 100)));
     loops!(cases, |n| Box::new(Seq::repeat(n, Tracked::new)).rebox());
-    loops!(cases, |n| Scope::nest(n).root());
+    keeps!(cases, |n| Scope::nest(n).root());
     loops!(cases, |n| Scope::nest(n).root_of().depth);
-    loops!(cases, InAnyOrder, |n| Countdown(Tracked::new(n)).finish(Tracked::new(99)));
+    keeps!(cases, |n| Countdown(Tracked::new(n)).finish(Tracked::new(99)));
     agrees!(cases, |_| Countdown(Tracked::new(0)).finish(Tracked::new(99)));
     let input = Box::new(cases::marked::Seq::repeat(500, effect));
     assert_eq!(counting_allocations(|| input.rebox().map(|x| x + 1)).1, 0);

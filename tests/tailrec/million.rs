@@ -31,9 +31,13 @@ fn values(mut link: Link) -> impl Iterator<Item = u32> {
 fn field_update() {
     in_constant_stack(|| {
         let (even, odd) = (nodes((0..LENGTH).step_by(2)), nodes((1..LENGTH).step_by(2)));
-        let (kept, allocations) = counting_allocations(|| filter(swap_pairs(merge(even, odd))));
+        let (swapped, allocations) = counting_allocations(|| swap_pairs(merge(even, odd)));
         assert_eq!(allocations, 0);
-        assert!(values(kept).eq((0..LENGTH).map(|n| n ^ 1).filter(|n| n % 3 != 0)));
+        // It keeps a pointer to every third node, in a buffer that doubles.
+        let (filtered, allocations) =
+            counting_allocations(|| modcons::with_stack_limit(3 << 20, || filter(swapped)));
+        assert!(allocations < 20, "{allocations}");
+        assert!(values(filtered).eq((0..LENGTH).map(|n| n ^ 1).filter(|n| n % 3 != 0)));
     });
 }
 

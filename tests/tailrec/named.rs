@@ -155,11 +155,12 @@ pub mod named {
 
 #[test]
 fn a_result_named_first() {
-    loops!(named, InAnyOrder, |n| simple(list(n)));
+    keeps!(named, |n| simple(list(n)));
     loops!(named, |n| several_lets(n));
     loops!(named, |n| persistent_insert(&search_zigzag(n), n));
     loops!(named, |n| add_digits(nodes((0..n).map(|_| 9)), nodes((0..n / 2).map(|x| x % 10)), 0));
-    let input = list(500);
+    // More kept values than these would need a buffer.
+    let input = list(30);
     assert_eq!(counting_allocations(|| named::marked::simple(input)).1, 0);
 }
 
@@ -294,7 +295,7 @@ fn branching(depth: u32) -> Option<Box<Branching>> {
 #[test]
 fn a_link_that_is_assigned() {
     loops!(update, |n| merge(nodes((0..n).map(|x| x * 2)), nodes((0..n).map(|x| x * 3))));
-    loops!(update, InAnyOrder, |n| filter(nodes(0..n)));
+    keeps!(update, |n| filter(nodes(0..n)));
     loops!(update, |n| swap_pairs(nodes(0..n)));
     loops!(update, |n| fresh(n));
     loops!(update, |n| unboxed(plain(n)));
@@ -306,10 +307,10 @@ fn a_link_that_is_assigned() {
 fn an_update_allocates_nothing() {
     use update::marked::*;
     let (first, second, third) = (nodes(0..500), nodes(0..500), plain(500));
-    assert_eq!(
-        counting_allocations(|| (swap_pairs(filter(merge(first, second))), unboxed(third))).1,
-        0
-    );
+    assert_eq!(counting_allocations(|| (swap_pairs(merge(first, second)), unboxed(third))).1, 0);
+    // It keeps each node that it skips, and more than these would need a buffer.
+    let few = nodes(0..90);
+    assert_eq!(counting_allocations(|| filter(few)).1, 0);
 }
 
 #[test]
@@ -407,11 +408,7 @@ fn a_closure_on_an_option() {
     loops!(closure, |n| in_a_field(&plain(n)));
     loops!(closure, |n| until(nodes(0..n), n.saturating_sub(2)));
     loops!(closure, |n| find(&nodes(0..n), n.saturating_sub(2)).map(Tracked::id));
-    loops!(closure, InAnyOrder, |n| captures(
-        nodes(0..n),
-        Tracked::new(50),
-        Some(Tracked::new(60))
-    ));
+    keeps!(closure, |n| captures(nodes(0..n), Tracked::new(50), Some(Tracked::new(60))));
     agrees!(closure, |_| captures(None, Tracked::new(50), Some(Tracked::new(60))));
     let input = nodes(0..500);
     assert_eq!(

@@ -180,7 +180,10 @@ mod drops {
 
 #[test]
 fn a_value_that_only_seems_to_be_gone_is_live() {
-    for way in 0..5 {
+    for way in 0..2 {
+        keeps!(drops, |n| kept(n, way));
+    }
+    for way in 2..5 {
         recurses!(drops, |n| kept(n, way));
     }
 }
@@ -188,7 +191,7 @@ fn a_value_that_only_seems_to_be_gone_is_live() {
 #[test]
 fn a_destructor_among_many_variables() {
     loops!(drops, |n| last_of_many(n, effect));
-    recurses!(drops, |n| last_of_many(n, Tracked::new));
+    keeps!(drops, |n| last_of_many(n, Tracked::new));
 }
 
 #[test]
@@ -203,7 +206,7 @@ fn a_hole_beside_a_base_is_abandoned_at_each_depth() {
 
 #[test]
 fn what_moves_into_a_closure_is_dropped_at_its_end() {
-    recurses!(drops, |n| moved_into_a_closure(nodes(0..n)));
+    keeps!(drops, |n| moved_into_a_closure(nodes(0..n)));
 }
 
 #[twice]
@@ -298,7 +301,7 @@ fn the_option_of_a_closure_is_reached_once() {
 
 #[test]
 fn an_input_stays_at_its_address() {
-    loops!(reads, InAnyOrder, |n| {
+    keeps!(reads, |n| {
         let link = nodes(0..n + 1);
         let wanted = &raw const link.as_ref().unwrap().value;
         compares_addresses(link, wanted)

@@ -89,8 +89,8 @@ mod cases {
 
 #[test]
 fn as_the_option_of_a_closure() {
-    loops!(cases, InAnyOrder, |n| by_closure(nodes(0..n + 1).unwrap()));
-    loops!(cases, InAnyOrder, |n| by_closure_and_refilled(nodes(n % 7..n + 7).unwrap()));
+    loops!(cases, |n| by_closure(nodes(0..n + 1).unwrap()));
+    loops!(cases, |n| by_closure_and_refilled(nodes(n % 7..n + 7).unwrap()));
 }
 
 #[test]

@@ -185,9 +185,10 @@ mod cases {
 
 /// Asserts that the marked function allocates nothing for an input of many cells.
 macro_rules! reuses {
-    ($($order:ident,)? |$size:ident| $function:ident($input:expr $(, $more:expr)*)) => {
-        loops!(cases, $($order,)? |$size| $function($input $(, $more)*));
-        let $size = scaled(500, 10);
+    ($verdict:ident, |$size:ident| $function:ident($input:expr $(, $more:expr)*)) => {
+        $verdict!(cases, |$size| $function($input $(, $more)*));
+        // More kept values than these would need a buffer.
+        let $size = scaled(if stringify!($verdict) == "keeps" { 30 } else { 500 }, 10);
         let input = $input;
         assert_eq!(counting_allocations(|| cases::marked::$function(input $(, $more)*)).1, 0);
     };
@@ -195,10 +196,10 @@ macro_rules! reuses {
 
 #[test]
 fn a_box_whose_value_is_moved_out() {
-    reuses!(|n| map(list(n), &|x: Tracked| Tracked::new(x.0 + 100)));
-    reuses!(|n| map(numbers(n), &|x| x as f32));
-    reuses!(|n| reverse(list(n), Nil));
-    reuses!(|n| variants((0..n).fold(Op::Done, |rest, x| if x % 3 == 0 {
+    reuses!(loops, |n| map(list(n), &|x: Tracked| Tracked::new(x.0 + 100)));
+    reuses!(loops, |n| map(numbers(n), &|x| x as f32));
+    reuses!(loops, |n| reverse(list(n), Nil));
+    reuses!(loops, |n| variants((0..n).fold(Op::Done, |rest, x| if x % 3 == 0 {
         Op::Pop(rest.into())
     } else {
         Op::Push(x, rest.into())
@@ -207,22 +208,22 @@ fn a_box_whose_value_is_moved_out() {
 
 #[test]
 fn a_box_that_is_matched() {
-    reuses!(InAnyOrder, |n| unrolled(list(n)));
-    reuses!(|n| swap_pairs(list(n)));
-    reuses!(|n| by_pattern(nodes(0..n)));
-    reuses!(|n| box_around(boxed(n), Tracked::new(77)));
+    reuses!(keeps, |n| unrolled(list(n)));
+    reuses!(loops, |n| swap_pairs(list(n)));
+    reuses!(loops, |n| by_pattern(nodes(0..n)));
+    reuses!(loops, |n| box_around(boxed(n), Tracked::new(77)));
 }
 
 #[test]
 fn a_box_whose_fields_are_moved_out() {
-    reuses!(|n| by_fields(nodes(5..n + 5)));
+    reuses!(loops, |n| by_fields(nodes(5..n + 5)));
     agrees!(cases, |n| by_fields(nodes(0..n)));
 }
 
 #[test]
 fn a_unique_counted_pointer() {
-    reuses!(|n| counted(shared(n)));
-    reuses!(|n| atomic((0..n).fold(Atomic::End, |rest, x| Atomic::More(x, Arc::new(rest)))));
+    reuses!(loops, |n| counted(shared(n)));
+    reuses!(loops, |n| atomic((0..n).fold(Atomic::End, |rest, x| Atomic::More(x, Arc::new(rest)))));
 }
 
 #[test]
@@ -262,5 +263,5 @@ fn what_is_no_box_is_used_as_before() {
         Some(&mut 0)
     ));
     loops!(cases, |n| refilled(numbers(n)));
-    loops!(cases, InAnyOrder, |n| borrowed_first(nodes(0..n)));
+    keeps!(cases, |n| borrowed_first(nodes(0..n)));
 }

@@ -184,13 +184,7 @@ mod cases {
 #[test]
 fn parameters_are_patterns_and_drop_in_order() {
     let point = || Point { x: 5, label: Tracked::new(3) };
-    loops!(cases, InAnyOrder, |n| patterns(
-        (n, Tracked::new(1)),
-        Tracked::new(2),
-        point(),
-        0,
-        Tracked::new(4)
-    ));
+    keeps!(cases, |n| patterns((n, Tracked::new(1)), Tracked::new(2), point(), 0, Tracked::new(4)));
     agrees!(cases, |_| patterns(
         (0, Tracked::new(1)),
         Tracked::new(2),

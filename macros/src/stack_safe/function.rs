@@ -1,7 +1,7 @@
 //! Puts one function's body behind the guard.
 //!
 //! `fn f(&self, (a, b): Pair) -> R { .. }` becomes, in outline,
-//! `fn f(&self, arg: Pair) -> R { enter!(Call, FRAME, [arg], move |(a, b)| -> R { .. }) }`.
+//! `fn f(&self, arg: Pair) -> R { enter!(Call, [arg], move |(a, b)| -> R { .. }) }`.
 
 use std::collections::HashSet;
 use std::mem;
@@ -47,7 +47,7 @@ fn is_naked(attr: &Attribute) -> bool {
 
 pub fn guard(sig: &mut Signature, body: &mut Block, options: &GuardOptions) {
     let runtime = &options.runtime;
-    let frame = options.frame();
+    let frame = options.frame.as_ref().map(|_| options.frame()).map(|frame| quote!(, #frame));
     let is_destructor = sig.ident == "drop" && sig.inputs.len() == 1 && sig.receiver().is_some();
     let purpose = if is_destructor { quote!(Drop) } else { quote!(Call) };
 
@@ -75,14 +75,14 @@ pub fn guard(sig: &mut Signature, body: &mut Block, options: &GuardOptions) {
     let patterns = parameters.iter().map(Parameter::in_closure);
     let arguments = parameters.iter().enumerate().map(|(position, Parameter { name, .. })| {
         let (local, ty) = (fresh_name(position), format_ident!("__Arg{position}"));
-        quote!(#local: #ty = #name)
+        quote!((#local, #ty, #name))
     });
     // The guard adds two parameters of its own to the seven that clippy allows.
     let lint = (parameters.len() > 5).then(|| quote!(#[allow(clippy::too_many_arguments)]));
     let semicolon = matches!(sig.output, ReturnType::Default).then(|| quote!(;));
     body.stmts = parse_quote! {
         #stand_ins
-        #runtime::enter!(#lint #purpose, #frame, [#(#arguments),*], move |#(#patterns),*| -> #output #inner)
+        #runtime::enter!(#lint #purpose, [#(#arguments),*], move |#(#patterns),*| -> #output #inner #frame)
         #semicolon
     };
 }

@@ -61,9 +61,15 @@ fn try_expand(args: &TokenStream, tokens: TokenStream) -> Result<TokenStream> {
 
 /// Guards one function, with the default options.
 pub fn guard_function(function: &mut syn::ItemFn, runtime: &Runtime) {
-    let mut options = GuardOptions::default();
-    options.runtime = runtime.clone();
+    let options = GuardOptions { runtime: runtime.clone(), ..GuardOptions::default() };
     function::guard(&mut function.sig, &mut function.block, &options);
+}
+
+/// Tells the closures that a function returns their signature, before its body moves out of sight.
+pub fn settle_returned_closures(function: &mut syn::ItemFn, runtime: &Runtime) {
+    if let syn::ReturnType::Type(_, output) = &function.sig.output {
+        opaque::adapt(&mut output.clone(), &mut function.block, runtime);
+    }
 }
 
 fn unsupported(item: &Item, tokens: TokenStream) -> Error {

@@ -11,7 +11,7 @@ pub struct GuardOptions {
     /// The arguments as they were written, for passing on.
     pub written: TokenStream,
     pub runtime: Runtime,
-    frame: Option<Expr>,
+    pub frame: Option<Expr>,
     pub leaf: Option<(Span, Expr)>,
     pub no_drop: Option<Span>,
 }

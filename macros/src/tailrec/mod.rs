@@ -1,26 +1,36 @@
 //! `#[tailrec_mod_constr]`.
 //!
-//! [`members`] finds the functions, [`analyse`] makes a [`plan`] for each, [`loops`] sorts them into
-//! loops, [`report`] says what the user has to know, and [`expand`] writes the code.
+//! [`group`] finds the functions. [`flow`] lists what each one does, and [`analysis`] makes a [`plan`]
+//! of that. [`report`] says what the user has to know, and [`emit`] writes the code.
 
-mod analyse;
-mod expand;
+mod analysis;
+mod claim;
+mod code;
+mod conditions;
+mod context;
+mod emit;
+mod flow;
+mod group;
+mod known;
 mod loops;
 mod markers;
-mod members;
+mod obstacle;
 mod options;
+mod pattern;
 mod plan;
 mod report;
-mod resolve;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Item;
 
+use self::group::Group;
 pub use self::markers::strip_all;
-use self::members::Group;
 use self::options::Options;
+use self::plan::Plan;
 use crate::common::cfg;
 use crate::common::diagnostics::Errors;
 
@@ -35,22 +45,20 @@ pub fn expand(args: &TokenStream, item: &TokenStream) -> TokenStream {
 fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStream> {
     let options = Options::parse(args.clone())?;
     let mut item: Item = syn::parse2(tokens.clone())?;
-    members::check_kind(&item, tokens)?;
+    group::check_kind(&item, tokens)?;
     if let Some(again) = cfg::settle(&mut item, &options.runtime, "tailrec_mod_constr", args) {
         return Ok(quote!(#again #tokens));
     }
 
     let mut group = Group::collect(item, &options)?;
     let mut errors = Errors::default();
-    let analysed = group.members.iter().enumerate();
-    let analysed = analysed
-        .map(|(id, member)| analyse::analyse(&member.function, id, &group.callees, &mut errors));
-    let (mut plans, usages): (Vec<_>, Vec<_>) = analysed.unzip();
+    let mut plans = plans(&group, &mut errors);
     let loops = loops::form(&mut plans, &group);
-    for (usage, plan) in usages.into_iter().zip(&mut plans) {
-        usage.plan_reuse(plan);
-    }
     let warnings = report::report(&mut group, &plans, &mut errors);
     errors.finish()?;
-    expand::group(group, &plans, &loops, warnings, &options.runtime)
+    emit::group(group, &plans, &loops, &warnings, &options.runtime)
+}
+
+fn plans(group: &Group, errors: &mut Errors) -> Vec<Plan> {
+    (0..group.members.len()).map(|member| analysis::analyse(group, member, errors)).collect()
 }

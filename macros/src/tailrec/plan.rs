@@ -1,45 +1,42 @@
-//! What the analysis finds in one function, and the expansion acts on.
+//! What the analysis decides for one function, and all that the expansion acts on.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
 
-use proc_macro2::{Ident, Span};
-use syn::{Expr, Member, Pat, Path};
+use proc_macro2::{Ident, Span, TokenStream};
+use syn::Pat;
 
+use super::code::numbered;
+use super::conditions::Conditions;
+use super::context::{Layer, Nature};
+use super::flow::{Declared, Emptying, Moment, Trust, ValueId};
+use super::group::callees::Spelling;
+use super::group::items::Items;
 use super::markers::Marker;
-use super::syntax::Node;
-
-pub type VariableId = usize;
-pub type AnchorId = usize;
+use super::obstacle::Reason;
+use super::syntax::{Node, Projection};
 
 pub struct Plan {
     pub calls: Vec<Call>,
-    pub variables: Vec<Variable>,
-    /// The variables of each declaration.
-    pub declared: HashMap<Declared, Vec<VariableId>>,
+    /// The variables of each declaration, in order, each with whether it may have something to drop.
+    pub declared: HashMap<Declared, Vec<(Variable, bool)>>,
+    /// The macro calls that any site relies on.
+    pub trusted: Vec<(Node, Trust)>,
+    pub splits: Vec<Split>,
     pub reuse: Reuse,
-    /// For each step that is a closure.
-    pub captures: HashMap<usize, Captures>,
-    /// Whether a macro that might hide a recursive call is used.
-    pub has_unknown_macro: bool,
 }
 
 impl Plan {
     pub fn sites(&self) -> impl Iterator<Item = (&Call, &Site)> {
         self.calls.iter().filter_map(|call| Some((call, call.outcome.as_ref().ok()?)))
     }
-
-    pub fn needs_guard(&self) -> bool {
-        self.has_unknown_macro || self.calls.iter().any(|call| call.outcome.is_err())
-    }
 }
 
-/// What a closure takes from around it, and so drops at its own end.
-#[derive(Default)]
-pub struct Captures {
-    /// The variables that move into it whole, in order.
-    pub moved: Vec<VariableId>,
-    /// Those of which only rustc knows how much moves. It is written out only if they need no drop.
-    pub unclear: Vec<VariableId>,
+#[derive(Clone)]
+pub struct Variable {
+    pub id: ValueId,
+    pub ident: Ident,
+    pub is_mutable: bool,
 }
 
 /// A use of a function of the group.
@@ -48,10 +45,12 @@ pub struct Call {
     pub node: Option<Node>,
     pub span: Span,
     pub callee: usize,
-    /// See [`Candidate::is_certain`](super::resolve::Candidate::is_certain).
-    pub is_certain: bool,
-    pub has_receiver: bool,
+    pub spelling: Spelling,
     pub marker: Option<Marker>,
+    /// The first constructor on its way to the result that has other operands.
+    pub shared_node: Option<Node>,
+    /// The block that it is the last expression of.
+    pub tail: Option<Span>,
     pub outcome: Result<Site, Reason>,
 }
 
@@ -59,190 +58,83 @@ impl Call {
     pub fn has_consent(&self) -> bool {
         matches!(self.marker, Some(Marker::Consent(_)))
     }
-}
 
-/// Why a call stays ordinary.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Reason {
-    Refused,
-    ResultIsUsed,
-    InClosure,
-    InMacro,
-    NotCalled,
-    /// The callee is not marked. True if the call could otherwise join the loop.
-    Unmarked(bool),
-    OtherGenerics,
-    SeparateLoop,
-    NoPointer,
-    StrayQuestionMark,
-    MissingQuestionMark,
-    TooDeep,
-    TooManyValues,
-    /// A call in another argument of the same constructor was chosen.
-    OtherCallChosen,
-    BorrowsLocal,
-    Shadowed,
-    /// The code after it would not mean the same if it were written a second time.
-    NotRepeatable,
-    /// The receiver cannot be read after the arguments.
-    UnsteadyReceiver,
-    /// The link that is assigned may or may not have been moved out.
-    UnclearLink,
-    LaterEffect,
-    UnknownMacro,
-    HiddenTemporary,
-}
-
-impl Reason {
-    /// Whether `#[tailcall]` overrides it.
-    pub fn yields_to_consent(self) -> bool {
-        matches!(
-            self,
-            Self::LaterEffect | Self::TooManyValues | Self::UnknownMacro | Self::HiddenTemporary
-        )
+    /// Whether it stays a call that `strict` forbids, if it is recursive at all.
+    pub fn is_against_strict(&self) -> bool {
+        !matches!(self.outcome, Ok(_) | Err(Reason::Refused | Reason::NotRecursive))
     }
 }
 
-/// The most steps that a site may have, which keeps the expansion linear.
-pub const MAX_STEPS: usize = 64;
-
-/// The most variables and temporaries that a site asks about, for the same reason.
-pub const MAX_ALIVE: usize = 256;
-
-/// A call that joins the loop, wherever its checks hold.
+/// A call that joins the loop, wherever its conditions hold.
+#[expect(clippy::struct_excessive_bools, reason = "they are separate facts")]
 pub struct Site {
     /// From the function's result down to the call.
-    pub steps: Vec<Step>,
+    pub layers: Vec<Layer>,
     /// Whether the call is under `?`. Then the first constructor is `Ok` or `Some`.
     pub is_tried: bool,
+    pub has_consent: bool,
+    pub has_receiver: bool,
+    /// Whether the receiver is moved, and is no part of another value.
+    pub takes_whole_receiver: bool,
+    pub has_turbofish: bool,
+    pub identity: Identity,
     /// What the original evaluates after the call, in order.
-    pub after: Vec<After>,
-    /// The arguments that are only reborrowed, and so can wait until `after` is done.
+    pub later: Vec<Later>,
+    /// The arguments that are only reborrowed, and so can wait until `later` is done.
     pub deferred: Vec<usize>,
-    pub checks: Vec<Check>,
-    /// The innermost block that declares items. Equal paths in one such block name one thing.
-    pub item_scope: Option<Node>,
-    pub anchor: AnchorId,
+    /// Whether it ends a block, and a temporary may lie between its arguments.
+    pub is_interleaved: bool,
+    pub conditions: Conditions,
+    /// The values that it may keep, oldest first.
+    pub kept: Vec<Kept>,
+    /// For each layer that is a closure, by its id, the variables that move into it, in order.
+    pub captures: HashMap<usize, Vec<Variable>>,
+    pub needs: Needs,
+    pub spares: Vec<Spare>,
+    pub items: Rc<Items>,
 }
 
 impl Site {
-    /// The steps that make up a level of the chain.
-    pub fn linked(&self) -> Vec<&Step> {
-        let steps = self.steps.iter().filter(|step| !matches!(step.kind, StepKind::AndThen));
-        steps.skip(usize::from(self.is_tried)).collect()
-    }
-
-    /// Whether a field is a `..base` that is read in place, when the node is built.
-    pub fn is_place_base(&self, step: usize, position: usize) -> bool {
-        self.steps.iter().any(|own| match &own.kind {
-            StepKind::Constructor(Constructor { fields, base: Some(base), .. }) => {
-                own.id == step && position == fields.len() && base.is_place
-            }
-            _ => false,
-        })
+    /// The layers that make up a level of the chain.
+    pub fn linked(&self) -> Vec<&Layer> {
+        linked(&self.layers, self.is_tried).map(|position| &self.layers[position]).collect()
     }
 }
 
-/// One context around a call.
-#[derive(Clone)]
-pub struct Step {
-    /// Names the variables that belong to this step.
-    pub id: usize,
-    pub node: Node,
-    /// Whether the call is written inside it. If not, a `let` has named the call's result.
-    pub encloses_call: bool,
-    pub kind: StepKind,
+/// The positions of the layers that make up a level.
+pub fn linked(layers: &[Layer], is_tried: bool) -> impl Iterator<Item = usize> + '_ {
+    let adds =
+        |at: &usize| !matches!(layers[*at].context.nature(), Nature::Closure { wraps: false, .. });
+    (0..layers.len()).filter(adds).skip(usize::from(is_tried))
 }
 
-impl Step {
-    pub fn is_closure(&self) -> bool {
-        matches!(self.kind, StepKind::Map | StepKind::AndThen)
-    }
-
-    /// The path of the `#[boxed]` variant that it is taken for, and the number of its fields.
-    pub fn as_boxed(&self) -> Option<(&Path, usize)> {
-        match &self.kind {
-            StepKind::Constructor(Constructor {
-                form: Form::Call(path),
-                fields,
-                is_boxed: true,
-                ..
-            }) => Some((path, fields.len())),
-            _ => None,
-        }
-    }
-
-    /// Whether it evaluates something before the call is reached, and so has code of its own.
-    pub fn prepares(&self) -> bool {
-        self.encloses_call
-            && match &self.kind {
-                StepKind::Constructor(constructor) => constructor.hole > 0,
-                StepKind::Arena(None) | StepKind::Map | StepKind::AndThen => true,
-                _ => false,
-            }
-    }
+/// What confirms that a call's callee is the member that it seems to be.
+#[derive(Clone, PartialEq)]
+pub enum Identity {
+    /// It is the function that the member's own path names. The group has seen where that stands.
+    Member,
+    /// It is what this name gives outside the body, which is printed as the current function is.
+    Bare,
+    /// It is `Self::name`, which is printed as the current function is, and is no method of a bound.
+    OnSelf,
+    /// The current function is in an inherent impl of the type that its module has under this name.
+    OfModuleType(Ident),
+    /// It is printed as the current function is, and no other is. The user may vouch for a trait.
+    Printed(Option<Ident>),
 }
 
-#[derive(Clone)]
-pub enum StepKind {
-    Constructor(Constructor),
-    /// The `new` functions that are applied, innermost first. None for `.into()`.
-    Pointer(Vec<Path>),
-    /// `arena.alloc(..)`, with the arena if it is a simple place.
-    Arena(Option<Expr>),
-    /// `option.map(|item| ..)`.
-    Map,
-    /// `option.and_then(|item| ..)`.
-    AndThen,
-    Update(Update),
-}
-
-#[derive(Clone)]
-pub struct Constructor {
-    pub form: Form,
-    pub fields: Vec<Member>,
-    /// The position of the field that leads to the call.
-    pub hole: usize,
-    pub base: Option<Base>,
-    /// Whether it is taken for a union's `#[boxed]` variant, which is a function and has a cell.
-    pub is_boxed: bool,
-}
-
-#[derive(Clone)]
-pub enum Form {
-    Tuple,
-    Array,
-    Call(Path),
-    Struct(Path),
-}
-
-/// The `..base` of a struct literal.
-#[derive(Clone, Copy)]
-pub struct Base {
-    pub node: Node,
-    pub is_place: bool,
-}
-
-/// `variable.fields = ..`, where the variable then goes into the result.
-#[derive(Clone)]
-pub struct Update {
-    pub variable: Ident,
-    pub fields: Vec<Member>,
-    /// Whether the link's old value has been moved out. If not, it has to be `None`.
-    pub is_moved_out: bool,
-}
-
-pub enum After {
-    /// The field at `position` of a constructor step. The base comes after the last field.
+pub enum Later {
+    /// Operand number `position` of the layer at `layer`. A base that is a place is read in place.
     Field {
-        step: usize,
+        layer: usize,
         position: usize,
         node: Node,
+        is_place_base: bool,
     },
     Statement(Node),
 }
 
-impl After {
+impl Later {
     pub fn node(&self) -> Node {
         match self {
             Self::Field { node, .. } | Self::Statement(node) => *node,
@@ -250,145 +142,136 @@ impl After {
     }
 }
 
-/// A value whose type a check asks about.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Typed {
-    /// A variable that can be named at the site.
-    Variable(VariableId),
-    /// A variable that another has shadowed.
-    Shadowed(VariableId),
-    Temporary(Node),
-    /// The iterator that `for` makes of this expression.
-    Iterator(Node),
-    /// The parameter of the closure of this step.
-    Item(usize),
+/// A value that is alive at a site.
+pub struct Kept {
+    /// The variable that holds its verdicts, which say whether it is kept.
+    pub fate: Ident,
+    /// How many parts of the level are older.
+    pub rank: usize,
+    pub place: TokenStream,
+    /// The variable that it is, if that has been opened where its type allows.
+    pub opened: Option<ValueId>,
+    /// The fields that are made `None` first, each under a verdict.
+    pub refills: Vec<(Vec<Projection>, Ident)>,
 }
 
-impl Typed {
-    pub fn variable(self) -> Option<VariableId> {
-        match self {
-            Self::Variable(id) | Self::Shadowed(id) => Some(id),
-            _ => None,
+/// What a site's questions need from the rest of the function.
+#[derive(Default)]
+pub struct Needs {
+    /// Types and verdicts that are declared before the body.
+    pub types: Vec<Ident>,
+    pub verdicts: Vec<Ident>,
+    /// The verdicts that are decided after the body, when all types are known.
+    pub late: Vec<TokenStream>,
+    /// The temporaries whose types are noted, each with whether it is the iterator of a `for`.
+    pub noted: BTreeMap<ValueId, (Node, bool)>,
+    /// The variables that are named although others shadow them.
+    pub aliased: BTreeSet<ValueId>,
+    /// The variables that have to be mutable.
+    pub refilled: BTreeSet<ValueId>,
+    /// The method calls that are asked whether they move their receiver.
+    pub probes: BTreeMap<Moment, Probe>,
+    pub trusted: Vec<(Node, Trust)>,
+}
+
+impl Needs {
+    pub fn of_all<'a>(sites: impl Iterator<Item = &'a Self>) -> Self {
+        let mut all = Self::default();
+        for own in sites {
+            all.types.extend_from_slice(&own.types);
+            all.verdicts.extend_from_slice(&own.verdicts);
+            all.late.extend_from_slice(&own.late);
+            all.noted.extend(&own.noted);
+            all.aliased.extend(&own.aliased);
+            all.refilled.extend(&own.refilled);
+            all.probes.extend(own.probes.clone());
+            all.trusted.extend_from_slice(&own.trusted);
         }
+        all
     }
 }
 
-/// What must hold of the types at a site.
 #[derive(Clone)]
-pub enum Check {
-    /// The value has no destructor, or `consumer` moved it.
-    Harmless { value: Typed, consumer: Option<Consumer> },
-    /// The pattern leaves nothing of the value that has a destructor.
-    NoLeftover { value: Typed, pattern: Box<Pat> },
-    /// Failing to match this variant leaves nothing of the value that has a destructor.
-    NoOtherVariant { value: Typed, variant: Variant },
-    /// The value keeps no temporary with a destructor alive. If `is_direct`, it refers to the
-    /// temporary itself; if not, any reference might.
-    NoGuardBehind { value: Typed, is_direct: bool },
-    /// The borrow is through a reference, and so outlives the round.
-    Outlives(Borrow),
-    /// No `&mut` leads to this place, through which the call could change it before it is read.
-    Frozen(Box<Expr>),
-    /// Evaluating a field after the call runs none of the user's code.
-    Quiet { step: usize, position: usize, expr: Box<Expr> },
+pub struct Probe {
+    pub node: Node,
+    /// The statements that settle its verdict, given the type of its value in `__probed`.
+    pub statements: TokenStream,
 }
 
-impl Check {
-    /// The value that it asks about.
-    pub fn value(&mut self) -> Option<&mut Typed> {
-        match self {
-            Self::Harmless { value, .. }
-            | Self::NoLeftover { value, .. }
-            | Self::NoOtherVariant { value, .. }
-            | Self::NoGuardBehind { value, .. }
-            | Self::Outlives(Borrow { root: value, .. }) => Some(value),
-            Self::Frozen(_) | Self::Quiet { .. } => None,
-        }
-    }
-}
-
-/// What may have moved a value, depending on its type.
-#[derive(Clone, PartialEq)]
-pub enum Consumer {
-    Method(String),
-    Dereference,
-}
-
-#[derive(Clone, Copy)]
-pub enum Variant {
-    Some,
-    Ok,
-    Err,
-}
-
-/// A borrow of `root`, or of what is reached from it by fields and dereferences (`None`).
-#[derive(Clone)]
-pub struct Borrow {
-    pub root: Typed,
-    pub path: Vec<Option<Member>>,
-    /// Whether only a method's name suggests it.
-    pub is_guess: bool,
-}
-
-pub struct Variable {
-    pub ident: Ident,
-    pub is_mutable: bool,
-    /// Whether it holds a value made in this round, and not a part of an input.
-    pub is_made: bool,
+/// A pattern that only chooses, so that the value can be taken apart afterwards in either of two ways.
+///
+/// Where its gate holds, what the pattern leaves goes to *slots*, which can be kept, and a box that it
+/// matched on is a spare.
+pub struct Split {
+    /// The number of its matching, which numbers its variables.
+    pub id: usize,
+    pub node: Node,
+    /// As it was written, without a guard.
+    pub pattern: Pat,
+    pub owner: ValueId,
+    pub name: Ident,
+    /// The scrutinee, if it is `*name`.
+    pub dereference: Option<Node>,
+    /// The `match`, if it has to give its scrutinee the name.
+    pub naming: Option<Node>,
     pub declared: Declared,
-    /// The spares that come from opening it.
-    pub openings: Vec<usize>,
+    /// `None` if it is only split because another arm is.
+    pub slots: Option<Slots>,
 }
 
-impl Variable {
-    pub fn new(ident: Ident, is_mutable: bool, is_made: bool, declared: Declared) -> Self {
-        Self { ident, is_mutable, is_made, declared, openings: Vec::new() }
+pub struct Slots {
+    /// The pattern with a variable in place of each part that it left.
+    pub pattern: Pat,
+    /// For each of those, its name there and its slot, in the order that they drop.
+    pub names: Vec<(Ident, Ident)>,
+    /// Code for the verdict that the value can be taken apart so.
+    pub gate: TokenStream,
+    pub spare: Option<Spare>,
+}
+
+impl Split {
+    pub fn gate(&self) -> Ident {
+        numbered("splits", self.id)
     }
 }
 
-/// Where statements can go so that they come straight after a variable's declaration.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Declared {
-    Parameter(usize),
-    /// After this statement, or at the start of this block or expression.
-    At(Node),
+/// An emptied cell, known by the first moment that may empty it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Spare(pub Moment);
+
+impl Spare {
+    pub fn name(self) -> Ident {
+        numbered("spare", self.0)
+    }
 }
 
-/// The cells that a round empties, and the pointers that can take them.
+/// The cells that the function empties, and the pointers that can take them.
 #[derive(Default)]
 pub struct Reuse {
-    pub spares: Vec<Spare>,
-    /// For each anchor, the spares that are in scope there, oldest first.
-    pub in_scope: Vec<Vec<usize>>,
-    /// The calls of `Box::new` and its like.
-    pub makers: Vec<(Node, AnchorId)>,
+    /// The expressions that move all of a value out of its cell.
+    pub emptied: HashMap<Node, (Emptying, Spare)>,
+    /// The expressions that make a cell, each with the spares that it may take.
+    pub filled: HashMap<Node, Vec<Spare>>,
+    /// The spares at each call, by its number.
+    pub at_calls: HashMap<usize, Vec<Spare>>,
+    pub openings: HashMap<ValueId, Opening>,
+    /// The places that are read from an opened box.
+    pub redirected: HashMap<Node, Redirect>,
 }
 
-pub struct Spare {
-    /// The statement or expression before which it is declared.
-    pub anchor: Node,
-    pub source: Source,
+/// A variable that may be a box, whose value moves out when nothing looks at its address any more.
+pub struct Opening {
+    pub name: Ident,
+    pub spare: Spare,
+    /// Code for the verdict that it can be opened.
+    pub gate: TokenStream,
+    /// The uses that read from it once it is open.
+    pub moments: HashSet<Moment>,
 }
 
-pub enum Source {
-    /// This expression moves the whole value out of its pointer.
-    Take(Node, Take),
-    /// From the anchor on, the variable's value is on the stack.
-    Open { variable: VariableId, by_target: bool, uses: Vec<(Node, OpenUse)> },
-}
-
-#[derive(Clone, Copy)]
-pub enum Take {
-    Dereference,
-    IntoValue,
-    UnwrapOrClone,
-    Unpack,
-}
-
-#[derive(Clone, Copy)]
-pub enum OpenUse {
-    /// The `b` of `b.field`, or all of `*b`.
-    Inside,
-    /// `b`, moved whole.
-    Whole,
+pub struct Redirect {
+    pub value: ValueId,
+    pub path: Vec<Projection>,
+    /// Whether it is here that the box is opened.
+    pub opens: bool,
 }

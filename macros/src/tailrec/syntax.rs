@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::Parser;
-use syn::{Block, Expr, Macro, Member, Path, Stmt, UnOp};
+use syn::{Block, Expr, Member, Pat, Path, Stmt, UnOp};
 
 use crate::common::spelling::is_punct;
 
@@ -96,20 +96,26 @@ pub fn is_constant(path: &Path) -> bool {
 
 #[derive(Clone, PartialEq)]
 pub enum Projection {
-    Field(String),
+    Field(Member),
     Deref,
     Index,
-}
-
-impl Projection {
-    pub fn field(member: &Member) -> Self {
-        Self::Field(member.to_token_stream().to_string())
-    }
 }
 
 /// `path` without its dereferences, which may also be left unwritten.
 pub fn fields_of(path: &[Projection]) -> Vec<Projection> {
     path.iter().filter(|step| **step != Projection::Deref).cloned().collect()
+}
+
+/// The place that `path` leads to from `root`. It ends before any index.
+pub fn project(root: &impl ToTokens, path: &[Projection]) -> TokenStream {
+    let known = path.iter().take_while(|step| **step != Projection::Index);
+    known.fold(root.to_token_stream(), |place, step| {
+        if let Projection::Field(member) = step {
+            quote::quote!(#place.#member)
+        } else {
+            quote::quote!((*#place))
+        }
+    })
 }
 
 pub fn overlap(first: &[Projection], second: &[Projection]) -> bool {
@@ -128,7 +134,7 @@ impl<'a> Place<'a> {
         let (mut root, mut projections) = (bare(expr), Vec::new());
         loop {
             let (projection, inner) = match root {
-                Expr::Field(field) => (Projection::field(&field.member), &field.base),
+                Expr::Field(field) => (Projection::Field(field.member.clone()), &field.base),
                 Expr::Index(index) => (Projection::Index, &index.expr),
                 Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
                     (Projection::Deref, &unary.expr)
@@ -191,52 +197,6 @@ pub fn last_statement(block: &Block) -> Option<(usize, &Stmt)> {
     block.stmts.iter().enumerate().rfind(|(_, stmt)| !matches!(stmt, Stmt::Item(_)))
 }
 
-/// Whether control plainly never reaches the end of `expr`.
-pub fn diverges(expr: &Expr) -> bool {
-    match bare(expr) {
-        Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => true,
-        Expr::Macro(call) => is_diverging(&call.mac),
-        Expr::Block(inner) => inner.label.is_none() && block_diverges(&inner.block),
-        _ => false,
-    }
-}
-
-pub fn block_diverges(block: &Block) -> bool {
-    match last_statement(block) {
-        Some((_, Stmt::Expr(expr, _))) => diverges(expr),
-        Some((_, Stmt::Macro(call))) => is_diverging(&call.mac),
-        _ => false,
-    }
-}
-
-const PANICKING: &[&str] = &["panic", "todo", "unimplemented", "unreachable"];
-const RETURNING: &[&str] = &["bail", "ensure"];
-#[rustfmt::skip]
-const ORDINARY: &[&str] = &[
-    "assert", "assert_eq", "assert_ne", "debug_assert", "debug_assert_eq", "debug_assert_ne",
-    "dbg", "eprint", "eprintln", "print", "println", "write", "writeln",
-    "debug", "error", "info", "log", "trace", "warn",
-    "anyhow", "cfg", "concat", "format", "line", "matches", "stringify", "vec",
-];
-
-fn is_diverging(call: &Macro) -> bool {
-    ends_in(&call.path, PANICKING) || ends_in(&call.path, &["bail"])
-}
-
-/// Whether a macro of this name is known to declare nothing, and to call only what it is given.
-pub fn is_known_macro(name: &Ident) -> bool {
-    [PANICKING, RETURNING, ORDINARY].into_iter().flatten().any(|known| name == known)
-}
-
-pub fn is_known_call(call: &Macro) -> bool {
-    segment(&call.path, 0).is_some_and(is_known_macro)
-}
-
-/// Whether this is a macro call that may stand for a place, which must not be read as a value.
-pub fn may_be_place_macro(expr: &Expr) -> bool {
-    matches!(bare(expr), Expr::Macro(call) if !is_known_call(&call.mac))
-}
-
 /// Equal for names that one macro expansion wrote. Spans have no stable comparison but this.
 pub fn hygiene(ident: &Ident) -> String {
     format!("{:?}", Span::call_site().resolved_at(ident.span()))
@@ -255,23 +215,12 @@ pub fn any_token(
 }
 
 /// The name of the macro that `token` starts a call of.
-pub fn macro_name<'a>(token: &'a TokenTree, after: &[TokenTree]) -> Option<&'a Ident> {
+fn macro_name<'a>(token: &'a TokenTree, after: &[TokenTree]) -> Option<&'a Ident> {
     let is_call = is_punct(after.first(), "!") && matches!(after.get(1), Some(TokenTree::Group(_)));
     match token {
         TokenTree::Ident(name) if is_call && name != "if" && name != "while" => Some(name),
         _ => None,
     }
-}
-
-/// Whether `code` may leave the function or closure that it is in.
-pub fn may_return(code: &impl ToTokens) -> bool {
-    any_token(code.to_token_stream(), &mut |token, after| {
-        is_punct(Some(token), "?")
-            || matches!(token, TokenTree::Ident(word) if word == "return")
-            || macro_name(token, after).is_some_and(|name| {
-                !is_known_macro(name) || RETURNING.iter().any(|returning| name == returning)
-            })
-    })
 }
 
 /// Every word in `code` that may be a variable, those captured by format strings included.
@@ -295,7 +244,7 @@ pub fn words(code: &impl ToTokens) -> Vec<Ident> {
 }
 
 fn captures(literal: &proc_macro2::Literal) -> Vec<Ident> {
-    let text = literal.to_string();
+    let text = literal.to_string().replace("{{", "");
     let placeholders = text.split('{').skip(1).filter_map(|rest| rest.split_once('}'));
     let names = placeholders
         .flat_map(|(inside, _)| inside.split(|c: char| !c.is_alphanumeric() && c != '_'));
@@ -303,7 +252,7 @@ fn captures(literal: &proc_macro2::Literal) -> Vec<Ident> {
     names.map(|name| Ident::new(name, literal.span())).collect()
 }
 
-/// As [`mentions`], but `'static` is not `static`.
+/// Whether `code` has the keyword. `'static` is not `static`.
 pub fn has_keyword(code: &impl ToTokens, keyword: &str) -> bool {
     let mut is_lifetime = false;
     any_token(code.to_token_stream(), &mut |token, _| {
@@ -313,18 +262,47 @@ pub fn has_keyword(code: &impl ToTokens, keyword: &str) -> bool {
     })
 }
 
-pub fn has_unknown_macro(code: &impl ToTokens) -> bool {
+/// Whether `code` calls a macro whose name passes `test`.
+pub fn has_macro(code: &impl ToTokens, test: impl Fn(&Ident) -> bool) -> bool {
     any_token(code.to_token_stream(), &mut |token, after| {
-        macro_name(token, after).is_some_and(|name| !is_known_macro(name))
+        macro_name(token, after).is_some_and(&test)
     })
 }
 
-pub fn names_raw_pointer(code: &impl ToTokens) -> bool {
+/// Whether `code` names raw pointers or pins, and so may rely on the address of a value.
+pub fn sees_addresses(code: &impl ToTokens) -> bool {
+    const WORDS: &[&str] =
+        &["NonNull", "addr_of", "addr_of_mut", "as_mut_ptr", "as_ptr", "new_unchecked"];
+
     any_token(code.to_token_stream(), &mut |token, after| match (token, after.first()) {
-        (TokenTree::Ident(word), next) => word == "ptr" && is_punct(next, ":"),
+        (TokenTree::Ident(word), next) => {
+            word == "ptr" && is_punct(next, ":") || WORDS.iter().any(|own| word == own)
+        }
         (_, Some(TokenTree::Ident(word))) => {
             is_punct(Some(token), "*") && (word == "const" || word == "mut")
+                || is_punct(Some(token), "&") && word == "raw" && after.len() > 2
         }
         _ => false,
     })
+}
+
+/// `pattern` without parentheses, a guard or a type.
+pub fn bare_pattern(pattern: &Pat) -> &Pat {
+    match pattern {
+        Pat::Paren(inner) => bare_pattern(&inner.pat),
+        Pat::Guard(inner) => bare_pattern(&inner.pat),
+        Pat::Type(inner) => bare_pattern(&inner.pat),
+        _ => pattern,
+    }
+}
+
+/// The name in a pattern that only moves the whole value into a variable.
+pub fn as_binding(pattern: &Pat) -> Option<&Ident> {
+    match pattern {
+        Pat::Type(typed) => as_binding(&typed.pat),
+        Pat::Ident(binding) if binding.by_ref.is_none() && binding.subpat.is_none() => {
+            Some(&binding.ident)
+        }
+        _ => None,
+    }
 }

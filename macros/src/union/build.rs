@@ -297,8 +297,8 @@ impl Union {
                 type Fields = <Self as #rt::FieldsOf<#rt::Named<#hash>>>::Tuple;
 
                 #Hot
-                fn constructor_name() -> &'static #core::primitive::str {
-                    #core::any::type_name_of_val(&Self::#name)
+                fn constructor_id() -> #core::any::TypeId {
+                    #rt::function_id(Self::#name)
                 }
 
                 #Hot

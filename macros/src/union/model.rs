@@ -217,7 +217,9 @@ impl Union {
             }
             for Slot { ty, kind, .. } in &variant.slots {
                 let is_whole = matches!(kind, Kind::Whole);
-                let problem = if self.is_held_directly(ty) {
+                let problem = if matches!(bare(ty), Type::TraitObject(_) | Type::ImplTrait(_)) {
+                    "this field has no size; put it in a `Box`".to_owned()
+                } else if self.is_held_directly(ty) {
                     format!(
                         "`{name}` holds itself with no pointer, so it would be infinitely large; make the variant `#[boxed]`"
                     )

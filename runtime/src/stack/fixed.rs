@@ -37,3 +37,7 @@ pub fn with_limit<R>(_bytes: usize, scope: impl FnOnce() -> R) -> R {
 pub fn check_limit() -> Result<(), StackLimit> {
     Ok(())
 }
+
+pub fn charge(_bytes: usize) {}
+
+pub fn refund(_bytes: usize) {}

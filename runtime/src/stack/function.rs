@@ -14,9 +14,12 @@ use core::borrow::BorrowMut;
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __enter {
+    ($(#[$lint:meta])? $purpose:ident, [$($argument:tt)*], $body:expr) => {
+        $crate::__enter!($(#[$lint])? $purpose, [$($argument)*], $body, $crate::__private::DEFAULT_FRAME)
+    };
     (
-        $(#[$lint:meta])? $purpose:ident, $frame:expr,
-        [$($name:ident: $Type:ident = $argument:expr),*], $body:expr
+        $(#[$lint:meta])? $purpose:ident,
+        [$(($name:ident, $Type:ident, $argument:expr)),*], $body:expr, $frame:expr
     ) => {
         {
             #[inline]

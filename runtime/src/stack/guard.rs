@@ -41,6 +41,12 @@ pub const fn frame_moving<Moved>(frame: usize) -> usize {
     if size > 1024 { frame.saturating_add(size.saturating_mul(4)) } else { frame }
 }
 
+/// Runs `body` in a frame of its own.
+#[inline(never)]
+pub fn apart<R>(body: impl FnOnce() -> R) -> R {
+    body()
+}
+
 /// Runs `call`, on another stack if this one is nearly full.
 #[inline(always)]
 pub fn guarded<R>(call: impl FnOnce() -> R) -> R {

@@ -8,7 +8,7 @@ use super::target;
 /// Runs `scope` with this thread's stack limited to `bytes`.
 ///
 /// A guarded call panics once the thread's frames, those outside `scope` included, take more than
-/// the limit. The default is 1 GiB, or 256 MiB on 32-bit targets. Dropping is never refused, and
+/// the limit. The values that a loop keeps count as frames. The default is 1 GiB, or 256 MiB on 32-bit targets. Dropping is never refused, and
 /// there is no limit where [`GROWS_STACK`](crate::GROWS_STACK) is false.
 pub fn with_stack_limit<R>(bytes: usize, scope: impl FnOnce() -> R) -> R {
     target::with_limit(bytes, scope)
@@ -24,6 +24,26 @@ pub fn with_stack_limit<R>(bytes: usize, scope: impl FnOnce() -> R) -> R {
 #[inline]
 pub fn check_stack() -> Result<(), StackLimit> {
     target::check_limit()
+}
+
+/// Memory that a loop holds in place of frames. It counts towards the limit until this is dropped.
+#[derive(Default)]
+pub(crate) struct Charge(usize);
+
+impl Charge {
+    /// # Panics
+    ///
+    /// At the limit.
+    pub fn add(&mut self, bytes: usize) {
+        self.0 += bytes;
+        target::charge(bytes);
+    }
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        target::refund(self.0);
+    }
 }
 
 /// The error of [`check_stack`]: the thread has nearly used up its stack limit.

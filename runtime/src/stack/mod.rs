@@ -29,6 +29,7 @@ cfg_if::cfg_if! {
 }
 
 pub use deep::Deep;
+pub(crate) use limit::Charge;
 pub use limit::{StackLimit, check_stack, with_stack_limit};
 
 /// What generated code calls.

@@ -1,14 +1,15 @@
 //! A `#[boxed]` variant as a pointer that the loop of `#[tailrec_mod_constr]` can leave unfilled.
 
-use core::any::type_name;
-use core::mem::MaybeUninit;
+use core::any::TypeId;
 use core::ptr::NonNull;
 
 use super::boxed::{Boxed, SpareCell};
 use super::update::Union;
 use super::{Pack, Raw};
-use crate::build::{Cell, End, Header, Heap, Link, NoCell, Path, Spares};
-use crate::guess::{No, Otherwise, Pair, Ty, Yes};
+use crate::cell::{Cell, Header, Heap, Link, NoCell, Spares};
+use crate::tailrec::{Hole, Path, function_id};
+use crate::verdict::question::{questions, yes_or_no};
+use crate::verdict::{No, Ty, Yes};
 
 /// The name of a variant, as a hash.
 pub struct Named<const NAME: u64>;
@@ -38,8 +39,8 @@ pub unsafe trait BoxedVariant<Name>: Union {
     /// A tuple of the variant's fields.
     type Fields;
 
-    /// What `type_name` calls the variant's constructor.
-    fn constructor_name() -> &'static str;
+    /// The [`function_id`] of the variant's constructor.
+    fn constructor_id() -> TypeId;
 
     /// The union of this variant.
     fn from_cell(cell: Boxed<Self::Fields>) -> Self;
@@ -106,6 +107,7 @@ pub struct AsLink<Name, Rest>(Ty<Name>, Rest);
 // SAFETY: the link is the union, and the way is that of the rest.
 unsafe impl<U, Name, Rest: Path<BoxedLink<U, Name>>> Path<U> for AsLink<Name, Rest> {
     type Remains = Rest::Remains;
+    const HAS_PLACEHOLDER: bool = Rest::HAS_PLACEHOLDER;
 
     #[inline]
     unsafe fn descend(self, at: NonNull<U>, key: &mut u64) -> NonNull<u8> {
@@ -120,38 +122,25 @@ unsafe impl<U, Name, Rest: Path<BoxedLink<U, Name>>> Path<U> for AsLink<Name, Re
     }
 
     #[inline]
-    unsafe fn dismantle(node: MaybeUninit<U>, next: NonNull<u8>) -> Self::Remains {
+    unsafe fn hole(at: NonNull<U>) -> NonNull<u8> {
         // SAFETY: as in `descend`.
-        unsafe { Rest::dismantle(NonNull::from(&node).cast().read(), next) }
+        unsafe { Rest::hole(at.cast()) }
+    }
+
+    unsafe fn dismantle(at: NonNull<U>) -> Self::Remains {
+        // SAFETY: as in `descend`.
+        unsafe { Rest::dismantle(at.cast()) }
     }
 }
 
-impl<U: BoxedVariant<Name>, Name, F> Ty<Pair<Pair<U, Name>, F>> {
-    /// Do the fields of that variant have the types in the tuple `F`?
-    pub fn is_boxed_variant(&self) -> Ty<Pair<U::Fields, F>> {
-        Ty::NEW
-    }
+questions! {
+    /// The fields of a union's boxed variant of this name.
+    Variant<U, Name> else Ty<No> { for[U: BoxedVariant<Name>, Name] U, Name => Ty<U::Fields>; }
 }
 
-impl<T> Otherwise<T> {
-    /// Two different types.
-    pub fn is_boxed_variant(&self) -> Ty<Pair<Yes, No>> {
-        Ty::NEW
-    }
-}
-
-impl<U: Union> Ty<U> {
+yes_or_no! {
     /// Is it an `#[inline_union]`?
-    pub fn is_union(&self) -> Yes {
-        Yes
-    }
-}
-
-impl<T: ?Sized> Otherwise<T> {
-    /// It is not.
-    pub fn is_union(&self) -> No {
-        No
-    }
+    IsUnion<U> { for[U: Union] U; }
 }
 
 impl Yes {
@@ -159,17 +148,17 @@ impl Yes {
     #[inline]
     pub fn constructs<U: BoxedVariant<Name>, Name, F>(
         self,
-        _: Ty<Pair<U, Name>>,
-        _function: F,
+        _: Variant<U, Name>,
+        function: F,
     ) -> bool {
-        type_name::<F>() == U::constructor_name()
+        function_id(function) == U::constructor_id()
     }
 
     /// A cell for the variant, reused if one of `spares` fits.
     #[inline]
     pub fn variant_cell<U: BoxedVariant<Name>, Name>(
         self,
-        _: Ty<Pair<U, Name>>,
+        _: Variant<U, Name>,
         spares: impl Spares,
     ) -> Cell<BoxedLink<U, Name>> {
         Cell::obtain(spares)
@@ -177,15 +166,15 @@ impl Yes {
 
     /// The union that a link is.
     #[inline]
-    pub fn variant<U, Name>(self, _: Ty<Pair<U, Name>>, link: BoxedLink<U, Name>) -> U {
+    pub fn variant<U, Name>(self, _: Variant<U, Name>, link: BoxedLink<U, Name>) -> U {
         link.0
     }
 
-    /// A step that stays in place, and takes the union for a link.
+    /// Stays in place, and takes the union for a link.
     #[inline]
     pub fn through_variant<U, Name, Rest>(
         self,
-        _: Ty<Pair<U, Name>>,
+        _: Variant<U, Name>,
         rest: Rest,
     ) -> AsLink<Name, Rest> {
         AsLink(Ty::NEW, rest)
@@ -195,7 +184,7 @@ impl Yes {
     #[inline]
     pub fn make_variant<U: BoxedVariant<Name>, Name>(
         self,
-        variant: Ty<Pair<U, Name>>,
+        variant: Variant<U, Name>,
         fields: U::Fields,
         spares: impl Spares,
     ) -> U {
@@ -215,23 +204,23 @@ impl No {
         false
     }
 
-    pub fn variant_cell<U, Name>(self, _: Ty<Pair<U, Name>>, _spares: impl Spares) -> NoCell<U> {
-        self.pass()
+    pub fn variant_cell<U, Name>(self, _: Variant<U, Name>, _spares: impl Spares) -> NoCell<U> {
+        self.unreachable()
     }
 
-    pub fn variant<U, Name>(self, _: Ty<Pair<U, Name>>, _link: U) -> U {
-        self.pass()
+    pub fn variant<U, Name>(self, _: Variant<U, Name>, _link: U) -> U {
+        self.unreachable()
     }
 
-    pub fn through_variant(self, _variant: impl Sized, _rest: impl Sized) -> End {
-        self.pass()
+    pub fn through_variant(self, _variant: impl Sized, _rest: impl Sized) -> Hole<false> {
+        self.unreachable()
     }
 
-    pub fn make_variant<U, Name>(self, _: Ty<Pair<U, Name>>, _: impl Sized, _: impl Spares) -> U {
-        self.pass()
+    pub fn make_variant<U, Name>(self, _: Variant<U, Name>, _: impl Sized, _: impl Spares) -> U {
+        self.unreachable()
     }
 
     pub fn unpack<T>(self, _union: impl Sized, _spare: &mut ()) -> T {
-        self.pass()
+        self.unreachable()
     }
 }

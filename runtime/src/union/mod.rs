@@ -35,11 +35,12 @@ pub mod private {
     pub use super::concatenation::Concatenation;
     pub use super::field::{Field, Opened};
     pub use super::found::Found;
-    pub use super::link::{BoxedVariant, FieldsOf, Itself, Named};
+    pub use super::link::{BoxedVariant, FieldsOf, IsUnion, Itself, Named, Variant};
     pub use super::pack::{Alignment, AnyAlignment};
     pub use super::scalar::{canonical, clamp, fits, narrowed, no_bits, scalar_bits};
     pub use super::storage::{Choice, Padded, Pick, Planned, Storage, from_unpacked};
     pub use super::update::{Union, update};
     pub use super::words::{Draft, Fitted};
     pub use crate::layout::{Declaration, DeclaredVariant, Place, Plan, Refusal, Size};
+    pub use crate::tailrec::function_id;
 }

@@ -11,6 +11,8 @@ mod os;
 mod segment;
 mod spares;
 
+use core::cell::Cell;
+
 use super::{DEFAULT_FRAME, Purpose, StackLimit};
 use current::{DEFAULT_LIMIT, Owner, Stack, stack_pointer};
 use segment::HUGE_PAGE;
@@ -25,6 +27,11 @@ const RESERVE: usize = 64 << 10;
 /// Many threads only ever touch the top of their first segment, so it takes no huge page.
 const FIRST_SEGMENT: usize = HUGE_PAGE / 2;
 const LATER_SEGMENT: usize = HUGE_PAGE * 2;
+
+std::thread_local! {
+    /// The bytes that this thread's loops have been charged for.
+    static KEPT: Cell<usize> = const { Cell::new(0) };
+}
 
 /// Unlike `black_box(false)`, this takes no slot in the frame.
 #[inline(always)]
@@ -55,7 +62,7 @@ pub fn with_room(frame: usize, purpose: Purpose, call: &mut dyn FnMut()) {
     }
 
     let mut used = from.used_at(pointer);
-    let mut refused = used >= current::limit();
+    let mut refused = used.saturating_add(KEPT.get()) >= current::limit();
     // A second panic from a destructor would abort the process.
     if purpose == Purpose::Drop || (refused && std::thread::panicking()) {
         // What the destructors call gets a whole allowance of its own.
@@ -112,9 +119,29 @@ fn refuse() -> ! {
 
 #[inline]
 pub fn check_limit() -> Result<(), StackLimit> {
-    let pointer = stack_pointer();
-    let used = current::locate(pointer).used_at(pointer);
     let limit = current::limit();
     let margin = (DEFAULT_FRAME + RESERVE).min(limit / 2);
-    if used < limit - margin { Ok(()) } else { Err(StackLimit) }
+    if used() < limit - margin { Ok(()) } else { Err(StackLimit) }
+}
+
+#[inline]
+fn used() -> usize {
+    let pointer = stack_pointer();
+    current::locate(pointer).used_at(pointer).saturating_add(KEPT.get())
+}
+
+pub fn charge(bytes: usize) {
+    KEPT.set(KEPT.get() + bytes);
+    // A second panic from a destructor would abort the process.
+    assert!(
+        used() < current::limit() || std::thread::panicking(),
+        "a loop reached the stack limit of {} bytes with the values that it keeps; write \
+         `#[tailcall]` to have them dropped before the call, or raise the limit with \
+         `modcons::with_stack_limit`",
+        current::limit()
+    );
+}
+
+pub fn refund(bytes: usize) {
+    KEPT.set(KEPT.get() - bytes);
 }

@@ -1,3 +1,5 @@
+use std::rc::Rc;
+
 use modcons::tailrec_mod_constr;
 
 pub enum List {
@@ -7,8 +9,11 @@ pub enum List {
 
 #[tailrec_mod_constr(strict)]
 fn variable(n: u32) -> u32 {
-    let text = n.to_string();
-    if text.len() == 1 { n } else { variable(n / 10) }
+    let shared = Rc::new(n);
+    if n == 1 {
+        drop(shared);
+    }
+    if n < 10 { n } else { variable(n / 10) }
 }
 
 #[tailrec_mod_constr(strict)]
@@ -19,23 +24,26 @@ fn temporary(n: u32, cell: &std::cell::RefCell<u32>) -> List {
     }
 }
 
-fn labelled(n: u32) -> (u32, String) {
-    (n, n.to_string())
+fn labelled(n: u32) -> (u32, Rc<u32>, Rc<u32>) {
+    (n, Rc::new(n), Rc::new(n))
 }
 
 #[tailrec_mod_constr(strict)]
 fn leftover(n: u32) -> u32 {
-    match labelled(n) {
-        (0, _) => 0,
-        (n, _) => leftover(n - 1),
+    let all = labelled(n);
+    match all {
+        (0, ..) => 0,
+        (n, _first, ..) => leftover(n - 1),
     }
 }
 
-/// Only the instance for `String` is refused.
+/// Only the instance for `Rc` is refused.
 #[tailrec_mod_constr(strict)]
 fn generic<T: Default>(n: u32) -> u32 {
-    let _value = T::default();
-    if n == 0 { 0 } else { generic::<T>(n - 1) }
+    match (T::default(), n) {
+        (.., 0) => 0,
+        _ => generic::<T>(n - 1),
+    }
 }
 
 fn main() {
@@ -43,5 +51,5 @@ fn main() {
     temporary(1, &0.into());
     leftover(1);
     generic::<u8>(1);
-    generic::<String>(1);
+    generic::<Rc<u8>>(1);
 }

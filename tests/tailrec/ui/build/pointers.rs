@@ -1,6 +1,8 @@
 use modcons::tailrec_mod_constr;
 
-pub enum Never {}
+pub enum Never {
+    Again(Box<Head>, std::convert::Infallible),
+}
 pub struct Head(pub String, pub Box<(u64, Never)>);
 
 #[tailrec_mod_constr(strict)]
@@ -14,7 +16,8 @@ mod no_values {
 
     #[tailrec_mod_constr]
     fn never() -> Option<(u64, Never)> {
-        None
+        let nothing = std::hint::black_box(None)?;
+        Some((0, Never::Again(Box::new(head()?), nothing)))
     }
 }
 

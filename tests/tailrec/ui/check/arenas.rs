@@ -26,6 +26,7 @@ mod unreachable {
 
     #[tailrec_mod_constr]
     fn head(arena: Bump) -> Head {
+        #[tailcall]
         let rest = never();
         Head(arena.alloc(rest))
     }

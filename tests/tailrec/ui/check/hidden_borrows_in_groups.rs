@@ -10,7 +10,13 @@ impl Owner {
 
     #[tailrec_mod_constr]
     fn read(seen: &u32) -> u32 {
-        *seen
+        match *seen {
+            0 => Self::of_a_local(4),
+            1 => Self::of_a_parameter(Owner(4)),
+            2 => Self::of_self(Owner(4)),
+            3 => Self::of_boxed_self(Box::new(Owner(4))),
+            other => other,
+        }
     }
 
     #[tailrec_mod_constr]

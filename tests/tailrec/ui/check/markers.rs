@@ -5,7 +5,7 @@ pub enum Tree {
     Fork(Box<Tree>, Box<Tree>),
 }
 
-#[tailrec_mod_constr]
+#[tailrec_mod_constr(strict)]
 fn on_neither(n: u32) -> Tree {
     if n == 0 {
         return Tree::Leaf;

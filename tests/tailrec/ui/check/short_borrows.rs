@@ -51,11 +51,12 @@ mod group {
 
     #[tailrec_mod_constr]
     fn in_a_hole(short: &str) -> Words<'static> {
-        Words::More("", Box::new(single(short)))
+        Words::More("", Box::new(#[tailcall] single(short)))
     }
 
     #[tailrec_mod_constr]
     fn in_the_result(short: &str) -> Words<'static> {
+        #[tailcall]
         single(short)
     }
 
@@ -66,6 +67,7 @@ mod group {
 
     #[tailrec_mod_constr]
     fn in_a_parameter(kept: &mut Vec<&'static str>, short: &str) {
+        #[tailcall]
         keep(kept, short);
     }
 

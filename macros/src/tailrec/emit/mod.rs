@@ -1,0 +1,179 @@
+//! Writes the code. Nothing here can fail: the plans hold every decision.
+//!
+//! [`rewrite`] goes through a body once, and replaces each [`site`]. The body then becomes a [`round`]:
+//! of a loop of its own in [`single`], or else of a [`step`], which [`shared`] or [`relay`] runs.
+
+mod declare;
+mod identity;
+mod jump;
+mod parameters;
+mod receiver;
+mod relay;
+mod reuse;
+mod rewrite;
+mod round;
+mod shared;
+mod single;
+mod site;
+mod split;
+mod step;
+
+use std::collections::{BTreeSet, HashMap};
+
+use proc_macro2::{Ident, TokenStream};
+use quote::ToTokens;
+use syn::{Item, ItemFn, Stmt};
+
+use super::code::{self, code};
+use super::group::callees::{Callees, Home};
+use super::group::{Container, Group};
+use super::loops::{Loop, Sharing};
+use super::plan::{Needs, Plan};
+use super::syntax::Node;
+use crate::common::attributes::is_named;
+use crate::common::options::Runtime;
+use crate::common::show;
+
+/// What is known while one member is written.
+struct Emitter<'a> {
+    runtime: &'a Runtime,
+    callees: &'a Callees,
+    container: &'a Container,
+    plans: &'a [Plan],
+    member: usize,
+    is_strict: bool,
+    own_loop: &'a Loop,
+    /// Those of all its sites.
+    needs: Needs,
+    /// The position of each site among the function's.
+    site_numbers: HashMap<Option<Node>, usize>,
+    /// The rewritten code of the fields and statements that sites repeat.
+    repeated: HashMap<Node, TokenStream>,
+    hoisted: Hoists,
+}
+
+/// The variables that the edits so far need to have declared before the body.
+#[derive(Default)]
+struct Hoists {
+    /// Spares and gates.
+    undecided: BTreeSet<Ident>,
+    /// References to scrutinees.
+    peeks: BTreeSet<Ident>,
+    /// Tokens for the types of the values that move from a box to the stack.
+    rooms: BTreeSet<Ident>,
+}
+
+/// A member's function, and the items that go beside it.
+type Written = (ItemFn, Vec<Item>);
+
+pub fn group(
+    group: Group,
+    plans: &[Plan],
+    loops: &[Loop],
+    warnings: &[TokenStream],
+    runtime: &Runtime,
+) -> syn::Result<TokenStream> {
+    let Group { container, members, callees } = group;
+    let loops: HashMap<_, _> =
+        loops.iter().flat_map(|own| own.members.iter().map(move |&member| (member, own))).collect();
+    let (mut nested, mut outermost) = (HashMap::new(), Vec::new());
+    // A nested member is written first, since it goes back into another's body.
+    for (id, member) in members.into_iter().enumerate().rev() {
+        let sites = || plans[id].sites();
+        let emitter = Emitter {
+            runtime,
+            callees: &callees,
+            container: &container,
+            plans,
+            member: id,
+            is_strict: member.is_strict,
+            own_loop: loops[&id],
+            needs: Needs::of_all(sites().map(|(_, site)| &site.needs)),
+            site_numbers: sites().map(|(call, _)| call.node).zip(0..).collect(),
+            repeated: HashMap::new(),
+            hoisted: Hoists::default(),
+        };
+        let (function, beside) = emitter.write(member.function, &nested, &warnings[id]);
+        if show::is_wanted(&function.sig.ident) {
+            show::if_wanted(&function.sig.ident, &code!(#function #(#beside)*))?;
+        }
+        match callees.all[id].home {
+            Home::Block => drop(nested.insert(id, (function, beside))),
+            _ => outermost.push((function, beside)),
+        }
+    }
+    let (functions, beside): (Vec<_>, Vec<_>) = outermost.into_iter().rev().unzip();
+    Ok(match container {
+        Container::Function => code!(#(#functions)*),
+        Container::Module(mut module) => {
+            if let Some((_, items)) = &mut module.content {
+                items.extend(functions.iter().cloned().map(Item::Fn).chain(beside.concat()));
+            }
+            module.into_token_stream()
+        }
+        Container::Impl(block) => shared::into_impl(block, functions, beside.concat()),
+    })
+}
+
+impl Loop {
+    fn mode(&self) -> Ident {
+        Ident::new(
+            if self.is_failing { "Failing" } else { "Plain" },
+            proc_macro2::Span::call_site(),
+        )
+    }
+
+    fn trail(&self) -> TokenStream {
+        match self.shape_count {
+            0 | 1 => code!(OneShape),
+            count => code!(ManyShapes<#count>),
+        }
+    }
+}
+
+impl<'a> Emitter<'a> {
+    fn plan(&self) -> &'a Plan {
+        &self.plans[self.member]
+    }
+
+    fn write(
+        mut self,
+        mut function: ItemFn,
+        nested: &HashMap<usize, Written>,
+        warnings: &TokenStream,
+    ) -> Written {
+        let bindings = self.bind_parameters(&function.sig);
+        rewrite::body(&mut self, &mut function.block, nested);
+        let beside = match self.own_loop.sharing {
+            Sharing::Single => {
+                self.single(&mut function, &bindings);
+                Vec::new()
+            }
+            Sharing::Shared => self.shared(&mut function, &bindings),
+            Sharing::Relayed => self.relayed(&mut function, &bindings),
+        };
+        let is_guarded = function.attrs.iter().any(|attribute| is_named(attribute, "stack_safe"));
+        if !is_guarded && !self.guards_its_sites() {
+            crate::stack_safe::guard_function(&mut function, self.runtime);
+        }
+        // Outside the guard, whose closure rustc would name in the message.
+        let body = &mut function.block.stmts;
+        let leading_items = body.iter().take_while(|stmt| matches!(stmt, Stmt::Item(_))).count();
+        body.splice(leading_items..leading_items, code::statements(warnings));
+        (function, beside)
+    }
+
+    /// Whether the guard is around each site's ordinary call, since it cannot be around the body.
+    fn guards_its_sites(&self) -> bool {
+        let calls = &self.plan().calls;
+        self.callees.all[self.member].cannot_run_in_closure()
+            && !calls.is_empty()
+            && calls.iter().all(|call| call.outcome.is_ok())
+    }
+
+    /// The runtime, and the traits whose methods generated code calls.
+    fn imports(&self) -> TokenStream {
+        let runtime = self.runtime;
+        code!(use #runtime::tailrec::{self as __rt, methods::*};)
+    }
+}

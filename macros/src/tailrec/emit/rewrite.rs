@@ -1,0 +1,344 @@
+//! The one pass that changes a body, by looking each node up in the plan.
+//!
+//! A node is known by its address, so it is looked up before it is moved, and its children are
+//! changed first. Later siblings go before earlier ones, since a site repeats what follows it.
+
+use std::collections::{HashMap, HashSet};
+use std::mem;
+
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, Expr, ExprBlock, ExprMacro, Item, Pat, Stmt};
+
+use super::{Emitter, Written, declare, reuse, split};
+use crate::tailrec::code::{self, code, local, numbered};
+use crate::tailrec::context::{self, Nature, Preparation};
+use crate::tailrec::flow::{Declared, Trust};
+use crate::tailrec::group::items;
+use crate::tailrec::plan::{Call, Later, Site, Split};
+use crate::tailrec::syntax::{self, Node};
+
+#[derive(Clone, Copy)]
+enum Edit<'a> {
+    Site(&'a Call, &'a Site),
+    /// The layer at this position evaluates something before its operand.
+    Prepare(&'a Site, usize),
+    /// An ordinary method call, which `strict` has to prove is not recursive.
+    Suspect(&'a Call),
+    Choose(&'a Split),
+    Peek(&'a Split),
+    NameScrutinee(&'a Split),
+}
+
+struct Rewriter<'a, 'e> {
+    emitter: &'e mut Emitter<'a>,
+    nested: &'e HashMap<usize, Written>,
+    edits: HashMap<Node, Edit<'a>>,
+    /// What goes around an expression to ask about its type, innermost first.
+    questions: HashMap<Node, Vec<TokenStream>>,
+    trusted: HashSet<(Node, Trust)>,
+    repeated: HashSet<Node>,
+    /// In a closure that stays one. It must not capture anything of ours.
+    in_closure: bool,
+}
+
+/// Rewrites `block`, and puts the `nested` members back in it.
+pub fn body(emitter: &mut Emitter, block: &mut Block, nested: &HashMap<usize, Written>) {
+    let (plan, needs) = (emitter.plan(), &emitter.needs);
+    let (mut edits, mut questions, mut repeated) =
+        (HashMap::new(), HashMap::<_, Vec<_>>::new(), HashSet::new());
+    for call in plan.calls.iter().filter(|call| emitter.is_strict && call.is_against_strict()) {
+        edits.extend(call.node.map(|node| (node, Edit::Suspect(call))));
+    }
+    for (call, site) in plan.sites() {
+        edits.extend(call.node.map(|node| (node, Edit::Site(call, site))));
+        let preparing = site.layers.iter().enumerate().filter(|(_, layer)| layer.prepares());
+        edits
+            .extend(preparing.map(|(position, layer)| (layer.node, Edit::Prepare(site, position))));
+        repeated.extend(site.later.iter().map(Later::node));
+    }
+    for split in &plan.splits {
+        edits.insert(split.node, Edit::Choose(split));
+        edits.extend(split.dereference.map(|node| (node, Edit::Peek(split))));
+        edits.extend(split.naming.map(|node| (node, Edit::NameScrutinee(split))));
+    }
+    for probe in needs.probes.values() {
+        let statements = &probe.statements;
+        questions.entry(probe.node).or_default().push(code!({
+            __rt::types!(__probed);
+            match __probed.noted(__fill) {
+                __value => {
+                    __rt::never!({ #statements });
+                    __value
+                }
+            }
+            .0
+        }));
+    }
+    for (&value, &(node, is_iterator)) in &needs.noted {
+        let token = numbered("temporary", value);
+        let iterator = code!(#token.of(__rt::core::iter::IntoIterator::into_iter(__fill)));
+        questions.entry(node).or_default().push(if is_iterator {
+            iterator
+        } else {
+            code!(#token.noted(__fill).0)
+        });
+    }
+    let relied_on = plan.trusted.iter().filter(|_| !emitter.site_numbers.is_empty());
+    let trusted = relied_on.chain(&needs.trusted).copied().collect();
+    Rewriter { emitter, nested, edits, questions, trusted, repeated, in_closure: false }
+        .visit_block_mut(block);
+}
+
+/// `body` after `declared`. An arm drops its temporaries before those variables, which they may borrow.
+fn after(declared: &TokenStream, body: Expr) -> Expr {
+    code::fill(&code!({ #declared match () { () => __fill } }), [body])
+}
+
+/// Hides our tokens from a `let` in a chain, which has the edition of its first and last.
+fn keep_edition(link: &mut Expr) {
+    let Expr::Let(binding) = link else { return };
+    let (span, root) = (binding.let_token.span, syntax::root_mut(&mut binding.expr));
+    if syntax::words(root).iter().any(|word| word.to_string().starts_with("__")) {
+        code::wrap(root, &quote::quote_spanned!(span=> __rt::core::convert::identity(__fill)));
+    }
+}
+
+impl Rewriter<'_, '_> {
+    fn after_declaration(&mut self, node: Node) -> TokenStream {
+        if self.in_closure {
+            TokenStream::new()
+        } else {
+            self.emitter.after_declaration(Declared::At(node))
+        }
+    }
+
+    fn visit_children(&mut self, expr: &mut Expr) {
+        match expr {
+            Expr::Call(call) => {
+                call.args.iter_mut().rev().for_each(|argument| self.visit_expr_mut(argument));
+                self.visit_expr_mut(&mut call.func);
+            }
+            Expr::Tuple(tuple) => {
+                tuple.elems.iter_mut().rev().for_each(|own| self.visit_expr_mut(own));
+            }
+            Expr::Array(array) => {
+                array.elems.iter_mut().rev().for_each(|own| self.visit_expr_mut(own));
+            }
+            Expr::Struct(literal) => {
+                literal.rest.iter_mut().for_each(|base| self.visit_expr_mut(base));
+                for field in literal.fields.iter_mut().rev() {
+                    self.visit_expr_mut(&mut field.expr);
+                    if !matches!(field.expr, Expr::Path(_)) {
+                        field.colon_token.get_or_insert_default();
+                    }
+                }
+            }
+            Expr::Binary(chain) => {
+                self.visit_expr_binary_mut(chain);
+                keep_edition(&mut chain.left);
+                keep_edition(&mut chain.right);
+            }
+            Expr::Closure(_) | Expr::Async(_) => {
+                let outer = mem::replace(&mut self.in_closure, true);
+                visit_mut::visit_expr_mut(self, expr);
+                self.in_closure = outer;
+            }
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+    }
+
+    /// Visits a closure that is written out. Gives it as it was, and the statements that stand for its start.
+    fn write_out(
+        &mut self,
+        expr: &mut Expr,
+        site: &Site,
+        position: usize,
+    ) -> Option<(Expr, TokenStream)> {
+        let Expr::MethodCall(call) = expr else { return None };
+        let mut as_written = call.args.first()?.clone();
+        PutBack(self.nested).visit_expr_mut(&mut as_written);
+        self.visit_expr_mut(&mut call.receiver);
+        let Expr::Closure(closure) = syntax::bare_mut(call.args.first_mut()?) else { return None };
+        // What the closure takes drops after its parameter, and from the first.
+        let captures = site.captures.get(&site.layers[position].id).into_iter().flatten().rev();
+        let mut bindings: TokenStream =
+            captures.map(|variable| declare::again(variable, true)).collect();
+        bindings.extend(self.emitter.bind_parameter(
+            &[],
+            &closure.inputs[0],
+            &local("item"),
+            &code!(__item),
+        ));
+        self.visit_expr_mut(&mut closure.body);
+        Some((as_written, bindings))
+    }
+
+    fn prepare(&mut self, expr: &mut Expr, site: &Site, position: usize) {
+        let layer = &site.layers[position];
+        let closure = if matches!(layer.context.nature(), Nature::Closure { .. }) {
+            self.write_out(expr, site, position)
+        } else {
+            self.visit_children(expr);
+            None
+        };
+        let declarations =
+            context::declare(&site.layers[..=position], &site.layers[..position], None);
+        *expr =
+            layer.context.prepare(layer, code::take(expr), Preparation { declarations, closure });
+    }
+
+    /// `wraps_site` if it is a pointer that is made only where the call in it does not loop.
+    fn reuse(&mut self, expr: &mut Expr, node: Node, wraps_site: bool) {
+        let plan = &self.emitter.plan().reuse;
+        if let Some(redirect) = plan.redirected.get(&node) {
+            self.emitter.redirect(expr, redirect);
+        } else if let Some(&(emptying, spare)) = plan.emptied.get(&node) {
+            self.emitter.empty(expr, emptying, spare);
+        } else if let Some(spares) = plan.filled.get(&node).filter(|_| !wraps_site) {
+            reuse::fill(expr, spares);
+        }
+    }
+
+    /// Has rustc confirm what the analysis took the macro call at `node` for.
+    fn confirm(&self, call: &mut Expr, node: Node) {
+        let templates = [
+            (
+                Trust::IsStd,
+                code!({
+                    #[allow(unused_imports)]
+                    use __rt::std_macros::*;
+                    __fill
+                }),
+            ),
+            (Trust::DeclaresNothing, code!((__fill))),
+            (
+                Trust::Diverges,
+                code!({
+                    (__fill);
+                    __rt::unreached!();
+                }),
+            ),
+        ];
+        for (_, template) in
+            templates.iter().filter(|(trust, _)| self.trusted.contains(&(node, *trust)))
+        {
+            code::wrap(call, template);
+        }
+    }
+
+    fn confirm_statement(&self, stmt: &mut Stmt, node: Node) {
+        let Stmt::Macro(written) = stmt else { return };
+        let mut call =
+            Expr::Macro(ExprMacro { attrs: written.attrs.clone(), mac: written.mac.clone() });
+        self.confirm(&mut call, node);
+        if !matches!(call, Expr::Macro(_)) {
+            let needs_semicolon = self.trusted.contains(&(node, Trust::DeclaresNothing));
+            *stmt = Stmt::Expr(call, written.semi_token.or(needs_semicolon.then(<_>::default)));
+        }
+    }
+}
+
+impl VisitMut for Rewriter<'_, '_> {
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+
+    fn visit_pat_mut(&mut self, pattern: &mut Pat) {
+        let edit = self.edits.get(&Node::of(pattern)).copied();
+        visit_mut::visit_pat_mut(self, pattern);
+        if let (Some(Edit::Choose(split)), false) = (edit, self.in_closure) {
+            split::choose(split, pattern);
+        }
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let node = Node::of(expr);
+        let edit = self
+            .edits
+            .get(&node)
+            .copied()
+            .filter(|edit| !self.in_closure || matches!(edit, Edit::Suspect(_)));
+        let is_site =
+            |argument: &Expr| matches!(self.edits.get(&Node::of(argument)), Some(Edit::Site(..)));
+        let wraps_site = matches!(expr, Expr::Call(call) if call.args.iter().any(is_site));
+        if !matches!(edit, Some(Edit::Prepare(..))) {
+            self.visit_children(expr);
+        }
+        match edit {
+            Some(Edit::Prepare(site, position)) => self.prepare(expr, site, position),
+            Some(Edit::Site(call, site)) => *expr = self.emitter.site(call, site, code::take(expr)),
+            Some(Edit::Suspect(call)) => self.emitter.prove_not_recursive(call, expr),
+            Some(Edit::Peek(split)) => self.emitter.peek_at(split, expr),
+            Some(Edit::NameScrutinee(split)) => self.emitter.name_scrutinee(split, expr),
+            _ if self.in_closure => {}
+            _ if matches!(expr, Expr::Macro(_)) => self.confirm(expr, node),
+            _ => self.reuse(expr, node, wraps_site),
+        }
+        self.questions
+            .get(&node)
+            .into_iter()
+            .flatten()
+            .for_each(|template| code::wrap(expr, template));
+        let declared = self.after_declaration(node);
+        if !declared.is_empty() {
+            *expr = after(&declared, code::take(expr));
+        }
+        if self.repeated.contains(&node) {
+            self.emitter.repeated.insert(node, expr.to_token_stream());
+        }
+    }
+
+    fn visit_block_mut(&mut self, body: &mut Block) {
+        let mut additions = Vec::new();
+        for stmt in body.stmts.iter_mut().rev() {
+            let node = Node::of(stmt);
+            self.visit_stmt_mut(stmt);
+            if !self.in_closure {
+                self.confirm_statement(stmt, node);
+            }
+            let declared = self.after_declaration(node);
+            if self.repeated.contains(&node) {
+                self.emitter.repeated.insert(node, code!(#stmt #declared));
+            }
+            additions.push(code::statements(&declared));
+        }
+        let stmts = mem::take(&mut body.stmts).into_iter().zip(additions.into_iter().rev());
+        body.stmts = stmts
+            .flat_map(|(stmt, added)| PutBack(self.nested).replace(stmt).into_iter().chain(added))
+            .collect();
+
+        let declared = self.after_declaration(Node::of(body));
+        if !declared.is_empty() {
+            let block = Block { brace_token: body.brace_token, stmts: mem::take(&mut body.stmts) };
+            let inner = Expr::Block(ExprBlock { attrs: Vec::new(), label: None, block });
+            body.stmts = vec![Stmt::Expr(after(&declared, inner), None)];
+        }
+    }
+}
+
+/// Puts nested members in place of their stand-ins.
+struct PutBack<'e>(&'e HashMap<usize, Written>);
+
+impl PutBack<'_> {
+    fn replace(&self, stmt: Stmt) -> Vec<Stmt> {
+        let member = if let Stmt::Item(item) = &stmt { items::member_at(item) } else { None };
+        let Some((function, beside)) = member.and_then(|member| self.0.get(&member)) else {
+            return vec![stmt];
+        };
+        [Item::Fn(function.clone())]
+            .into_iter()
+            .chain(beside.iter().cloned())
+            .map(Stmt::Item)
+            .collect()
+    }
+}
+
+impl VisitMut for PutBack<'_> {
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        visit_mut::visit_block_mut(self, block);
+        block.stmts =
+            mem::take(&mut block.stmts).into_iter().flat_map(|stmt| self.replace(stmt)).collect();
+    }
+}

@@ -1,0 +1,169 @@
+//! The walk over expressions that evaluate all their operands.
+
+use syn::{BinOp, Expr, ExprCall, UnOp};
+
+use super::Origin;
+use super::{Emptying, Event, How, Kind, Loan};
+use crate::tailrec::context::{constructor, pointer};
+use crate::tailrec::syntax::{self, Node, Place};
+
+use super::walk::{Destination, Walker};
+use Destination::Elsewhere;
+
+impl<'a> Walker<'a, '_> {
+    /// Walks an expression that evaluates all its operands in order.
+    pub fn operation(&mut self, expr: &'a Expr) -> Vec<Loan> {
+        let (waiting, mut loans) = (self.scope.temporaries.len(), Vec::new());
+        match expr {
+            Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => loans = self.moved(expr),
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => loans = self.moved(expr),
+            Expr::Reference(reference) => loans = self.borrowed(expr, &reference.expr),
+            Expr::RawAddr(address) => drop(self.place(&address.expr, How::Borrow)),
+            Expr::MethodCall(_) => loans = self.method_call(expr),
+            Expr::Assign(assign) => self.assignment(&assign.left, &assign.right, Elsewhere),
+            Expr::Macro(call) => self.expression_macro(expr, &call.mac),
+            _ if constructor::fields(expr).is_some() => loans = self.constructed(expr),
+            Expr::Call(call) => self.function_call(expr, call),
+            Expr::Binary(binary) => self.binary(expr, binary),
+            Expr::Range(range) => {
+                self.operands(expr, range.start.iter().chain(&range.end).map(|end| &**end));
+            }
+            Expr::Cast(cast) => loans = self.value(&cast.expr, Elsewhere),
+            Expr::Repeat(repeat) => loans = self.value(&repeat.expr, Elsewhere),
+            Expr::Unary(unary) => drop(self.value(&unary.expr, Elsewhere)),
+            Expr::Await(awaited) => drop(self.value(&awaited.base, Elsewhere)),
+            Expr::Closure(closure) => self.closure(closure.capture.is_some(), |this| {
+                for pattern in &closure.inputs {
+                    this.bind_unknown(pattern);
+                }
+                this.value(&closure.body, Elsewhere)
+            }),
+            Expr::Async(inner) => {
+                self.closure(inner.capture.is_some(), |this| this.block(&inner.block, Elsewhere));
+            }
+            Expr::Const(inner) => self.closure(false, |this| this.block(&inner.block, Elsewhere)),
+            Expr::Lit(_) | Expr::Infer(_) => {}
+            _ => self.unknown_syntax(expr),
+        }
+        self.end_operands(waiting);
+        loans
+    }
+
+    fn constructed(&mut self, expr: &'a Expr) -> Vec<Loan> {
+        let Some(found) = constructor::recognise(expr) else { return Vec::new() };
+        let loans = self.operands(expr, found.operands).concat();
+        found.base.into_iter().for_each(|base| self.base(base));
+        loans
+    }
+
+    pub fn base(&mut self, base: &'a Expr) {
+        self.measured(Node::of(base), |this| this.place(base, How::Base));
+    }
+
+    fn binary(&mut self, expr: &Expr, binary: &'a syn::ExprBinary) {
+        use BinOp::{Eq, Ge, Gt, Le, Lt, Ne};
+
+        if matches!(binary.op, Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_)) {
+            self.place(&binary.left, How::Look);
+            self.place(&binary.right, How::Look);
+        } else if quote::ToTokens::to_token_stream(&binary.op).to_string().ends_with('=') {
+            self.operands(expr, [&*binary.right]);
+            self.place(&binary.left, How::Borrow);
+        } else {
+            self.operands(expr, [&*binary.left, &*binary.right]);
+        }
+    }
+
+    fn function_call(&mut self, expr: &Expr, call: &'a ExprCall) {
+        let kind = self.variable_at(&call.func).map(|id| self.flow.values[id].kind);
+        if syntax::as_path(&call.func).is_none() || kind.is_some() {
+            self.place(
+                &call.func,
+                if kind == Some(Kind::Function) { How::Look } else { How::Called },
+            );
+        }
+        let is_copying = syntax::as_path(&call.func)
+            .is_some_and(|path| syntax::ends_in(path, &["clone", "downgrade"]));
+        if let (true, 1, Some(Expr::Reference(only))) =
+            (is_copying, call.args.len(), call.args.first())
+        {
+            self.place(&only.expr, How::Look);
+            return;
+        }
+        let loans = self.operands(expr, &call.args);
+        self.may_store(&loans);
+    }
+
+    pub fn operands(
+        &mut self,
+        parent: &Expr,
+        operands: impl IntoIterator<Item = &'a Expr>,
+    ) -> Vec<Vec<Loan>> {
+        let operands = operands.into_iter().enumerate();
+        operands
+            .map(|(position, operand)| self.operand(parent, position, operand, Elsewhere))
+            .collect()
+    }
+
+    pub fn operand(
+        &mut self,
+        parent: &Expr,
+        position: usize,
+        expr: &'a Expr,
+        destination: Destination,
+    ) -> Vec<Loan> {
+        let loans = self.measured(Node::of(expr), |this| this.value(expr, destination));
+        if matches!(parent, Expr::Tuple(_)) {
+            self.operand_loans.insert(Node::of(expr), loans.clone());
+        }
+        let kind = if syntax::is_literal(expr) { Kind::Copied } else { Kind::Unknown };
+        let id = self.temporary(Origin::Operand(Node::of(parent), position), kind, loans.clone());
+        // The fields of a node are taken to borrow no more than they show.
+        if !matches!(parent, Expr::Struct(_)) && constructor::fields(parent).is_none() {
+            self.flow.values[id].sources.push(self.flow.extents[&Node::of(expr)].clone());
+        }
+        loans
+    }
+
+    /// Ends the operands that began when there were `count` temporaries.
+    pub fn end_operands(&mut self, count: usize) {
+        self.end_temporaries(count, |origin| matches!(origin, Origin::Operand(..)));
+    }
+
+    /// Notes an expression that could fill a spare cell, or leave one.
+    pub fn note_cell(&mut self, expr: &Expr) {
+        let node = Node::of(expr);
+        let event = match expr {
+            _ if self.around.seal.is_some() => return,
+            Expr::MethodCall(call) if call.args.is_empty() => {
+                let emptying = match call.method.to_string().as_str() {
+                    "into_value" => Emptying::IntoValue,
+                    "unpack" => Emptying::Unpack,
+                    _ => return,
+                };
+                let place = Place::of(&call.receiver);
+                let Some(variable) = self.variable_at(place.root).filter(|_| place.is_simple())
+                else {
+                    return;
+                };
+                Event::Empty(node, emptying, Some(variable))
+            }
+            Expr::Call(call) => match syntax::as_path(&call.func) {
+                Some(path) if call.args.len() == 1 && super::place::is_unwrap_or_clone(path) => {
+                    Event::Empty(node, Emptying::UnwrapOrClone, None)
+                }
+                // A union's variant that is put together again from its parts.
+                Some(path) if syntax::may_be_union_variant(path) => {
+                    if !call.args.iter().all(|part| self.variable_at(part).is_some()) {
+                        return;
+                    }
+                    Event::Fill { node, is_variant: true }
+                }
+                _ if pointer::as_new(expr).is_some() => Event::Fill { node, is_variant: false },
+                _ => return,
+            },
+            _ => return,
+        };
+        self.event(event);
+    }
+}

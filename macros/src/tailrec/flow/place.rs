@@ -1,0 +1,382 @@
+//! The walk over places: whose parts they are, what they lend, and the temporaries that they need.
+
+use syn::{Expr, Lit};
+
+use super::walk::{Destination, Walker};
+use super::{Emptying, Event, How, Kind, Loan, Origin, Use, ValueId};
+use crate::tailrec::context::constructor;
+use crate::tailrec::known;
+use crate::tailrec::obstacle::Reason;
+use crate::tailrec::syntax::{self, Node, Place, Projection, bare};
+
+/// A place that has been walked.
+pub(super) struct Reached {
+    /// The variable or temporary that it is a part of.
+    pub owner: Option<ValueId>,
+    pub path: Vec<Projection>,
+    /// What the owner visibly borrows.
+    pub inherited: Vec<Loan>,
+}
+
+impl Reached {
+    /// What a reference to the place borrows.
+    pub fn borrowed(&self) -> Vec<Loan> {
+        let own =
+            self.owner.map(|value| Loan { value, path: Some(self.path.clone()), is_guess: false });
+        self.inherited.iter().cloned().chain(own).collect()
+    }
+}
+
+impl<'a> Walker<'a, '_> {
+    pub fn place(&mut self, expr: &'a Expr, how: How<'a>) -> Reached {
+        let place = Place::of(expr);
+        let path = place.path();
+        let (owner, inherited) = match (self.variable_at(place.root), place.root) {
+            (Some(value), _) => (Some(value), vec![Loan { value, path: None, is_guess: false }]),
+            (None, Expr::Path(global)) => {
+                if !matches!(how, How::Move) || !path.is_empty() {
+                    self.note_constant(place.root);
+                }
+                (self.global(place.root, global, how), Vec::new())
+            }
+            // Parentheses may have a marker.
+            (None, _) => {
+                self.evaluated(if path.is_empty() { expr } else { place.root }, how, &path)
+            }
+        };
+        for (_, projected) in place.projections {
+            if let Expr::Index(index) = projected {
+                self.value(&index.index, Destination::Elsewhere);
+            }
+        }
+        if let Some(value) = owner {
+            self.note_use(value, path.clone(), how, Some(Node::of(bare(expr))));
+        }
+        Reached { owner, path, inherited }
+    }
+
+    pub fn note_use(
+        &mut self,
+        value: ValueId,
+        path: Vec<Projection>,
+        how: How<'a>,
+        node: Option<Node>,
+    ) {
+        let how = match how {
+            How::Move if self.around.guarded.contains(&value) => How::Inspect,
+            How::Method(_) | How::Called if self.around.guarded.contains(&value) => How::Borrow,
+            _ => how,
+        };
+        let (is_sealed, loop_depth) = (self.around.seal.is_some(), self.around.loop_depth);
+        // Behind `unsafe`, `*p` may follow a raw pointer.
+        let may_be_raw = self.around.in_unsafe && path.contains(&Projection::Deref);
+        let (node, is_captured) =
+            (node.filter(|_| !is_sealed && !may_be_raw), value < self.around.first_own);
+        self.event(Event::Use(Use { value, path, how, node, is_captured, is_sealed, loop_depth }));
+    }
+
+    fn global(&mut self, expr: &Expr, global: &syn::ExprPath, how: How) -> Option<ValueId> {
+        if let Some((callee, _)) = self.callees.at_path(global, &self.around.items) {
+            if !matches!(how, How::Called) {
+                self.unreachable_call(
+                    global.path.segments[0].ident.span(),
+                    callee,
+                    Reason::NotCalled,
+                );
+            }
+        }
+        let is_unit = syntax::is_constructor(&global.path) && !syntax::is_constant(&global.path);
+        (is_unit && matches!(how, How::Method(_) | How::Inspect))
+            .then(|| self.temporary(Origin::Temporary(Node::of(expr)), Kind::Unknown, Vec::new()))
+    }
+
+    /// Notes a temporary for each constant that `expr` is made of, if its type needs no inference.
+    fn note_constant(&mut self, expr: &Expr) {
+        constructor::fields(bare(expr))
+            .into_iter()
+            .flatten()
+            .for_each(|field| self.note_constant(field));
+        let Some(path) = syntax::as_path(expr).filter(|path| syntax::is_constant(path)) else {
+            return;
+        };
+        let is_generic = syntax::segment(path, 1)
+            .is_some_and(|owner| owner != "Self" && syntax::is_capitalised(owner));
+        // Behind `unsafe` it may be a `static mut`, which cannot be borrowed.
+        if !is_generic && !self.around.in_unsafe && self.variable_at(expr).is_none() {
+            self.temporary(Origin::Constant(quote::quote!(#path)), Kind::Unknown, Vec::new());
+        }
+    }
+
+    /// Walks the root of a place that is not a name, and gives the temporary that holds its value.
+    fn evaluated(
+        &mut self,
+        expr: &'a Expr,
+        how: How,
+        path: &[Projection],
+    ) -> (Option<ValueId>, Vec<Loan>) {
+        let (root, start, first) = (bare(expr), self.now(), self.flow.values.len());
+        let loans = self.value(expr, Destination::Elsewhere);
+        let (kind, is_borrowed) =
+            (self.kind_of(root), matches!(how, How::Borrow) && path.is_empty());
+        if self.is_constant(root) {
+            self.note_constant(root);
+        }
+        let takes_captures = || {
+            let mut taken = self
+                .flow
+                .uses(start..self.now())
+                .filter(|used| matches!(used.how, How::Move | How::Unknown));
+            taken.any(|used| {
+                used.value < first && !self.flow.values[used.value].kind.has_nothing_to_drop()
+            })
+        };
+        let origin = match root {
+            _ if kind == Kind::Reference && !is_borrowed => None,
+            // It may be a place, and the walk has noted that it may hide anything.
+            Expr::Macro(call) if known::kind_of(&call.mac).is_none() => None,
+            // Asking for its type would keep its signature from being inferred.
+            Expr::Closure(_) if takes_captures() => Some(Origin::Unseen(Reason::HiddenTemporary)),
+            Expr::Closure(_) => Some(Origin::Closure),
+            // Asking would also keep a constant from being promoted, and a borrow from being extended.
+            _ if self.is_constant(root) && (is_borrowed || !has_own_constructor(root)) => {
+                has_own_constructor(root).then_some(Origin::Unseen(Reason::HiddenTemporary))
+            }
+            Expr::Reference(_) => None,
+            // It would also keep the fields of a borrowed node from being coerced.
+            _ if is_borrowed
+                && (extends_temporary(root) || constructor::fields(root).is_some()) =>
+            {
+                Some(Origin::Unseen(Reason::HiddenTemporary))
+            }
+            _ => Some(Origin::Temporary(Node::of(root))),
+        };
+        let (is_input, source) = (self.is_input(root), start..self.now());
+        let owner = origin.map(|origin| self.temporary(origin, kind, loans.clone()));
+        if let Some(value) = owner.map(|id| &mut self.flow.values[id]) {
+            (value.is_input, value.sources) = (is_input, vec![source]);
+        }
+        (owner, loans)
+    }
+
+    /// Walks a place that is moved or copied from.
+    pub fn moved(&mut self, expr: &'a Expr) -> Vec<Loan> {
+        let Reached { owner, path, inherited } = self.place(expr, How::Move);
+        let variable = owner.filter(|&id| {
+            self.flow.variable(id).is_some() && !self.flow.values[id].kind.has_nothing_to_drop()
+        });
+        let is_plain = self.around.seal.is_none()
+            && !self.around.in_unsafe
+            && !path.contains(&Projection::Index);
+        if variable.is_some() && is_plain && path.last() == Some(&Projection::Deref) {
+            self.event(Event::Empty(Node::of(expr), Emptying::Dereference, variable));
+        }
+        if path.is_empty() { inherited } else { Vec::new() }
+    }
+
+    /// Walks `reference`, which is `&place`.
+    pub fn borrowed(&mut self, reference: &Expr, place: &'a Expr) -> Vec<Loan> {
+        let loans = self.place(place, How::Borrow).borrowed();
+        if borrows_unit_value(reference) && self.variable_at(place).is_none() {
+            let reference =
+                self.temporary(Origin::Temporary(Node::of(reference)), Kind::Reference, Vec::new());
+            self.temporary(Origin::Behind { reference, is_unit: true }, Kind::Unknown, Vec::new());
+        }
+        loans
+    }
+
+    pub fn method_call(&mut self, expr: &'a Expr) -> Vec<Loan> {
+        let Expr::MethodCall(call) = expr else { return Vec::new() };
+        let is_among = |names: &[&str], call: &syn::ExprMethodCall| {
+            names.iter().any(|name| call.method == name)
+        };
+        let how = match () {
+            () if is_among(known::COPYING, call) => How::Look,
+            () if is_among(known::BORROWING, call) => How::Borrow,
+            () => How::Method(expr),
+        };
+        let reached = self.place(&call.receiver, how);
+        self.temporary(Origin::Operand(Node::of(expr), 0), Kind::Unknown, reached.borrowed());
+        let (start, mut loans) = (self.now(), self.operands(expr, &call.args));
+        // A method of a mutable variable may store its arguments there.
+        let holder =
+            reached.owner.filter(|&id| self.flow.variable(id).is_some_and(|own| own.is_mutable));
+        let arguments = start..self.now();
+        if let Some(holder) = holder.map(|id| &mut self.flow.values[id]).filter(|own| !own.is_input)
+        {
+            holder.sources.push(arguments);
+        }
+        loans.push(reached.borrowed());
+        self.may_store(&loans);
+
+        let is_lent = matches!(bare(&call.receiver), Expr::MethodCall(inner) if is_among(known::LENDING, inner));
+        if is_among(known::LENDING, call) {
+            let loans = if is_lent { reached.inherited } else { reached.borrowed() };
+            loans.into_iter().map(|loan| Loan { is_guess: true, ..loan }).collect()
+        } else if is_among(known::FORWARDING, call) && reached.path.is_empty() {
+            reached.inherited
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Notes that a call may store what one operand borrows in a variable that another borrows.
+    pub fn may_store(&mut self, operands: &[Vec<Loan>]) {
+        /// More operands than this would make the pairs too many.
+        const MAX_LENDERS: usize = 8;
+
+        let lenders = operands.iter().filter(|loans| !loans.is_empty()).take(MAX_LENDERS);
+        for (position, loans) in lenders.clone().enumerate() {
+            for loan in loans.iter().filter(|loan| loan.path.is_some()) {
+                let is_mutable = self.flow.variable(loan.value).is_some_and(|own| own.is_mutable);
+                let holder = &mut self.flow.values[loan.value];
+                // An input has the type that the signature gives it, unless all of it can change.
+                if !holder.is_input || is_mutable && loan.path.as_ref().is_some_and(Vec::is_empty) {
+                    let others =
+                        lenders.clone().enumerate().filter(|(other, _)| *other != position);
+                    holder.stored.extend(others.flat_map(|(_, loans)| loans).cloned());
+                }
+            }
+        }
+    }
+
+    pub fn assignment(&mut self, left: &'a Expr, right: &'a Expr, destination: Destination) {
+        let start = self.now();
+        // Like a pattern, `_` or `(a, _)` leaves in place what it does not name.
+        let loans = match bare(left) {
+            Expr::Infer(_) => self.place(right, How::Inspect).inherited,
+            left if constructor::fields(left).is_some() => {
+                self.place(right, How::Unknown).inherited
+            }
+            _ => self.measured(Node::of(right), |this| this.value(right, destination)),
+        };
+        let (source, mut pending) = (start..self.now(), vec![left]);
+        while let Some(left) = pending.pop() {
+            if let Some(parts) = constructor::fields(bare(left)) {
+                pending.extend(parts.into_iter().rev());
+            } else if !matches!(bare(left), Expr::Infer(_) | Expr::Range(_)) {
+                let Reached { owner, path, .. } = self.place(left, How::Assign);
+                let Some(value) = owner.map(|id| &mut self.flow.values[id]) else { continue };
+                if path.is_empty() || !value.is_input {
+                    value.stored.extend(loans.iter().cloned());
+                    value.sources.push(source.clone());
+                }
+            }
+        }
+    }
+
+    pub fn kind_of(&self, expr: &Expr) -> Kind {
+        match bare(expr) {
+            Expr::Reference(_) => Kind::Reference,
+            Expr::Lit(literal) => match literal.lit {
+                Lit::Str(_) | Lit::ByteStr(_) | Lit::CStr(_) => Kind::Reference,
+                _ => Kind::Scalar,
+            },
+            Expr::Macro(call) if syntax::ends_in(&call.mac.path, &["vec", "format"]) => Kind::Owned,
+            // It has no type to ask about.
+            Expr::Macro(call) if known::kind_of(&call.mac) == Some(known::MacroKind::Diverges) => {
+                Kind::Copied
+            }
+            Expr::Repeat(_) | Expr::Closure(_) => Kind::Owned,
+            other if constructor::fields(other).is_some() => Kind::Owned,
+            other => self.variable_at(other).map_or(Kind::Unknown, |id| self.flow.values[id].kind),
+        }
+    }
+
+    /// Whether `expr` is a parameter, or a part taken from one.
+    pub fn is_input(&self, expr: &Expr) -> bool {
+        match Place::of(expr).root {
+            Expr::Try(tried) => self.is_input(&tried.expr),
+            Expr::Tuple(tuple) => tuple.elems.iter().all(|element| self.is_input(element)),
+            Expr::MethodCall(call) => {
+                let unwraps =
+                    ["unpack", "into_value", "take"].iter().any(|name| call.method == name);
+                unwraps && call.args.is_empty() && self.is_input(&call.receiver)
+            }
+            Expr::Call(call) => {
+                let unwraps = syntax::as_path(&call.func).is_some_and(|path| {
+                    is_unwrap_or_clone(path) || syntax::is_associated(path, &["Deep"], "into_inner")
+                });
+                unwraps && call.args.iter().all(|pointer| self.is_input(pointer))
+            }
+            root => self.variable_at(root).is_some_and(|id| self.flow.values[id].is_input),
+        }
+    }
+
+    /// Whether `expr` is made of literals and constants alone.
+    fn is_constant(&self, expr: &Expr) -> bool {
+        match bare(expr) {
+            Expr::Lit(_) => true,
+            Expr::Path(_) => self.variable_at(expr).is_none(),
+            Expr::Unary(unary) => self.is_constant(&unary.expr),
+            Expr::Reference(reference) => self.is_constant(&reference.expr),
+            Expr::Repeat(repeat) => self.is_constant(&repeat.expr),
+            Expr::Binary(binary) => {
+                self.is_constant(&binary.left) && self.is_constant(&binary.right)
+            }
+            other => constructor::fields(other)
+                .is_some_and(|fields| fields.iter().all(|field| self.is_constant(field))),
+        }
+    }
+}
+
+pub(super) fn is_unwrap_or_clone(path: &syn::Path) -> bool {
+    syntax::is_associated(path, &["Rc", "Arc"], "unwrap_or_clone")
+}
+
+/// Whether a constant expression builds a value of a type that might have a `Drop` impl.
+fn has_own_constructor(expr: &Expr) -> bool {
+    let is_own = |path| {
+        syntax::is_constructor(path) && !syntax::ends_in(path, &["Some", "None", "Ok", "Err"])
+    };
+    match bare(expr) {
+        Expr::Struct(_) => true,
+        Expr::Path(path) => is_own(&path.path) && !syntax::is_constant(&path.path),
+        Expr::Call(call) if syntax::as_path(&call.func).is_some_and(is_own) => true,
+        other => constructor::fields(other)
+            .is_some_and(|fields| fields.into_iter().any(has_own_constructor)),
+    }
+}
+
+/// Whether this is `&Unit` or `&CONSTANT`, which is a temporary if its type has a `Drop` impl.
+pub(super) fn borrows_unit_value(expr: &Expr) -> bool {
+    let is_own = |path| syntax::is_constructor(path) && !syntax::ends_in(path, &["None"]);
+    matches!(bare(expr), Expr::Reference(reference) if syntax::as_path(&reference.expr).is_some_and(is_own))
+}
+
+/// Whether `test` holds of `expr`, or of a part of it whose temporaries a `let` may keep alive.
+fn any_extending(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
+    let inside = |expr| any_extending(expr, test);
+    let tail = |block| matches!(syntax::last_statement(block), Some((_, syn::Stmt::Expr(tail, None))) if inside(tail));
+    test(bare(expr))
+        || match bare(expr) {
+            Expr::Reference(reference) => inside(&reference.expr),
+            Expr::Cast(cast) => inside(&cast.expr),
+            Expr::Block(inner) => tail(&inner.block),
+            Expr::Unsafe(inner) => tail(&inner.block),
+            Expr::If(branches) => {
+                tail(&branches.then_branch)
+                    || branches.else_branch.iter().any(|(_, other)| inside(other))
+            }
+            Expr::Match(arms) => arms.arms.iter().any(|arm| inside(&arm.body)),
+            other => constructor::fields(other).into_iter().flatten().any(inside),
+        }
+}
+
+/// Whether `let x = expr` keeps a temporary alive for as long as `x`.
+pub(super) fn extends_temporary(expr: &Expr) -> bool {
+    any_extending(expr, &|part| match part {
+        Expr::Reference(reference) => {
+            !matches!(Place::of(&reference.expr).root, Expr::Path(_) | Expr::Lit(_))
+                || borrows_unit_value(part)
+        }
+        _ => false,
+    })
+}
+
+/// Whether it does so to one that the walk loses sight of: in `pin!`, or in a branch.
+pub(super) fn hides_temporary(expr: &Expr) -> bool {
+    any_extending(expr, &|part| match part {
+        Expr::Macro(call) => syntax::ends_in(&call.mac.path, &["pin", "format_args"]),
+        _ => matches!(part, Expr::If(_) | Expr::Match(_)) && extends_temporary(part),
+    })
+}

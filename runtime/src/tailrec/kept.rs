@@ -1,0 +1,256 @@
+//! The values that were alive at a call that looped, until the original would have dropped them.
+
+use alloc::vec::Vec;
+use core::cell::Cell;
+use core::mem::{self, MaybeUninit};
+use core::ptr::NonNull;
+use core::slice;
+
+use super::part::Afterwards;
+use crate::stack::Charge;
+use crate::verdict::{No, Verdict, Yes};
+
+/// When a value was kept: after how many levels, and after how many parts of the next.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) struct Position(u64);
+
+impl Position {
+    /// The macro gives no rank that needs more.
+    const RANK_BITS: u32 = 16;
+
+    #[inline]
+    pub(super) fn new(level: usize, rank: usize) -> Self {
+        Self((level as u64) << Self::RANK_BITS | rank as u64)
+    }
+
+    pub(super) fn level(self) -> usize {
+        (self.0 >> Self::RANK_BITS) as usize
+    }
+}
+
+/// Follows each value.
+struct Label {
+    position: Position,
+    /// Pops the value and drops it.
+    drop: unsafe fn(&mut Kept),
+}
+
+/// What fits without an allocation.
+const INLINE_BYTES: usize = 768;
+/// How much is kept between two looks at the stack limit.
+const BYTES_PER_CHECK: usize = 16 << 10;
+
+/// Where a [`Kept`] starts. A loop that keeps nothing never touches it.
+pub(super) struct Room {
+    kept: MaybeUninit<Kept>,
+    bytes: MaybeUninit<[u8; INLINE_BYTES]>,
+}
+
+impl Room {
+    #[inline]
+    pub(super) fn new() -> Self {
+        Self { kept: MaybeUninit::uninit(), bytes: MaybeUninit::uninit() }
+    }
+
+    /// An empty stack, which the caller has to empty again and drop.
+    ///
+    /// # Safety
+    ///
+    /// `room` is used only through the result, and outlives it.
+    #[inline]
+    pub(super) unsafe fn open(room: NonNull<Self>) -> NonNull<Kept> {
+        // SAFETY: these are two fields of a live room, so they are not null and do not overlap.
+        unsafe {
+            let start = NonNull::new_unchecked(&raw mut (*room.as_ptr()).bytes).cast();
+            let kept = NonNull::new_unchecked(&raw mut (*room.as_ptr()).kept).cast();
+            kept.write(Kept { start, len: 0, end: INLINE_BYTES, uncharged: 0, heap: None });
+            kept
+        }
+    }
+}
+
+/// A stack of values of any types, packed without alignment. Its owner empties it.
+pub(super) struct Kept {
+    /// In the room, or in `heap` once the stack has outgrown that.
+    start: NonNull<MaybeUninit<u8>>,
+    len: usize,
+    /// How far `len` can grow before the next call of `make_room`. So many bytes lie at `start`.
+    end: usize,
+    /// The bytes that have not been charged to the stack limit yet.
+    uncharged: usize,
+    heap: Option<(Vec<MaybeUninit<u8>>, Charge)>,
+}
+
+impl Kept {
+    /// # Safety
+    ///
+    /// `offset` is at most `self.end`.
+    #[inline]
+    unsafe fn at<T>(&self, offset: usize) -> NonNull<T> {
+        // SAFETY: `end` bytes lie at `start`.
+        unsafe { self.start.add(offset).cast() }
+    }
+
+    /// # Panics
+    ///
+    /// At the stack limit.
+    ///
+    /// # Safety
+    ///
+    /// What `value` borrows stays valid until it is popped.
+    #[inline]
+    pub(super) unsafe fn push<T>(&mut self, position: Position, value: T) {
+        let size = size_of::<T>() + size_of::<Label>();
+        // A word for each makes an endless loop reach the limit, whatever it keeps.
+        self.uncharged += size_of::<T>().max(size_of::<usize>());
+        if self.end - self.len < size {
+            self.make_room(size);
+        }
+        // SAFETY: `size` bytes are free at `len`. The label pops a `T` from right before it.
+        unsafe {
+            let place = self.at::<T>(self.len);
+            place.write_unaligned(value);
+            place
+                .add(1)
+                .cast()
+                .write_unaligned(Label { position, drop: |kept| drop(kept.pop::<T>()) });
+        }
+        self.len += size;
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn make_room(&mut self, size: usize) {
+        let room = size.max(self.len.min(BYTES_PER_CHECK));
+        let (bytes, charge) = self.heap.get_or_insert_with(|| {
+            let mut bytes = Vec::with_capacity(self.len + room);
+            // SAFETY: `len` bytes lie at `start`, and these are valid whatever they hold.
+            bytes
+                .extend_from_slice(unsafe { slice::from_raw_parts(self.start.as_ptr(), self.len) });
+            (bytes, Charge::default())
+        });
+        // SAFETY: as above. The capacity is at least `end`, or was just made for `len`.
+        unsafe { bytes.set_len(self.len) };
+        bytes.reserve(room);
+        // SAFETY: a vector's pointer is not null.
+        self.start = unsafe { NonNull::new_unchecked(bytes.as_mut_ptr()) };
+        self.end = self.len + room;
+        charge.add(mem::take(&mut self.uncharged));
+    }
+
+    /// # Safety
+    ///
+    /// The last value is a `T`.
+    #[inline]
+    pub(super) unsafe fn pop<T>(&mut self) -> T {
+        self.len -= size_of::<T>() + size_of::<Label>();
+        // SAFETY: `push` wrote it there, and it is now outside the stack.
+        unsafe { self.at::<T>(self.len).read_unaligned() }
+    }
+
+    /// As `pop`, for a value that only passed through and so does not count towards the limit.
+    ///
+    /// # Safety
+    ///
+    /// The last value is a `T`.
+    #[inline]
+    pub(super) unsafe fn take_back<T>(&mut self) -> T {
+        self.uncharged = self.uncharged.saturating_sub(size_of::<T>().max(size_of::<usize>()));
+        // SAFETY: the caller's promise.
+        unsafe { self.pop() }
+    }
+
+    #[inline]
+    fn last_label(&self) -> Option<Label> {
+        let offset = self.len.checked_sub(size_of::<Label>())?;
+        // SAFETY: a stack that is not empty ends in a label.
+        Some(unsafe { self.at::<Label>(offset).read_unaligned() })
+    }
+
+    /// Drops the values at `first` and after, youngest first. It stops if one of them panics, and
+    /// then `current` is that one's position.
+    #[inline]
+    pub(super) fn drop_until_panic(&mut self, first: Position, current: &Cell<Position>) {
+        while let Some(label) = self.last_label().filter(|label| label.position >= first) {
+            current.set(label.position);
+            // SAFETY: it is the label of the last value.
+            unsafe { (label.drop)(self) };
+        }
+    }
+
+    /// Drops the values at `first` and after, youngest first, and goes on if one of them panics.
+    pub(super) fn drop_from(&mut self, first: Position) {
+        let mut this = NonNull::from(self);
+        // SAFETY: the two uses of `this` follow one another.
+        let mut drop_all =
+            move || unsafe { this.as_mut() }.drop_until_panic(first, &Cell::new(first));
+        let _after_a_panic = Afterwards(drop_all);
+        drop_all();
+    }
+}
+
+/// What becomes of a value that is alive at a call: it holds if the call can loop.
+///
+/// The first verdict is that nobody can tell when the value is dropped. The second is that it can be
+/// moved, and so kept.
+#[derive(Clone, Copy, Default)]
+pub struct Fate<Harmless, Movable>(pub Harmless, pub Movable);
+
+impl<Harmless: Verdict, Movable: Verdict> Verdict for Fate<Harmless, Movable> {
+    const HOLDS: bool = Harmless::HOLDS || Movable::HOLDS;
+    type Assumed = ();
+    type Refuted = ();
+    const ASSUMED: Option<()> = Some(());
+    const REFUTED: Option<()> = Some(());
+}
+
+impl<Harmless: Verdict, Movable: Verdict> Fate<Harmless, Movable> {
+    /// Whether the value has to be kept, and can be.
+    #[inline(always)]
+    pub fn is_kept(self) -> bool {
+        !Harmless::HOLDS && Movable::HOLDS
+    }
+
+    /// The second verdict.
+    #[inline(always)]
+    pub fn movable(self) -> Movable {
+        self.1
+    }
+}
+
+/// Runs `$keep` if the [`Fate`] says so. Gives the type of what it keeps.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_kept {
+    ($fate:expr, $keep:expr) => {
+        match $crate::__private::tailrec::Fate::is_kept($fate) {
+            #[allow(unreachable_code, unused_unsafe, clippy::used_underscore_binding)]
+            true => {
+                $crate::__private::tailrec::assume($crate::__private::tailrec::Fate::movable(
+                    $fate,
+                ));
+                $keep
+            }
+            false => $crate::__private::tailrec::Ty::NEW,
+        }
+    };
+}
+
+/// The verdict that a field which was moved out is an `Option`, of type `T`.
+pub trait Refills<T> {
+    /// What makes the field's owner whole again.
+    fn none(self) -> T;
+}
+
+impl<T> Refills<Option<T>> for Yes {
+    #[inline]
+    fn none(self) -> Option<T> {
+        None
+    }
+}
+
+impl<T> Refills<T> for No {
+    fn none(self) -> T {
+        self.unreachable()
+    }
+}

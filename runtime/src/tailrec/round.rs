@@ -1,0 +1,127 @@
+//! What a loop needs around each round: the next arguments, and room for opened boxes.
+
+use core::mem::{self, ManuallyDrop};
+
+use crate::stack::private::{DEFAULT_FRAME, Purpose, apart, guarded_for};
+use crate::verdict::Ty;
+
+/// A function that makes a tuple of its arguments, which have the types that the names stand for.
+///
+/// A call's arguments are evaluated in a real call of it, since only there can a later argument read
+/// what an earlier one reborrows.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __packer {
+    ($($ty:ident),*) => {{
+        let __pack = |$($ty),*| ($($ty,)*);
+        $crate::__never!(__pack($($ty.any()),*));
+        __pack
+    }};
+}
+
+/// Gives arguments other lifetimes, as a call does.
+///
+/// A function is checked once, for any lifetimes that a caller picks. A loop has only the first
+/// caller's, under which `match list.last_mut() { Some(x) => go(x), None => list.push(..) }` would
+/// not compile.
+///
+/// # Safety
+///
+/// - `From` and `To` are one type, lifetimes aside.
+/// - `arguments` borrows nothing from the round that ended, and rustc accepts a call that passes it.
+/// - The result is used only to run the callee's body, under its declared lifetimes.
+#[inline]
+pub unsafe fn relive<From, To>(arguments: From, _to: Ty<To>) -> To {
+    const { assert!(size_of::<From>() == size_of::<To>()) };
+    // SAFETY: lifetimes have no bits, and the body was checked for those that the call picked.
+    unsafe { mem::transmute_copy(&ManuallyDrop::new(arguments)) }
+}
+
+/// Holds on to what some arguments borrow. rustc prints its name if that ends with their round.
+pub struct WriteTailcallFalseBeforeThisCall<Arguments>(Ty<fn(Arguments) -> Arguments>);
+
+impl<Arguments> WriteTailcallFalseBeforeThisCall<Arguments> {
+    /// For arguments that are still to come.
+    pub const NEW: Self = Self(Ty::NEW);
+
+    /// Gives back `arguments`.
+    #[inline(always)]
+    pub fn of(&self, arguments: Arguments) -> Arguments {
+        arguments
+    }
+}
+
+impl<Arguments> Drop for WriteTailcallFalseBeforeThisCall<Arguments> {
+    #[inline(always)]
+    fn drop(&mut self) {}
+}
+
+/// Gives back `$arguments`, with `$witness` set to hold on to what they borrow.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __witnessed {
+    ($witness:ident, $arguments:expr) => {{
+        $witness = $crate::__private::tailrec::WriteTailcallFalseBeforeThisCall::NEW;
+        let __held =
+            $crate::__private::tailrec::WriteTailcallFalseBeforeThisCall::of(&$witness, $arguments);
+        // rustc blames the variable that is the fewest moves away from the borrow.
+        (__held,).0
+    }};
+}
+
+/// Fails the build, with the message of the first verdict that is no, unless the excuse holds.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __require {
+    ($excuse:expr, $(($verdict:ident, $message:literal)),*) => {{
+        #[allow(non_camel_case_types)]
+        fn __require<__Excuse, $($verdict),*>(_: (__Excuse, $($verdict),*))
+        where
+            __Excuse: $crate::__private::tailrec::Verdict,
+            $($verdict: $crate::__private::tailrec::Verdict),*
+        {
+            const {$(
+                $crate::__private::core::assert!(__Excuse::HOLDS || $verdict::HOLDS, "{}", $message);
+            )*}
+        }
+        __require(($excuse, $($verdict),*));
+    }};
+}
+
+/// Compiles only where control cannot reach, which confirms that the macro before it diverges.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __unreached {
+    () => {
+        #[allow(unreachable_code, unused_variables, clippy::all)]
+        {
+            let __the_macro_before_this_may_return: ();
+            let _unreached = __the_macro_before_this_may_return;
+        }
+    };
+}
+
+/// Ends a second match of a value against the pattern that it has just matched.
+#[cold]
+pub fn rematched() -> ! {
+    unreachable!("a value matches a pattern the second time too")
+}
+
+/// Runs `rounds`, which move values of the types in `Opened` from their boxes to the stack.
+///
+/// The original left them in the heap, so large ones need more than the usual frame.
+#[inline(always)]
+pub fn with_room_for<Opened, R>(
+    _opened: Ty<Opened>,
+    _result: Ty<R>,
+    rounds: impl FnOnce() -> R,
+) -> R {
+    /// How often an unoptimised build may hold one value.
+    const COPIES: usize = 16;
+
+    if const { size_of::<Opened>() <= 1024 } {
+        return rounds();
+    }
+    let frame = DEFAULT_FRAME.saturating_add(size_of::<Opened>().saturating_mul(COPIES));
+    guarded_for(frame, Purpose::Call, || apart(rounds))
+}
