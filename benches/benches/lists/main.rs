@@ -6,7 +6,7 @@ mod recursions;
 use std::hint::black_box;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use modcons_benches::list::{Item, List, Owned, Record, list};
+use modcons_benches::list::{Item, List, Owned, Record, Text, list};
 use modcons_benches::{SIZES, time};
 
 use loops::{in_place, reversed, safe_loop, unsafe_loop};
@@ -51,5 +51,21 @@ fn lists<T: Item>(_: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, lists::<u64>, lists::<Record>);
+/// A generic `filter` cannot tell that dropping a `String` is harmless, so it keeps those that it rejects.
+fn keeping(_: &mut Criterion) {
+    type Filter = fn(List<Text>, u64) -> List<Text>;
+    let contenders: [(_, Filter); 2] = [
+        ("modcons", |all, step| modcons::filter(all, |text| text.key() % step != 1)),
+        ("original", |all, step| original::filter(all, |text| text.key() % step != 1)),
+    ];
+    for size in SIZES {
+        for (group, step) in [("keeping/half", 2), ("keeping/few", 16)] {
+            for (name, filter) in contenders {
+                time((group, name, size), || list(0..size), |all| Owned(filter(all, step)));
+            }
+        }
+    }
+}
+
+criterion_group!(benches, lists::<u64>, lists::<Record>, keeping);
 criterion_main!(benches);

@@ -55,6 +55,7 @@ const TABLES: &[(&str, &[Row])] = tables! {
         "": "map/*", "unsafe_loop", from(15), within(5.0);
         "": "filter/*" "merge/*", "in_place", from(15), None;
         "": "map/*", "unrolled", from(15), None;
+        "`filter` that keeps strings": "keeping/*", "original", ALL, times(2.0);
         "Borrowing `map`, `append`": "map_ref/*" "append_ref/*", "original", 3..=15, times(1.0);
         "": "map_ref/*" "append_ref/*", "original", from(1_000), times(1.0);
         "": "map_ref/*" "append_ref/*", "unsafe_loop", ALL, within(5.0);
