@@ -102,23 +102,3 @@ impl Item for Record {
         &mut self.key
     }
 }
-
-/// An element that owns a `String` on the heap.
-#[derive(Clone)]
-pub struct Text(u64, #[expect(dead_code, reason = "it is only dropped")] String);
-
-impl Item for Text {
-    const NAME: &str = "text";
-
-    fn new(key: u64) -> Self {
-        Self(key, key.to_string())
-    }
-
-    fn key(&self) -> u64 {
-        self.0
-    }
-
-    fn key_mut(&mut self) -> &mut u64 {
-        &mut self.0
-    }
-}

@@ -404,3 +404,10 @@ pub fn keeping_a_node<T>(link: Option<Box<Owner<T>>>, count: u32) -> u32 {
     let Some(owner) = link else { return count };
     keeping_a_node(owner.next, count + 1)
 }
+
+#[tailrec_mod_constr(crate = ::renamed)]
+pub fn keeping_without_a_result<T>(stack: &mut Vec<T>) {
+    if let Some(_top) = stack.pop() {
+        keeping_without_a_result(stack);
+    }
+}

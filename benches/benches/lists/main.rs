@@ -6,7 +6,7 @@ mod recursions;
 use std::hint::black_box;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use modcons_benches::list::{Item, List, Owned, Record, Text, list};
+use modcons_benches::list::{Item, List, Owned, Record, list, push};
 use modcons_benches::{SIZES, time};
 
 use loops::{in_place, reversed, safe_loop, unsafe_loop};
@@ -51,21 +51,28 @@ fn lists<T: Item>(_: &mut Criterion) {
     }
 }
 
-/// A generic `filter` cannot tell that dropping a `String` is harmless, so it keeps those that it rejects.
-fn keeping(_: &mut Criterion) {
-    type Filter = fn(List<Text>, u64) -> List<Text>;
-    let contenders: [(_, Filter); 2] = [
-        ("modcons", |all, step| modcons::filter(all, |text| text.key() % step != 1)),
-        ("original", |all, step| original::filter(all, |text| text.key() % step != 1)),
-    ];
+/// Times a `filter` that rejects one in `step` of the elements that `new` makes.
+fn keeping<T: Send>(name: &str, new: fn(u64) -> T, key: impl Fn(&T) -> u64 + Copy + Send + Sync) {
     for size in SIZES {
-        for (group, step) in [("keeping/half", 2), ("keeping/few", 16)] {
-            for (name, filter) in contenders {
-                time((group, name, size), || list(0..size), |all| Owned(filter(all, step)));
-            }
+        let input = || {
+            let mut all = List::Nil;
+            (0..size).fold(&mut all, |end, key| push(end, new(key)));
+            all
+        };
+        for step in [2, 8] {
+            let (group, keep) =
+                (format!("keeping_{name}/{step}"), move |x: &T| key(x) & (step - 1) != 1);
+            time((&group, "modcons", size), input, |all| Owned(modcons::filter(all, keep)));
+            time((&group, "original", size), input, |all| Owned(original::filter(all, keep)));
         }
     }
 }
 
-criterion_group!(benches, lists::<u64>, lists::<Record>, keeping);
+/// The loop knows that a `String` can be dropped at once. A record with one in it has to be kept.
+fn strings(_: &mut Criterion) {
+    keeping("string", |key| "x".repeat(1 + key as usize % 8), |text| text.len() as u64);
+    keeping("record", |key| (key, key.to_string()), |(key, _)| *key);
+}
+
+criterion_group!(benches, lists::<u64>, lists::<Record>, strings);
 criterion_main!(benches);

@@ -28,8 +28,10 @@ pub fn with_fields(pattern: &Pat, mut replace: impl FnMut(&Pat) -> Pat) -> Pat {
         Pat::Struct(fields) => {
             for field in &mut fields.fields {
                 *field.pat = replace(&field.pat);
-                if !matches!((&field.member, &*field.pat), (Member::Named(name), Pat::Ident(own)) if own.ident == *name)
-                {
+                if !matches!(
+                    (&field.member, &*field.pat),
+                    (Member::Named(name), Pat::Ident(own)) if own.ident == *name
+                ) {
                     field.colon_token.get_or_insert_default();
                 }
             }

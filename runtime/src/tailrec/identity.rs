@@ -56,20 +56,23 @@ pub fn is_written_in<C, F>(_closure: C, _function: F) -> bool {
     enclosing == function || function.starts_with('<') && is_distant_impl(enclosing, function)
 }
 
-/// Whether `Item` is declared in an impl for a type parameter or a trait object.
-///
-/// There `Self::name` finds a method of the bound first, whose trait may be printed as the impl's is.
+/// Whether `function` is a trait's, and `Item` is declared in an impl for a type parameter or a trait
+/// object. There `Self::name` finds a method of the bound first, which may be printed as the impl's is.
 #[inline(always)]
-pub fn may_be_hidden<Item>() -> bool {
-    let is_open =
-        |ty: &str| ["_ ", "_>", "dyn ", "(dyn "].iter().any(|start| ty.starts_with(start));
-    match type_name::<Item>().strip_prefix('<') {
-        Some(qualified) => is_open(qualified),
-        None => {
-            type_name::<Item>().as_bytes().contains(&b' ')
-                && type_name::<Item>().split(" for ").any(is_open)
-        }
+pub fn may_be_hidden<Item, F>(_function: F) -> bool {
+    #[inline(always)]
+    fn is_open(ty: &str) -> bool {
+        ty.starts_with("_ ")
+            || ty.starts_with("_>")
+            || ty.starts_with("dyn ")
+            || ty.starts_with("(dyn ")
     }
+
+    type_name::<F>().starts_with('<')
+        && match type_name::<Item>().strip_prefix('<') {
+            Some(qualified) => is_open(qualified),
+            None => type_name::<Item>().split(" for ").any(is_open),
+        }
 }
 
 /// Whether `closure` is written in an inherent impl of the type that `module` defines as `owner`.
@@ -194,7 +197,7 @@ mod tests {
                 $($header)* {
                     fn is_hidden(&self) -> bool {
                         struct Here;
-                        super::may_be_hidden::<Here>()
+                        super::may_be_hidden::<Here, _>(Self::is_hidden)
                     }
                 }
             };

@@ -81,7 +81,9 @@ macro_rules! __require {
             $($verdict: $crate::__private::tailrec::Verdict),*
         {
             const {$(
-                $crate::__private::core::assert!(__Excuse::HOLDS || $verdict::HOLDS, "{}", $message);
+                $crate::__private::core::assert!(
+                    __Excuse::HOLDS || $verdict::HOLDS, "{}", $message
+                );
             )*}
         }
         __require(($excuse, $($verdict),*));

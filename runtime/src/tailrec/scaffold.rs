@@ -92,7 +92,9 @@ macro_rules! __is_pointer {
         $(
             let __new = $function;
             let __operand = __operand.passed_to(__new);
-            let __is_std = __is_std.and(__rt::No$(.or(__rt::spelled(__new, __rt::$owner::new).__answer()))+);
+            let __is_std = __is_std.and(
+                __rt::No$(.or(__rt::spelled(__new, __rt::$owner::new).__answer()))+
+            );
         )+
         __rt::Links($pointer, $target).__answer().and(__is_std)
     }};

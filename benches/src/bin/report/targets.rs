@@ -55,7 +55,9 @@ const TABLES: &[(&str, &[Row])] = tables! {
         "": "map/*", "unsafe_loop", from(15), within(5.0);
         "": "filter/*" "merge/*", "in_place", from(15), None;
         "": "map/*", "unrolled", from(15), None;
-        "`filter` that keeps strings": "keeping/*", "original", ALL, times(2.0);
+        "`filter` on strings, less one in eight": "keeping_string/8" "keeping_record/8", "original", ALL, times(2.0);
+        "`filter` on strings, less half": "keeping_string/2", "original", ALL, times(2.0);
+        "The same, on records that hold one": "keeping_record/2", "original", ALL, times(2.0);
         "Borrowing `map`, `append`": "map_ref/*" "append_ref/*", "original", 3..=15, times(1.0);
         "": "map_ref/*" "append_ref/*", "original", from(1_000), times(1.0);
         "": "map_ref/*" "append_ref/*", "unsafe_loop", ALL, within(5.0);

@@ -333,8 +333,11 @@ impl<'a> Alive<'a, '_> {
         flow.values[id].sources.iter().any(|source| {
             flow.uses(source.clone()).any(|used| {
                 let (lender, uses) = (&flow.values[used.value], &self.facts.moves.uses[used.value]);
-                matches!(used.how, How::Method(syn::Expr::MethodCall(call)) if known::lends(&call.method.to_string()))
-                    && lender.kind == Kind::Reference
+                matches!(
+                    used.how,
+                    How::Method(syn::Expr::MethodCall(call))
+                        if known::lends(&call.method.to_string())
+                ) && lender.kind == Kind::Reference
                     && !lender.is_shared
                     && lender.is_input
                     && uses.iter().any(|later| (source.end..self.moment).contains(later))

@@ -191,7 +191,11 @@ impl<'a> Facts<'a> {
     pub(super) fn is_steady(&self, call: &Written, kind: Option<Receiver>, route: &Route) -> bool {
         let Some(receiver) = &call.receiver else { return true };
         // The call is also left as it is written, for a receiver of another type.
-        let is_tail_call = |event: &Event| matches!(event, Event::Call(call) if self.flow.calls[*call].destination.is_ok());
+        let is_tail_call = |event: &Event| {
+            matches!(
+                event, Event::Call(call) if self.flow.calls[*call].destination.is_ok()
+            )
+        };
         if call.arguments.iter().any(|own| {
             syntax::has_keyword(own.expr, "impl")
                 || self.flow.events[own.extent.clone()].iter().any(is_tail_call)

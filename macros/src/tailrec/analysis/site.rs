@@ -16,7 +16,7 @@ use crate::tailrec::flow::{self, Event, Kind, Moment, Origin, Passage, Written, 
 use crate::tailrec::group::callees::{Callee, Home};
 use crate::tailrec::group::signature::Receiver;
 use crate::tailrec::markers::Marker;
-use crate::tailrec::obstacle::{Obstacle, Reason};
+use crate::tailrec::obstacle::{MAX_LAYERS, Obstacle, Reason};
 use crate::tailrec::plan::{Call, Later, Needs, Site};
 use crate::tailrec::syntax::Place;
 
@@ -36,8 +36,9 @@ impl Facts<'_> {
                 repeated.extend((!extent.is_empty()).then_some((extent.start, extent.end)));
             }
             let frames = self.flow.frames.ancestry(call.destination.unwrap_or_default());
-            let shared_node = frames.take(crate::tailrec::obstacle::MAX_LAYERS).map(|id| &self.flow.frames[id]).find(|frame| {
-                matches!(&frame.passage, Passage::Operand(_, operands, _) if operands.len() > 1)
+            let mut frames = frames.take(MAX_LAYERS).map(|id| &self.flow.frames[id]);
+            let shared_node = frames.find(|frame| {
+matches!(&frame.passage, Passage::Operand(_, operands, _) if operands.len() > 1)
             });
             calls.push(Call {
                 node: call.written.as_ref().map(|written| written.node),
@@ -249,8 +250,9 @@ impl Facts<'_> {
             if ty.is_some_and(|ty| kind_of_type(ty) == Kind::Scalar) {
                 continue;
             }
-            let is_plain = matches!(ty, Some(Type::Path(ty))
-                if ty.path.get_ident().is_some_and(|name| callee.named_generics().all(|generic| generic != name)));
+            let is_own_type = |name| callee.named_generics().all(|generic| generic != name);
+            let is_plain =
+                matches!(ty, Some(Type::Path(ty)) if ty.path.get_ident().is_some_and(is_own_type));
             for borrow in borrows::visible(self.flow, &argument.loans)
                 .into_iter()
                 .filter(|own| !(is_plain && own.is_guess))

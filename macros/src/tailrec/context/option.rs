@@ -117,7 +117,9 @@ impl Context for Closure {
         });
         let template = code!({
             #declarations
-            __rt::never!(#outer.of(#option.#method(|__item| { #item.is(&__item); #inner.any() })) #same_type);
+            __rt::never!(
+                #outer.of(#option.#method(|__item| { #item.is(&__item); #inner.any() })) #same_type
+            );
             #(#verdicts)*
             if __rt::holds(#is_clear) && __rt::when!(#gate, #gate.is_some(&#option), false) {
                 #confirmed

@@ -18,7 +18,8 @@ pub fn again(variable: &Variable, is_made_mutable: bool) -> TokenStream {
     let mutability = (variable.is_mutable || is_made_mutable).then(|| code!(mut));
     code! {
         #keep_mut
-        #[allow(unused_mut, non_snake_case, clippy::redundant_locals, clippy::used_underscore_binding, clippy::no_effect_underscore_binding)]
+        #[allow(unused_mut, non_snake_case, clippy::redundant_locals)]
+        #[allow(clippy::used_underscore_binding, clippy::no_effect_underscore_binding)]
         let #mutability #name = #name;
     }
 }

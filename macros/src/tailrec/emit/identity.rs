@@ -72,12 +72,20 @@ impl Emitter<'_> {
                 Identity::Member => self.member_path(self.member),
                 Identity::Bare => code!(#name #written),
                 Identity::OnSelf => {
-                    test = Some(code!(let #is_own = #is_own && { struct __Here; !__rt::may_be_hidden::<__Here>() };));
+                    test = Some(code!(
+                        let #is_own = #is_own
+                            && { struct __Here; !__rt::may_be_hidden::<__Here, _>(#own) };
+                    ));
                     code!(Self::#name #turbofish)
                 }
                 Identity::OfModuleType(owner) => {
                     let printed = syntax::name(owner);
-                    test = Some(code!(let #is_own = #is_own && __rt::is_in_inherent_impl(|| (), __rt::core::module_path!(), #printed);));
+                    test = Some(code!(
+                        let #is_own = #is_own
+                            && __rt::is_in_inherent_impl(
+                                || (), __rt::core::module_path!(), #printed
+                            );
+                    ));
                     code!({ #[allow(unused_imports)] use self::*; #owner::#name #written })
                 }
             };
@@ -98,7 +106,10 @@ impl Emitter<'_> {
                         .as_ref()
                         .map(syntax::name)
                         .map_or(code!(None), |name| code!(Some(#name)));
-                    conditions.tests.push(code!(__rt::is_written_in(__here, __callee) && __rt::is_named_uniquely(__callee, __rt::#vouched)));
+                    conditions.tests.push(code!(
+                        __rt::is_written_in(__here, __callee)
+                            && __rt::is_named_uniquely(__callee, __rt::#vouched)
+                    ));
                     return Claim::Known(true);
                 }
                 _ => conditions

@@ -99,9 +99,9 @@ fn keep(kept: &Kept) -> Vec<TokenStream> {
             code!(__rt::when!(#gate, #field = __rt::Refills::none(#gate), ());)
         });
         // SAFETY: the chain is being built, and the round takes the type out with it.
-        code!(
-            __rt::if_kept!(#fate, { #(#refills)* unsafe { __rt::Builder::keep(&__chain, #rank, #place) } })
-        )
+        code!(__rt::if_kept!(
+            #fate, { #(#refills)* unsafe { __rt::Builder::keep(&__chain, #rank, #place) } }
+        ))
     };
     let closed = keep_at(&kept.place, false);
     let Some((gate, value)) = kept.opened.map(reuse::opened) else { return vec![closed] };

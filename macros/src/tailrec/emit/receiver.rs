@@ -70,7 +70,9 @@ pub fn conditions(
                 fn #method(self, #(#anything),*) {}
             }
             impl<__T> WriteTailcallFalseBeforeThisCall for __T {}
-            let __target = __reaches.only(__rt::PassedTarget(__rt::type_of(&#receiver), #own).__answer());
+            let __target = __reaches.only(
+                __rt::PassedTarget(__rt::type_of(&#receiver), #own).__answer()
+            );
             __rt::IfSized(__target).__answer().any().#call;
             #shared
         })

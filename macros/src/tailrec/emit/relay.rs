@@ -37,9 +37,12 @@ impl Emitter<'_> {
             function.block.stmts = code::statements(&code! {
                 #prologue
                 #identities
-                let __host = if __is_own0 { __rt::Some(__rt::function_id(__own0)) } else { __rt::None };
+                let __host =
+                    __rt::core::primitive::bool::then_some(__is_own0, __rt::function_id(__own0));
                 let __arguments = (#(#names,)*);
-                let __first = __rt::first_step::<__rt::#trail, _, _, _>(#returns, &__arguments, move |__arguments, __turn| { #run });
+                let __first = __rt::first_step::<__rt::#trail, _, _, _>(
+                    #returns, &__arguments, move |__arguments, __turn| { #run }
+                );
                 unsafe { #relay(#returns, __host, __arguments, __first) }
             });
             return Vec::new();
@@ -53,7 +56,14 @@ impl Emitter<'_> {
         function.block.stmts = code::statements(&code! {
             #entry
             #[allow(unused_unsafe)]
-            unsafe { #relay(__returns, __rt::None, __arguments, |(#(#arguments,)*), __turn| #step(#(#arguments,)* __turn)) }
+            unsafe {
+                #relay(
+                    __returns,
+                    __rt::None,
+                    __arguments,
+                    |(#(#arguments,)*), __turn| #step(#(#arguments,)* __turn)
+                )
+            }
         });
         beside
     }
@@ -68,9 +78,11 @@ impl Emitter<'_> {
         match self.own_loop.sharing {
             Sharing::Relayed if !self.is_host(callee) => Some(self.describe(callee)),
             // The test that it is the host compares all its types.
-            Sharing::Relayed if callee != self.member => Some(
-                code!(let (#parameters, #returns) = (__rt::decide!(__rt::type_of(&(#(#arguments.any(),)*))), __result);),
-            ),
+            Sharing::Relayed if callee != self.member => Some(code!(
+                let (#parameters, #returns) = (
+                    __rt::decide!(__rt::type_of(&(#(#arguments.any(),)*))), __result
+                );
+            )),
             _ => None,
         }
     }

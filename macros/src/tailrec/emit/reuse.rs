@@ -31,7 +31,12 @@ pub fn fill(expr: &mut Expr, spares: &[Spare]) {
         code::fill(&make_variant(call, path, &spares), [])
     } else {
         let is_own = is_std_function(path);
-        let template = code!(({ let __new = #path; __rt::Maker::new(__rt::decide!(#is_own), __new) }).make(__fill, #spares));
+        let template = code!(
+            ({
+                let __new = #path;
+                __rt::Maker::new(__rt::decide!(#is_own), __new)
+            }).make(__fill, #spares)
+        );
         code::fill(&template, std::mem::take(&mut call.args))
     };
 }
@@ -107,7 +112,9 @@ impl Emitter<'_> {
         let room = numbered("room", redirect.value);
         let template = code!({
             __rt::never!(__rt::settle(#gate, #claim));
-            __rt::when!(#gate, { #opened = #room.noted(#gate.open(#name, &mut #spare)).0; #field }, #place)
+            __rt::when!(
+                #gate, { #opened = #room.noted(#gate.open(#name, &mut #spare)).0; #field }, #place
+            )
         });
         *place = code::fill(&template, []);
         self.hoisted.undecided.extend([gate, spare]);
@@ -135,7 +142,9 @@ fn is_unwrap_or_clone() -> Claim {
     let target = Type::of(&code!(__pointer)).inner(crate::tailrec::claim::Inner::CloneableTarget);
     rc.or(arc).after(&code! {
         __unwrap(__pointer);
-        let (__own, __target) = ((__rt::Rc::<_>::unwrap_or_clone, __rt::Arc::<_>::unwrap_or_clone), #target);
+        let (__own, __target) = (
+            (__rt::Rc::<_>::unwrap_or_clone, __rt::Arc::<_>::unwrap_or_clone), #target
+        );
         (__target.of(__own.0(__rt::Ty::NEW.any())), __target.of(__own.1(__rt::Ty::NEW.any())));
     })
 }

@@ -40,7 +40,9 @@ impl Emitter<'_> {
         // `self` is not bound in the round, so this is where a borrow of it has to end.
         let own = function.sig.receiver().map(|receiver| receiver.self_token).map(|own| {
             let span = Span::mixed_site().located_at(own.span);
-            quote_spanned!(span=> #[allow(unused_assignments)] if false { #own = __rt::Ty::NEW.any(); })
+            quote_spanned!(
+                span=> #[allow(unused_assignments)] if false { #own = __rt::Ty::NEW.any(); }
+            )
         });
         let late = Some(&self.needs.late)
             .filter(|late| !late.is_empty())

@@ -25,12 +25,18 @@ impl Emitter<'_> {
             declarations.extend(self.describe(callee));
             declarations.extend(code!(let mut #waiting = __rt::None; let #outlet = &mut #waiting;));
             // SAFETY: the site has proved that these are the arguments of that step, and its hole's type.
-            jumps.extend(code!(if let __rt::Some(__next) = #waiting { return unsafe { __round.jump(#number, __next) }; }));
+            jumps.extend(code!(
+                if let __rt::Some(__next) = #waiting {
+                    return unsafe { __round.jump(#number, __next) };
+                }
+            ));
         }
         let pass = |callee, _: &_| {
             let (outlet, parameters) = (numbered("outlet", callee), code::parameters(callee));
             // SAFETY: the site's verdicts prove the callee and the types, and its ordinary call proves the lifetimes.
-            code!(*#outlet = __rt::Some(unsafe { __rt::relive(__next, __rt::decide!(#parameters)) }))
+            code!(
+                *#outlet = __rt::Some(unsafe { __rt::relive(__next, __rt::decide!(#parameters)) })
+            )
         };
         let mut beside = self.step(function, |function, names| {
             let run = self.run_step(
@@ -50,7 +56,11 @@ impl Emitter<'_> {
         function.block.stmts = code::statements(&code! {
             #entry
             #[allow(unused_unsafe)]
-            unsafe { __rt::enter_loop::<__rt::#mode, _, _, _>(__returns, __generics, __arguments, |__entry| #driver(#own, __entry)) }
+            unsafe {
+                __rt::enter_loop::<__rt::#mode, _, _, _>(
+                    __returns, __generics, __arguments, |__entry| #driver(#own, __entry)
+                )
+            }
         });
         beside.extend((self.member == first).then(|| self.driver()));
         beside
@@ -82,7 +92,10 @@ impl Emitter<'_> {
         // SAFETY: each number stands for one step, and the inbox has room for the arguments of each.
         let driver = code! {
             #[inline]
-            unsafe fn #name #generics(__start: #runtime::core::primitive::usize, __entry: #runtime::tailrec::Entry<#carried>) #where_clause {
+            unsafe fn #name #generics(
+                __start: #runtime::core::primitive::usize,
+                __entry: #runtime::tailrec::Entry<#carried>
+            ) #where_clause {
                 #imports
                 __rt::types!(#(#inputs),*);
                 let __inbox = __rt::Inbox::empty(#room);

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
-use syn::ItemFn;
+use syn::{ItemFn, ReturnType};
 
 use super::{Emitter, parameters};
 use crate::tailrec::code::{self, code};
@@ -27,7 +27,9 @@ impl Emitter<'_> {
         let (prologue, rounds) =
             (self.prologue(&names), self.with_room(&returns.to_token_stream(), rounds));
         let identities = self.own_identities();
-        function.block.stmts = code::statements(&code!(#prologue #identities #rounds));
+        // Clippy wants one after a macro that gives `()`.
+        let semicolon = matches!(function.sig.output, ReturnType::Default).then(|| code!(;));
+        function.block.stmts = code::statements(&code!(#prologue #identities #rounds #semicolon));
     }
 
     /// Declares the tokens for the types in the function's signature.

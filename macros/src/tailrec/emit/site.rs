@@ -54,7 +54,11 @@ impl Emitter<'_> {
                     written.args.into_iter().collect(),
                 );
                 code::fill(
-                    &code!({ let (__callee, __result) = (#path, __rt::Ty::NEW); #declarations __fill }),
+                    &code!({
+                        let (__callee, __result) = (#path, __rt::Ty::NEW);
+                        #declarations
+                        __fill
+                    }),
                     [choice],
                 )
             }
@@ -218,11 +222,17 @@ impl Emitter<'_> {
         let choice = code!({
             #decisions
             #demand
-            if __rt::all_hold!(#(#verdicts),*) #(&& #tests)* { #jump } else { __result.of(#ordinary) }
+            if __rt::all_hold!(#(#verdicts),*) #(&& #tests)* {
+                #jump
+            } else {
+                __result.of(#ordinary)
+            }
         });
         let Some(tail) = call.tail.filter(|_| site.is_interleaved) else {
             let fills = packed.iter().map(|_| code!(__fill));
-            let template = code!(match (__rt::packer!(#(#packed_types),*))(#(#fills),*) { __packed => #choice });
+            let template = code!(
+                match (__rt::packer!(#(#packed_types),*))(#(#fills),*) { __packed => #choice }
+            );
             return code::fill(&template, packed);
         };
         let names: Vec<_> = (0..packed.len()).map(|at| numbered("evaluated", at)).collect();
@@ -249,7 +259,11 @@ impl Emitter<'_> {
             .into_iter()
             .chain(types.iter().cloned())
             .collect();
-        conditions.decisions.extend(code!(let __same = __rt::same_call!([#(#arguments),*], __result, #hole, #parameters, #returns, #value);));
+        conditions.decisions.extend(code!(
+            let __same = __rt::same_call!(
+                [#(#arguments),*], __result, #hole, #parameters, #returns, #value
+            );
+        ));
         let same = Claim::verdict(&local("same")).and(self.identity(call, site, &mut conditions));
         conditions.name(
             local("same"),

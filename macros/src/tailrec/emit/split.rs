@@ -76,7 +76,11 @@ impl Emitter<'_> {
     ) -> TokenStream {
         let (name, names): (_, Vec<_>) =
             (&split.name, variables.iter().map(|(own, _)| &own.ident).collect());
-        let matched = |place: TokenStream, pattern: &Pat, moves: TokenStream| code!(match #place { #pattern => { #moves (#(#names,)*) } _ => __rt::rematched() });
+        let matched = |place: TokenStream, pattern: &Pat, moves: TokenStream| {
+            code!(
+                match #place { #pattern => { #moves (#(#names,)*) } _ => __rt::rematched() }
+            )
+        };
         let (mut place, mut statements) = (name.to_token_stream(), TokenStream::new());
         let mut value = matched(place.clone(), &split.pattern, code!());
         if split.dereference.is_some() {
@@ -94,7 +98,11 @@ impl Emitter<'_> {
             let (gate, claim, room) = (split.gate(), &slots.gate, numbered("room_split", split.id));
             statements.extend(code!(__rt::never!(__rt::settle(#gate, #claim));));
             if split.dereference.is_some() {
-                statements.extend(code!(__rt::never!(__rt::settle(#room, __rt::Target(__rt::type_of(&#name)).__answer()));));
+                statements.extend(code!(
+                    __rt::never!(
+                        __rt::settle(#room, __rt::Target(__rt::type_of(&#name)).__answer())
+                    );
+                ));
                 self.hoisted.rooms.insert(room);
             }
             if let Some(spare) = slots.spare.map(super::super::plan::Spare::name) {
@@ -110,7 +118,8 @@ impl Emitter<'_> {
         let mutabilities = variables.iter().map(|(own, _)| own.is_mutable.then(|| code!(mut)));
         code! {
             #statements
-            #[allow(unreachable_patterns, non_snake_case, unused_mut, unused_variables, clippy::used_underscore_binding, clippy::unused_unit)]
+            #[allow(unreachable_patterns, non_snake_case, unused_mut, unused_variables)]
+            #[allow(clippy::used_underscore_binding, clippy::unused_unit)]
             let (#(#mutabilities #names,)*) = #value;
         }
     }

@@ -203,8 +203,10 @@ impl<'a> Walker<'a, '_> {
         }
         any_token(tokens.clone(), &mut |token, after| {
             let TokenTree::Ident(word) = token else { return false };
-            let is_called = matches!(after.first(), Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Parenthesis)
-                || is_punct(after.first(), ":") && is_punct(after.get(1), ":");
+            let is_called = matches!(
+                after.first(),
+                Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Parenthesis
+            ) || is_punct(after.first(), ":") && is_punct(after.get(1), ":");
             let method = self.callees.named(word, &self.around.items);
             if let Some(callee) =
                 method.filter(|&callee| is_called && self.callees.all[callee].receiver().is_some())

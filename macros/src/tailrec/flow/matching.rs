@@ -74,7 +74,10 @@ impl<'a> Walker<'a, '_> {
             }
             let is_shared = match input {
                 FnArg::Typed(typed) => {
-                    matches!(spelling::bare(&typed.ty), syn::Type::Reference(ty) if ty.mutability.is_none())
+                    matches!(
+                        spelling::bare(&typed.ty),
+                        syn::Type::Reference(ty) if ty.mutability.is_none()
+                    )
                 }
                 FnArg::Receiver(_) => Receiver::of(signature) == Some(Receiver::Shared),
             };
@@ -297,8 +300,9 @@ impl<'a> Walker<'a, '_> {
 
     /// Notes that `pattern` has failed to match `source`, if that says anything about it.
     pub fn unmatched(&mut self, pattern: &'a Pat, source: &Source) {
-        let is_telling = matches!(pattern, Pat::TupleStruct(variant)
-            if syntax::ends_in(&variant.path, &["Some", "Ok", "Err"]) && variant.elems.iter().all(pattern::is_irrefutable));
+        let Pat::TupleStruct(variant) = pattern else { return };
+        let is_telling = syntax::ends_in(&variant.path, &["Some", "Ok", "Err"])
+            && variant.elems.iter().all(pattern::is_irrefutable);
         if is_telling {
             let items = self.around.items.clone();
             self.note_matching(

@@ -208,7 +208,9 @@ impl<'a> Walker<'a, '_> {
         loans.push(reached.borrowed());
         self.may_store(&loans);
 
-        let is_lent = matches!(bare(&call.receiver), Expr::MethodCall(inner) if is_among(known::LENDING, inner));
+        let is_lent = matches!(
+            bare(&call.receiver), Expr::MethodCall(inner) if is_among(known::LENDING, inner)
+        );
         if is_among(known::LENDING, call) {
             let loans = if is_lent { reached.inherited } else { reached.borrowed() };
             loans.into_iter().map(|loan| Loan { is_guess: true, ..loan }).collect()
@@ -340,13 +342,20 @@ fn has_own_constructor(expr: &Expr) -> bool {
 /// Whether this is `&Unit` or `&CONSTANT`, which is a temporary if its type has a `Drop` impl.
 pub(super) fn borrows_unit_value(expr: &Expr) -> bool {
     let is_own = |path| syntax::is_constructor(path) && !syntax::ends_in(path, &["None"]);
-    matches!(bare(expr), Expr::Reference(reference) if syntax::as_path(&reference.expr).is_some_and(is_own))
+    matches!(
+        bare(expr),
+        Expr::Reference(reference) if syntax::as_path(&reference.expr).is_some_and(is_own)
+    )
 }
 
 /// Whether `test` holds of `expr`, or of a part of it whose temporaries a `let` may keep alive.
 fn any_extending(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
     let inside = |expr| any_extending(expr, test);
-    let tail = |block| matches!(syntax::last_statement(block), Some((_, syn::Stmt::Expr(tail, None))) if inside(tail));
+    let tail = |block| {
+        matches!(
+            syntax::last_statement(block), Some((_, syn::Stmt::Expr(tail, None))) if inside(tail)
+        )
+    };
     test(bare(expr))
         || match bare(expr) {
             Expr::Reference(reference) => inside(&reference.expr),

@@ -300,7 +300,11 @@ impl Callees {
         let first = usize::from(receiver.is_some());
         let has_other_generics = turbofish.is_some_and(|written| !own.is_own_turbofish(written))
             || (first..).zip(arguments).any(|(at, argument)| own.takes_as_generic(at, argument))
-            || matches!(expr, Expr::Call(call) if syntax::as_path(&call.func).is_some_and(|path| !own.settles_owner(path)));
+            || matches!(
+                expr,
+                Expr::Call(call)
+                    if syntax::as_path(&call.func).is_some_and(|path| !own.settles_owner(path))
+            );
         (first + arguments.len() == own.signature.inputs.len()).then(|| Candidate {
             callee,
             span: name.span(),

@@ -32,7 +32,10 @@ impl Receiver {
 
 /// Whether another function can have this one's return type, wrapped, and run its body.
 pub fn can_be_step(function: &ItemFn) -> bool {
-    let returns_never = matches!(&function.sig.output, ReturnType::Type(_, ty) if matches!(spelling::bare(ty), Type::Never(_)));
+    let returns_never = matches!(
+        &function.sig.output,
+        ReturnType::Type(_, ty) if matches!(spelling::bare(ty), Type::Never(_))
+    );
     let is_special = |attribute| is_named(attribute, "target_feature");
     !returns_never
         && !mentions(function.sig.output.to_token_stream(), "impl")
