@@ -9,7 +9,7 @@ use crate::support::{
 
 /// The sizes at which the two copies are compared.
 pub const SMALL: std::ops::Range<u32> = 0..scaled(7, 4);
-const DEEP: u32 = scaled(20_000, 5);
+const DEEP: u32 = 20_000;
 
 /// What a run did. The events include those of dropping its value.
 #[derive(Debug)]
@@ -45,8 +45,8 @@ impl Run {
 /// Compares the copies at each small size. The marked one may not allocate more.
 #[track_caller]
 pub fn agree<T: Debug, U: Debug>(plain: impl Fn(u32) -> T, marked: impl Fn(u32) -> U) {
-    // Miri runs 0 and 3. Some faults in the cleanup after a panic need three levels to show.
-    for size in SMALL.step_by(scaled(1, 3)) {
+    // Miri runs only 3. Some faults in the cleanup after a panic need three levels to show.
+    for size in SMALL.skip(scaled(0, 3)) {
         let extra = agree_at(size, &plain, &marked);
         assert_eq!(extra, 0, "size {size}: more allocations than the original");
     }
@@ -63,18 +63,22 @@ pub fn agree_at<T: Debug, U: Debug>(
 ) -> u64 {
     // The guard sets itself up on first use, which is not the function's allocation.
     drop(Run::of(|| Some(())));
-    let mut position = 0;
+    let mut positions = 0..;
     let (expected, actual) = loop {
-        let expected = Run::of(|| failing_at(position, || plain(size)));
-        let actual = Run::of(|| failing_at(position, || marked(size)));
+        let position = positions.next().unwrap();
         let context = format!("size {size}, panic at effect {position}");
+        let actual = Run::of(|| failing_at(position, || marked(size)));
+        assert_eq!(actual.leaked, (0, 0), "{context}: a leak");
+        // Miri is slow, and is only there for the marked copy.
+        if cfg!(miri) && actual.value.is_none() {
+            continue;
+        }
+        let expected = Run::of(|| failing_at(position, || plain(size)));
         assert_eq!(actual.value, expected.value, "{context}");
         assert_eq!(actual.events, expected.events, "{context}");
-        assert_eq!([expected.leaked, actual.leaked], [(0, 0); 2], "{context}: a leak");
         if expected.value.is_some() {
             break (expected, actual);
         }
-        position += 1;
     };
     // Miri would report what rustc leaks.
     if !cfg!(miri) {
@@ -134,6 +138,10 @@ pub fn growth<T: Debug, U: Debug>(
     plain: impl Fn(u32) -> T + Send,
     marked: impl Fn(u32) -> U + Send,
 ) -> Growth {
+    // Miri has no limit to tell by.
+    if cfg!(miri) {
+        return Growth::Nothing;
+    }
     // Printing and dropping the values recurse, so the thread is large and the guard is the limit.
     on_stack(256 << 10, move || {
         assert!(
