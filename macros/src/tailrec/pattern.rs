@@ -56,20 +56,20 @@ pub fn is_unit(binding: &PatIdent) -> bool {
     is_plain && binding.subpat.is_none() && syntax::is_capitalised(&binding.ident)
 }
 
-pub struct Binding<'a> {
+pub struct Bound<'a> {
     pub written: &'a PatIdent,
     /// Whether it is under `&`, and so copied or borrowed from there.
     pub is_behind_reference: bool,
 }
 
 /// The variables in a pattern, in order. Those of an or-pattern come once for each alternative.
-pub fn bindings(pattern: &Pat) -> Vec<Binding<'_>> {
+pub fn bindings(pattern: &Pat) -> Vec<Bound<'_>> {
     let (mut found, mut pending) = (Vec::new(), vec![(pattern, false)]);
     while let Some((pattern, is_behind_reference)) = pending.pop() {
         let pattern = bare_pattern(pattern);
         match pattern {
             Pat::Ident(written) if !is_unit(written) => {
-                found.push(Binding { written, is_behind_reference });
+                found.push(Bound { written, is_behind_reference });
             }
             _ => {}
         }
@@ -85,8 +85,7 @@ pub fn has_ref(pattern: &Pat) -> bool {
 
 /// Whether it may move anything out of the value.
 pub fn may_move(pattern: &Pat) -> bool {
-    let moves =
-        |binding: &Binding| binding.written.by_ref.is_none() && !binding.is_behind_reference;
+    let moves = |binding: &Bound| binding.written.by_ref.is_none() && !binding.is_behind_reference;
     bindings(pattern).iter().any(moves)
 }
 

@@ -86,11 +86,11 @@ pub struct Site {
     pub is_interleaved: bool,
     pub conditions: Conditions,
     /// The values that it may keep, oldest first.
-    pub kept: Vec<Kept>,
+    pub kept: Vec<Keep>,
     /// For each layer that is a closure, by its id, the variables that move into it, in order.
     pub captures: HashMap<usize, Vec<Variable>>,
     pub needs: Needs,
-    pub spares: Vec<Spare>,
+    pub spares: Vec<SpareId>,
     pub items: Rc<Items>,
 }
 
@@ -143,7 +143,7 @@ impl Later {
 }
 
 /// A value that is alive at a site.
-pub struct Kept {
+pub struct Keep {
     /// The variable that holds its verdicts, which say whether it is kept.
     pub fate: Ident,
     /// How many parts of the level are older.
@@ -226,7 +226,7 @@ pub struct Slots {
     pub names: Vec<(Ident, Ident)>,
     /// Code for the verdict that the value can be taken apart so.
     pub gate: TokenStream,
-    pub spare: Option<Spare>,
+    pub spare: Option<SpareId>,
 }
 
 impl Split {
@@ -237,9 +237,9 @@ impl Split {
 
 /// An emptied cell, known by the first moment that may empty it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Spare(pub Moment);
+pub struct SpareId(pub Moment);
 
-impl Spare {
+impl SpareId {
     pub fn name(self) -> Ident {
         numbered("spare", self.0)
     }
@@ -249,11 +249,11 @@ impl Spare {
 #[derive(Default)]
 pub struct Reuse {
     /// The expressions that move all of a value out of its cell.
-    pub emptied: HashMap<Node, (Emptying, Spare)>,
+    pub emptied: HashMap<Node, (Emptying, SpareId)>,
     /// The expressions that make a cell, each with the spares that it may take.
-    pub filled: HashMap<Node, Vec<Spare>>,
+    pub filled: HashMap<Node, Vec<SpareId>>,
     /// The spares at each call, by its number.
-    pub at_calls: HashMap<usize, Vec<Spare>>,
+    pub at_calls: HashMap<usize, Vec<SpareId>>,
     pub openings: HashMap<ValueId, Opening>,
     /// The places that are read from an opened box.
     pub redirected: HashMap<Node, Redirect>,
@@ -262,7 +262,7 @@ pub struct Reuse {
 /// A variable that may be a box, whose value moves out when nothing looks at its address any more.
 pub struct Opening {
     pub name: Ident,
-    pub spare: Spare,
+    pub spare: SpareId,
     /// Code for the verdict that it can be opened.
     pub gate: TokenStream,
     /// The uses that read from it once it is open.

@@ -29,7 +29,7 @@ impl Position {
 }
 
 /// Follows each value.
-struct Label {
+struct Footer {
     position: Position,
     /// Pops the value and drops it.
     drop: unsafe fn(&mut Kept),
@@ -100,20 +100,20 @@ impl Kept {
     /// What `value` borrows stays valid until it is popped.
     #[inline]
     pub(super) unsafe fn push<T>(&mut self, position: Position, value: T) {
-        let size = size_of::<T>() + size_of::<Label>();
+        let size = size_of::<T>() + size_of::<Footer>();
         // A word for each makes an endless loop reach the limit, whatever it keeps.
         self.uncharged += size_of::<T>().max(size_of::<usize>());
         if self.end - self.len < size {
             self.make_room(size);
         }
-        // SAFETY: `size` bytes are free at `len`. The label pops a `T` from right before it.
+        // SAFETY: `size` bytes are free at `len`. The footer pops a `T` from right before it.
         unsafe {
             let place = self.at::<T>(self.len);
             place.write_unaligned(value);
             place
                 .add(1)
                 .cast()
-                .write_unaligned(Label { position, drop: |kept| drop(kept.pop::<T>()) });
+                .write_unaligned(Footer { position, drop: |kept| drop(kept.pop::<T>()) });
         }
         self.len += size;
     }
@@ -143,7 +143,7 @@ impl Kept {
     /// The last value is a `T`.
     #[inline]
     pub(super) unsafe fn pop<T>(&mut self) -> T {
-        self.len -= size_of::<T>() + size_of::<Label>();
+        self.len -= size_of::<T>() + size_of::<Footer>();
         // SAFETY: `push` wrote it there, and it is now outside the stack.
         unsafe { self.at::<T>(self.len).read_unaligned() }
     }
@@ -161,20 +161,20 @@ impl Kept {
     }
 
     #[inline]
-    fn last_label(&self) -> Option<Label> {
-        let offset = self.len.checked_sub(size_of::<Label>())?;
-        // SAFETY: a stack that is not empty ends in a label.
-        Some(unsafe { self.at::<Label>(offset).read_unaligned() })
+    fn last_footer(&self) -> Option<Footer> {
+        let offset = self.len.checked_sub(size_of::<Footer>())?;
+        // SAFETY: a stack that is not empty ends in a footer.
+        Some(unsafe { self.at::<Footer>(offset).read_unaligned() })
     }
 
     /// Drops the values at `first` and after, youngest first. It stops if one of them panics, and
     /// then `current` is that one's position.
     #[inline]
     pub(super) fn drop_until_panic(&mut self, first: Position, current: &Cell<Position>) {
-        while let Some(label) = self.last_label().filter(|label| label.position >= first) {
-            current.set(label.position);
-            // SAFETY: it is the label of the last value.
-            unsafe { (label.drop)(self) };
+        while let Some(footer) = self.last_footer().filter(|footer| footer.position >= first) {
+            current.set(footer.position);
+            // SAFETY: it is the footer of the last value.
+            unsafe { (footer.drop)(self) };
         }
     }
 

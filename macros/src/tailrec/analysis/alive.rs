@@ -1,13 +1,12 @@
 //! What becomes of each value that is alive at a site.
 //!
 //! It is *harmless* if nobody can tell that it is dropped before the call. If not, it is *kept*, and
-//! for that it has to be whole, and free of borrows. If it is neither, the call stays a call.
+//! for that it has to be [movable](super::movable). If it is neither, the call stays a call.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 
 use super::Facts;
-use super::borrows::Borrow;
 use super::moves::{Snapshot, Taking};
 use super::presence::Presence;
 use super::types::{self, Types};
@@ -15,12 +14,9 @@ use crate::tailrec::claim::{Claim, Inner, Question, Type};
 use crate::tailrec::code::{code, local};
 use crate::tailrec::flow::{How, Kind, Matching, Moment, Origin, ValueId};
 use crate::tailrec::obstacle::{MAX_ALIVE, Obstacle, Reason};
-use crate::tailrec::plan::{Kept, Site, Split};
-use crate::tailrec::syntax::{Projection, fields_of};
+use crate::tailrec::plan::{Keep, Site, Split};
+use crate::tailrec::syntax::Projection;
 use crate::tailrec::{known, pattern};
-
-/// The most borrowed parts of one value that are asked about.
-const MAX_LENT_PARTS: usize = 16;
 
 /// Asks about the values at one site.
 pub struct Alive<'a, 's> {
@@ -30,7 +26,7 @@ pub struct Alive<'a, 's> {
     /// With the moves of the fields that come after the call.
     pub snapshot: &'s Snapshot,
     /// Each value that may be kept, with the variable that it is or was a part of.
-    pub kept: Vec<(ValueId, Kept)>,
+    pub kept: Vec<(ValueId, Keep)>,
 }
 
 impl<'a> Alive<'a, '_> {
@@ -69,11 +65,11 @@ impl<'a> Alive<'a, '_> {
         Ok(())
     }
 
-    fn sample(&mut self, id: ValueId) -> Result<TokenStream, Reason> {
+    pub(super) fn sample(&mut self, id: ValueId) -> Result<TokenStream, Reason> {
         types::sample(self.facts.flow, id, self.snapshot, &mut self.site.needs)
     }
 
-    fn presence<'p>(
+    pub(super) fn presence<'p>(
         &'p mut self,
         id: ValueId,
         types: &'p mut Types,
@@ -95,7 +91,10 @@ impl<'a> Alive<'a, '_> {
     }
 
     /// The uses of the value before the site.
-    fn uses(&self, id: ValueId) -> impl Iterator<Item = &'a crate::tailrec::flow::Use<'a>> + '_ {
+    pub(super) fn uses(
+        &self,
+        id: ValueId,
+    ) -> impl Iterator<Item = &'a crate::tailrec::flow::Use<'a>> + '_ {
         let earlier = self.facts.moves.uses[id].iter().take_while(|&&moment| moment < self.moment);
         earlier.map(|&moment| self.facts.flow.use_at(moment))
     }
@@ -171,7 +170,7 @@ impl<'a> Alive<'a, '_> {
         if !movable.is_known(false) && !harmless.is_known(true) {
             let opened = self.facts.is_opened(id, &ways).map(|is_opened| is_opened.then_some(id));
             let (place, opened) = (root, opened.unwrap_or_default());
-            self.kept.push((id, Kept { fate: fate.clone(), rank: 0, place, opened, refills }));
+            self.kept.push((id, Keep { fate: fate.clone(), rank: 0, place, opened, refills }));
         }
         if !harmless.is_known(true) {
             let verdict = if movable.is_known(false) {
@@ -206,188 +205,8 @@ impl<'a> Alive<'a, '_> {
             verdicts.push((fate.clone(), code!(__rt::Fate(#harmless, #movable))));
             self.site.conditions.adopt(fate.clone(), obstacle.clone());
             let (place, refills) = (slot.to_token_stream(), Vec::new());
-            self.kept.push((split.owner, Kept { fate, rank: 0, place, opened: None, refills }));
+            self.kept.push((split.owner, Keep { fate, rank: 0, place, opened: None, refills }));
         }
-    }
-
-    /// That the variable can be moved, once the fields that this adds to `refills` are `None`.
-    fn is_whole(
-        &mut self,
-        id: ValueId,
-        types: &mut Types,
-        verdicts: &mut Vec<(Ident, TokenStream)>,
-        refills: &mut Vec<(Vec<Projection>, Ident)>,
-    ) -> Result<Claim, Reason> {
-        let (facts, ways, site_moment) = (self.facts, self.snapshot.state.ways(id), self.moment);
-        let mut takings: Vec<_> = ways.concat();
-        takings.sort();
-        takings.dedup();
-        let moments = takings.iter().map(|taking| match taking {
-            Taking::At(moment) if !facts.seems_to_empty(*moment) => Some(*moment),
-            _ => None,
-        });
-        // An alias would name the variable that a closure has taken it from.
-        let is_out_of_reach = types::is_shadowed(facts.flow, id, self.snapshot)
-            && self.site.captures.values().flatten().any(|own| own.id == id);
-        let moments = moments.collect::<Option<Vec<_>>>().filter(|_| !is_out_of_reach);
-        let (Some(moments), Some(_)) = (moments, facts.is_opened(id, &ways)) else {
-            return Ok(Claim::Known(false));
-        };
-
-        let variable = facts.flow.variable(id);
-        let can_assign = variable.is_some_and(|own| own.is_mutable || own.declared.is_some());
-        let mut presence = self.presence(id, types)?;
-        let mut claims = vec![can_move(&presence.types.of(&presence.root))];
-        for moment in moments {
-            let (takes_nothing, path) =
-                (presence.takes_nothing(moment), &facts.flow.use_at(moment).path);
-            let is_sure =
-                moment < site_moment && ways.iter().all(|way| way.contains(&Taking::At(moment)));
-            if is_sure
-                && can_assign
-                && !takes_nothing.is_known(true)
-                && facts.moves_an_option(moment)
-            {
-                let (is_option, gate) = (
-                    presence.types.of_part(&presence.root, path).ask(Question::IsOption),
-                    presence.types.name(),
-                );
-                verdicts.push((
-                    gate.clone(),
-                    (!takes_nothing.clone()).and(is_option.clone()).into_token_stream(),
-                ));
-                refills.push((path.clone(), gate));
-                claims.push(takes_nothing.or(is_option));
-            } else {
-                claims.push(takes_nothing);
-            }
-        }
-        if !refills.is_empty() && variable.is_some_and(|own| !own.is_mutable && own.ident != "self")
-        {
-            self.site.needs.refilled.insert(id);
-        }
-        Ok(Claim::all(claims))
-    }
-
-    /// That the value borrows nothing from the round, and that nothing needs it to stay in place.
-    fn is_free(
-        &mut self,
-        id: ValueId,
-        borrowers: &[ValueId],
-        types: &mut Types,
-    ) -> Result<Claim, Reason> {
-        let is_split = !self.facts.splits_in(&self.snapshot.state.ways(id)).is_empty();
-        if self.facts.flow.variable(id).is_none() && !is_split
-            || self.facts.flow.values[id].is_out_of_order
-            || self.facts.group.callees.all[self.facts.member].cannot_run_in_closure()
-        {
-            return Ok(Claim::Known(false));
-        }
-        let root = self.sample(id)?;
-        let own = types.of(&root);
-        let mut claims = vec![self.borrows_nothing_of(id, None, types)?];
-        for &borrower in
-            borrowers.iter().filter(|&&own| !self.facts.holds_nothing(own, self.snapshot))
-        {
-            let ty = types.of(&self.sample(borrower)?);
-            // rustc lets a value move while one that it will not drop borrows it.
-            let mut is_idle = vec![ty.ask(Question::IsCopy), ty.ask(Question::IsInert)];
-            if let [Taking::At(moment)] = self.snapshot.state.ways(borrower).concat()[..] {
-                is_idle.extend(self.moved_by_name(moment, types)?);
-            }
-            is_idle.push(self.borrows_nothing_of(borrower, Some(id), types)?);
-            claims.push(Claim::any(is_idle));
-        }
-        if self.may_hold_a_reborrow(id) {
-            // A move is a use, where its drop would have let that borrow end.
-            claims.push(own.ask(Question::HasDropImpl).and(!own.ask(Question::IsContainer)));
-        } else if !self.facts.flow.values[id].is_input {
-            let success = own.inner(Inner::Success);
-            claims.push(!success.ask(Question::IsReference));
-        }
-        // What is reborrowed through one of its fields may outlive it, but not a move of it.
-        let mut lent: Vec<&[Projection]> = Vec::new();
-        for used in
-            self.uses(id).filter(|used| !matches!(used.how, How::Look | How::Assign | How::Inspect))
-        {
-            for prefix in (1..=used.path.len()).map(|length| &used.path[..length]) {
-                if !lent.contains(&prefix)
-                    && !prefix.contains(&Projection::Index)
-                    && !fields_of(prefix).is_empty()
-                {
-                    lent.push(prefix);
-                }
-            }
-        }
-        let is_unique =
-            lent.iter().map(|path| types.of_part(&root, path).ask(Question::IsMutReference));
-        let has_unique = Claim::Known(lent.len() > MAX_LENT_PARTS)
-            .or(Claim::any(is_unique.take(MAX_LENT_PARTS).collect::<Vec<_>>()));
-        claims.push((!has_unique).or(own.inner(Inner::Unboxed).ask(Question::HasDropImpl)));
-        Ok(Claim::all(claims))
-    }
-
-    /// Whether a name suggests that the value borrows through a `&mut` that is used again.
-    fn may_hold_a_reborrow(&self, id: ValueId) -> bool {
-        let flow = self.facts.flow;
-        flow.values[id].sources.iter().any(|source| {
-            flow.uses(source.clone()).any(|used| {
-                let (lender, uses) = (&flow.values[used.value], &self.facts.moves.uses[used.value]);
-                matches!(
-                    used.how,
-                    How::Method(syn::Expr::MethodCall(call))
-                        if known::lends(&call.method.to_string())
-                ) && lender.kind == Kind::Reference
-                    && !lender.is_shared
-                    && lender.is_input
-                    && uses.iter().any(|later| (source.end..self.moment).contains(later))
-            })
-        })
-    }
-
-    /// That `id` borrows nothing of `lender`, or of any value if there is none.
-    fn borrows_nothing_of(
-        &mut self,
-        id: ValueId,
-        lender: Option<ValueId>,
-        types: &mut Types,
-    ) -> Result<Claim, Reason> {
-        let (facts, mut claims) = (self.facts, Vec::new());
-        let borrows = facts.borrows.possible(id, self.snapshot);
-        claims.push(Claim::Known(borrows.is_some()));
-        for Borrow { value, path, unless_moved_by, .. } in borrows.into_iter().flatten() {
-            if lender.is_none_or(|lender| lender == *value) {
-                let Ok(root) = self.sample(*value) else { return Ok(Claim::Known(false)) };
-                let is_moved =
-                    unless_moved_by.map(|moment| self.moved_by_name(moment, types)).transpose()?;
-                claims.push(Claim::any(
-                    [outlives(&root, path, types)].into_iter().chain(is_moved.flatten()),
-                ));
-            }
-        }
-        let claim = Claim::all(claims);
-        if claim.is_known(true) {
-            return Ok(claim);
-        }
-        // A type that the caller chose cannot name a borrow that was made here.
-        let own = types.of(&self.sample(id)?).inner(Inner::Elements);
-        let generics = facts.group.members[facts.member].function.sig.generics.type_params();
-        let chosen = generics
-            .map(|parameter| &parameter.ident)
-            .map(|name| own.is(&Type::written(code!(__rt::Ty::<#name>::NEW))));
-        Ok(Claim::any([claim].into_iter().chain(chosen)))
-    }
-
-    /// That the use at `moment` is a call of one of std's methods that move their receiver.
-    fn moved_by_name(
-        &mut self,
-        moment: Moment,
-        types: &mut Types,
-    ) -> Result<Option<Claim>, Reason> {
-        let used = self.facts.flow.use_at(moment);
-        let How::Method(syn::Expr::MethodCall(call)) = used.how else { return Ok(None) };
-        let receiver = types.of_part(&self.sample(used.value)?, &used.path);
-        Ok(Some(known::consumes(&call.method.to_string(), &receiver)))
     }
 }
 
@@ -419,7 +238,7 @@ impl Facts<'_> {
     }
 
     /// Whether the use at `moment` is written to leave nothing that would be worth keeping.
-    fn seems_to_empty(&self, moment: Moment) -> bool {
+    pub(super) fn seems_to_empty(&self, moment: Moment) -> bool {
         let used = self.flow.use_at(moment);
         match used.how {
             How::Match(id) if used.path.is_empty() => {
@@ -438,7 +257,7 @@ impl Facts<'_> {
     }
 
     /// Whether the value plainly has nothing left that could borrow until it is dropped.
-    fn holds_nothing(&self, id: ValueId, snapshot: &Snapshot) -> bool {
+    pub(super) fn holds_nothing(&self, id: ValueId, snapshot: &Snapshot) -> bool {
         let empties = |taking: &Taking| {
             let Taking::At(moment) = *taking else { return false };
             let used = self.flow.use_at(moment);
@@ -456,7 +275,7 @@ impl Facts<'_> {
 }
 
 /// That moving a value of this type is of use, and cannot disturb a reborrow of it.
-fn can_move(ty: &Type) -> Claim {
+pub fn can_move(ty: &Type) -> Claim {
     !ty.ask(Question::IsInert).or(ty.ask(Question::IsCopy))
 }
 

@@ -4,7 +4,7 @@
 //! must not write `Self` or a bare name where that may mean nothing.
 
 use super::Facts;
-use crate::tailrec::flow::Call;
+use crate::tailrec::flow::Occurrence;
 use crate::tailrec::group::Container;
 use crate::tailrec::group::callees::{Home, Spelling};
 use crate::tailrec::obstacle::Reason;
@@ -12,7 +12,11 @@ use crate::tailrec::plan::Identity;
 
 impl Facts<'_> {
     /// `is_demanded` if the user has said that the call is recursive.
-    pub(super) fn identity(&self, call: &Call, is_demanded: bool) -> Result<Identity, Reason> {
+    pub(super) fn identity(
+        &self,
+        call: &Occurrence,
+        is_demanded: bool,
+    ) -> Result<Identity, Reason> {
         let callee = &self.group.callees.all[call.callee];
         let is_method = matches!(call.spelling, Spelling::Method);
         // A method that is only called through its trait's name is likely to share its own with

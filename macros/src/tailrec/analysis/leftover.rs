@@ -11,7 +11,7 @@ use crate::tailrec::pattern::{self, Role};
 use crate::tailrec::syntax::bare_pattern;
 
 #[derive(Default)]
-pub struct Parts {
+pub struct Remainder {
     /// The nodes whose fields are all accounted for, so that only their own `Drop` impl is left.
     pub opened: Vec<Type>,
     pub left: Vec<Type>,
@@ -20,7 +20,7 @@ pub struct Parts {
     ignores_taken: bool,
 }
 
-impl Parts {
+impl Remainder {
     pub fn of(pattern: &Pat, place: &TokenStream, types: &mut Types) -> Self {
         let mut parts = Self::default();
         parts.add(pattern, place, types, true);

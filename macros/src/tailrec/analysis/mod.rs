@@ -10,6 +10,7 @@ mod captures;
 mod identity;
 mod later;
 mod leftover;
+mod movable;
 mod moves;
 mod order;
 mod presence;

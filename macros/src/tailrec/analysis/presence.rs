@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use syn::{Expr, Member, Pat};
 
 use super::Facts;
-use super::leftover::Parts;
+use super::leftover::Remainder;
 use super::moves::Taking;
 use super::types::Types;
 use crate::tailrec::claim::{Claim, Inner, Question, Type};
@@ -154,14 +154,15 @@ impl Presence<'_, '_> {
         by_name.or(Claim::verdict(&verdict))
     }
 
-    fn parts(&mut self, matching: &Matching, path: &[Projection]) -> Option<Parts> {
+    fn parts(&mut self, matching: &Matching, path: &[Projection]) -> Option<Remainder> {
         let can_write = self.items.sees(&matching.items);
-        can_write.then(|| Parts::of(matching.pattern, &project(&self.root, path), self.types))
+        can_write.then(|| Remainder::of(matching.pattern, &project(&self.root, path), self.types))
     }
 
     fn leaves_nothing(&mut self, matching: &Matching, path: &[Projection]) -> Claim {
         if matching.has_matched {
-            let left = || Parts::left_by(matching.pattern, &project(&self.root, path), self.types);
+            let left =
+                || Remainder::left_by(matching.pattern, &project(&self.root, path), self.types);
             let parts = self.items.sees(&matching.items).then(left);
             return parts.map_or(Claim::Known(false), |parts| parts.leave_nothing());
         }

@@ -14,7 +14,7 @@ use super::presence::Presence;
 use super::types::Types;
 use crate::tailrec::claim::{Claim, Inner, Question, Relation};
 use crate::tailrec::flow::{Emptying, Event, How, Join, Kind, Moment, ValueId, replay};
-use crate::tailrec::plan::{Needs, Opening, Redirect, Reuse, Spare, Split};
+use crate::tailrec::plan::{Needs, Opening, Redirect, Reuse, SpareId, Split};
 use crate::tailrec::syntax::{Node, Projection};
 
 /// The most spares that one pointer tries, which keeps the expansion linear.
@@ -25,7 +25,7 @@ type Redirected = (Moment, Node, Redirect);
 
 /// The spares that a path may have, oldest first.
 #[derive(Clone, Default, PartialEq)]
-struct Available(Vec<Spare>);
+struct Available(Vec<SpareId>);
 
 impl Join for Available {
     fn join(&mut self, other: Self) {
@@ -52,15 +52,15 @@ impl Facts<'_> {
         }
         let boxes =
             splits.iter().filter(|(_, split)| split.dereference.is_some() && split.slots.is_some());
-        sources.extend(boxes.map(|(moment, _)| (*moment, Spare(*moment))));
+        sources.extend(boxes.map(|(moment, _)| (*moment, SpareId(*moment))));
         for (moment, event) in self.flow.events.iter().enumerate() {
             let &Event::Empty(node, emptying, variable) = event else { continue };
             if !reuse.redirected.contains_key(&node)
                 && !variable
                     .is_some_and(|id| self.is_filled_again(id) || self.borrows.may_hold_closure(id))
             {
-                sources.insert(moment, Spare(moment));
-                reuse.emptied.insert(node, (emptying, Spare(moment)));
+                sources.insert(moment, SpareId(moment));
+                reuse.emptied.insert(node, (emptying, SpareId(moment)));
             }
         }
 
@@ -70,14 +70,14 @@ impl Facts<'_> {
         reuse.redirected.retain(|_, redirect| reuse.openings.contains_key(&redirect.value));
         for (moment, split) in splits {
             if let Some(slots) = &mut split.slots {
-                slots.spare = Some(Spare(*moment)).filter(|spare| wanted.contains(spare));
+                slots.spare = Some(SpareId(*moment)).filter(|spare| wanted.contains(spare));
             }
         }
         reuse
     }
 
     /// Gives each pointer and call the spares that can reach it. Gives those that reach any.
-    fn offer(&self, sources: &HashMap<Moment, Spare>, reuse: &mut Reuse) -> HashSet<Spare> {
+    fn offer(&self, sources: &HashMap<Moment, SpareId>, reuse: &mut Reuse) -> HashSet<SpareId> {
         // A closure may stay as it is written, and then has no spares to leave.
         let ends = sources.values().map(|&spare| {
             let around =
@@ -90,7 +90,7 @@ impl Facts<'_> {
                 available.join(Available(vec![spare]));
             }
             let spares = |of_unions: bool| -> Vec<_> {
-                let is_of_union = |spare: &Spare| {
+                let is_of_union = |spare: &SpareId| {
                     matches!(self.flow.events[spare.0], Event::Empty(_, Emptying::Unpack, _))
                 };
                 let spares = available.0.iter().copied();
@@ -147,7 +147,7 @@ impl Facts<'_> {
         }
         let moments: HashSet<_> =
             uses.iter().copied().filter(|moment| !closed.contains(moment)).collect();
-        let spare = Spare(*moments.iter().min()?);
+        let spare = SpareId(*moments.iter().min()?);
 
         let (mut types, mut needs) = (Types::new(format!("{id}"), false), Needs::default());
         types.may_hold_closure = self.borrows.may_hold_closure(id);

@@ -11,7 +11,7 @@ use super::moves::{Snapshot, Taking};
 use crate::tailrec::claim::{Claim, Type};
 use crate::tailrec::code;
 use crate::tailrec::context::{Layer, Nature, boxed};
-use crate::tailrec::flow::{FrameId, How, Passage, Position, ValueId};
+use crate::tailrec::flow::{FrameId, How, Passage, Surroundings, ValueId};
 use crate::tailrec::obstacle::{MAX_LAYERS, Reason};
 use crate::tailrec::syntax::{self, Node, Projection, fields_of, overlap};
 use crate::tailrec::{known, pattern, plan};
@@ -47,9 +47,9 @@ pub struct Route<'a> {
 
 /// The names that differ between an outer frame and the call.
 struct Distance<'s> {
-    call: &'s Position,
+    call: &'s Surroundings,
     snapshot: &'s Snapshot,
-    entry: Option<&'s Position>,
+    entry: Option<&'s Surroundings>,
     /// The names of the call's result, and of what is built from it.
     results: Vec<String>,
     /// Declared by repeated statements of the current block.
@@ -63,7 +63,7 @@ impl<'a> Facts<'a> {
     pub(super) fn route(
         &self,
         innermost: Option<FrameId>,
-        call: &Position,
+        call: &Surroundings,
         snapshot: &Snapshot,
         may_be_boxed: bool,
     ) -> Result<Route<'a>, Reason> {

@@ -161,7 +161,7 @@ matches!(&frame.passage, Passage::Operand(_, operands, _) if operands.len() > 1)
     /// Fails unless the callee's rounds can follow the caller's.
     fn check_callee(
         &self,
-        call: &flow::Call,
+        call: &flow::Occurrence,
         written: &Written,
         route: &Route,
     ) -> Result<(), Reason> {

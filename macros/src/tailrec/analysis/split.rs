@@ -7,7 +7,7 @@ use quote::ToTokens;
 use syn::{Pat, parse_quote};
 
 use super::Facts;
-use super::leftover::Parts;
+use super::leftover::Remainder;
 use super::moves::Taking;
 use super::types::Types;
 use crate::tailrec::claim::{Claim, Question};
@@ -160,7 +160,7 @@ fn slots(pattern: &Pat, id: usize, name: &Ident, path: &[Projection]) -> Option<
     let slotted = with_slots(pattern, id, &mut names)?;
     let mut types = Types::new(format!("{id}"), false);
     let is_box = path.first().map(|_| types.of(name).ask(Question::IsBox));
-    let parts = Parts::left_by(&slotted, &project(name, path), &mut types);
+    let parts = Remainder::left_by(&slotted, &project(name, path), &mut types);
     let can_open = parts.opened.iter().map(|node| !node.ask(Question::HasDropImpl));
     let gate = types.with(Claim::all(is_box.into_iter().chain(can_open))).into_token_stream();
     Some(Slots { pattern: slotted, names, gate, spare: None })

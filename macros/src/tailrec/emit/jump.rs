@@ -8,7 +8,7 @@ use super::{Emitter, receiver, reuse};
 use crate::tailrec::code::{self, code, local, numbered, pairs};
 use crate::tailrec::context::Level;
 use crate::tailrec::group::signature::Receiver;
-use crate::tailrec::plan::{Call, Kept, Later, Site};
+use crate::tailrec::plan::{Call, Keep, Later, Site};
 use crate::tailrec::syntax::{Projection, project};
 
 impl Emitter<'_> {
@@ -90,8 +90,8 @@ impl Emitter<'_> {
 }
 
 /// The expressions that keep a value if its fate says so. Each gives the type of what it would keep.
-fn keep(kept: &Kept) -> Vec<TokenStream> {
-    let Kept { fate, rank, .. } = kept;
+fn keep(kept: &Keep) -> Vec<TokenStream> {
+    let Keep { fate, rank, .. } = kept;
     let keep_at = |place: &TokenStream, is_opened: bool| {
         let refills = kept.refills.iter().map(|(path, gate)| {
             let inside = path.strip_prefix(&[Projection::Deref]).filter(|_| is_opened);

@@ -64,7 +64,7 @@ struct Hoists {
 }
 
 /// A member's function, and the items that go beside it.
-type Written = (ItemFn, Vec<Item>);
+type Finished = (ItemFn, Vec<Item>);
 
 pub fn group(
     group: Group,
@@ -139,9 +139,9 @@ impl<'a> Emitter<'a> {
     fn write(
         mut self,
         mut function: ItemFn,
-        nested: &HashMap<usize, Written>,
+        nested: &HashMap<usize, Finished>,
         warnings: &TokenStream,
-    ) -> Written {
+    ) -> Finished {
         let bindings = self.bind_parameters(&function.sig);
         rewrite::body(&mut self, &mut function.block, nested);
         let beside = match self.own_loop.sharing {

@@ -9,7 +9,7 @@ use crate::tailrec::code::{self, code, local, numbered, pairs};
 use crate::tailrec::context::boxed::VariantGuess;
 use crate::tailrec::context::pointer::is_std_function;
 use crate::tailrec::flow::{Emptying, ValueId};
-use crate::tailrec::plan::{Redirect, Spare};
+use crate::tailrec::plan::{Redirect, SpareId};
 use crate::tailrec::syntax;
 
 /// The spares as one value.
@@ -23,7 +23,7 @@ pub fn opened(variable: ValueId) -> (Ident, Ident) {
 }
 
 /// Has `expr`, which makes a cell, take one of `spares` if it can.
-pub fn fill(expr: &mut Expr, spares: &[Spare]) {
+pub fn fill(expr: &mut Expr, spares: &[SpareId]) {
     let spares = lend(spares.iter().map(|spare| spare.name()));
     let Expr::Call(call) = expr else { return };
     let Some(path) = syntax::as_path(&call.func) else { return };
@@ -62,7 +62,7 @@ fn make_variant(call: &ExprCall, path: &Path, spares: &TokenStream) -> TokenStre
 
 impl Emitter<'_> {
     /// Has `expr`, which moves a value out of its cell, leave that cell in `spare`.
-    pub(super) fn empty(&mut self, expr: &mut Expr, emptying: Emptying, spare: Spare) {
+    pub(super) fn empty(&mut self, expr: &mut Expr, emptying: Emptying, spare: SpareId) {
         let spare = spare.name();
         let choice = |claim: Claim, taken: TokenStream, as_written: &dyn quote::ToTokens| {
             code!({

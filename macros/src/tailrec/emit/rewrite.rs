@@ -11,7 +11,7 @@ use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprBlock, ExprMacro, Item, Pat, Stmt};
 
-use super::{Emitter, Written, declare, reuse, split};
+use super::{Emitter, Finished, declare, reuse, split};
 use crate::tailrec::code::{self, code, local, numbered};
 use crate::tailrec::context::{self, Nature, Preparation};
 use crate::tailrec::flow::{Declared, Trust};
@@ -33,7 +33,7 @@ enum Edit<'a> {
 
 struct Rewriter<'a, 'e> {
     emitter: &'e mut Emitter<'a>,
-    nested: &'e HashMap<usize, Written>,
+    nested: &'e HashMap<usize, Finished>,
     edits: HashMap<Node, Edit<'a>>,
     /// What goes around an expression to ask about its type, innermost first.
     questions: HashMap<Node, Vec<TokenStream>>,
@@ -44,7 +44,7 @@ struct Rewriter<'a, 'e> {
 }
 
 /// Rewrites `block`, and puts the `nested` members back in it.
-pub fn body(emitter: &mut Emitter, block: &mut Block, nested: &HashMap<usize, Written>) {
+pub fn body(emitter: &mut Emitter, block: &mut Block, nested: &HashMap<usize, Finished>) {
     let (plan, needs) = (emitter.plan(), &emitter.needs);
     let (mut edits, mut questions, mut repeated) =
         (HashMap::new(), HashMap::<_, Vec<_>>::new(), HashSet::new());
@@ -317,7 +317,7 @@ impl VisitMut for Rewriter<'_, '_> {
 }
 
 /// Puts nested members in place of their stand-ins.
-struct PutBack<'e>(&'e HashMap<usize, Written>);
+struct PutBack<'e>(&'e HashMap<usize, Finished>);
 
 impl PutBack<'_> {
     fn replace(&self, stmt: Stmt) -> Vec<Stmt> {

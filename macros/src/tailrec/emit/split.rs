@@ -105,7 +105,7 @@ impl Emitter<'_> {
                 ));
                 self.hoisted.rooms.insert(room);
             }
-            if let Some(spare) = slots.spare.map(super::super::plan::Spare::name) {
+            if let Some(spare) = slots.spare.map(super::super::plan::SpareId::name) {
                 place =
                     code!(__rt::decide!(__rt::type_of(&#place)).of(#gate.take(#name, &mut #spare)));
                 self.hoisted.undecided.insert(spare);

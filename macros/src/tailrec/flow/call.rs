@@ -3,7 +3,7 @@
 use proc_macro2::Span;
 use syn::Expr;
 
-use super::{Call, Event, How, Kind, Operand};
+use super::{Event, How, Kind, Occurrence, Operand};
 use super::{Origin, Written};
 use crate::tailrec::group::callees::{Candidate, Spelling};
 use crate::tailrec::markers::Marker;
@@ -24,10 +24,10 @@ impl<'a> Walker<'a, '_> {
     pub fn unreachable_call(&mut self, span: Span, callee: usize, reason: Reason) {
         let marker = self.around.is_refused.then_some(Marker::Refusal);
         let (spelling, destination) = (Spelling::Bare, Err(reason));
-        self.push_call(Call { span, callee, spelling, marker, destination, written: None });
+        self.push_call(Occurrence { span, callee, spelling, marker, destination, written: None });
     }
 
-    fn push_call(&mut self, call: Call<'a>) {
+    fn push_call(&mut self, call: Occurrence<'a>) {
         self.event(Event::Call(self.flow.calls.len()));
         self.flow.calls.push(call);
     }
@@ -76,6 +76,6 @@ impl<'a> Walker<'a, '_> {
         };
         let written = Some(written).filter(|_| self.around.seal != Some(Reason::InMacro));
         let (span, callee, spelling) = (call.span, call.callee, call.spelling.clone());
-        self.push_call(Call { span, callee, spelling, marker, destination, written });
+        self.push_call(Occurrence { span, callee, spelling, marker, destination, written });
     }
 }

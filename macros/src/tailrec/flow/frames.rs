@@ -6,7 +6,7 @@ use std::rc::Rc;
 use proc_macro2::Ident;
 use syn::{Block, Expr, Local, Pat, Stmt, Type};
 
-use super::Position;
+use super::Surroundings;
 use crate::tailrec::context::{self, Context, Nature, Recognised, update};
 use crate::tailrec::syntax::{self, Node, bare};
 
@@ -27,7 +27,7 @@ pub struct Frame<'a> {
     pub passage: Passage<'a>,
     pub node: Node,
     /// Where the walk entered it. `None` for one that comes after the `let` which names its operand.
-    pub entry: Option<Position>,
+    pub entry: Option<Surroundings>,
     pub depth: usize,
     /// Whether any code in this frame or its parents is evaluated after the operand.
     pub has_later_code: bool,
@@ -81,7 +81,7 @@ impl<'a> Frames<'a> {
         passages.map(|passage| self.add(parent, Node::of(expr), passage)).collect()
     }
 
-    pub(super) fn enter(&mut self, frame: FrameId, entry: Position) {
+    pub(super) fn enter(&mut self, frame: FrameId, entry: Surroundings) {
         self.0[frame].entry = Some(entry);
     }
 

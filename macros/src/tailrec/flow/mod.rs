@@ -43,7 +43,7 @@ pub type Label = usize;
 pub struct Flow<'a> {
     pub events: Vec<Event<'a>>,
     pub values: Vec<Value>,
-    pub calls: Vec<Call<'a>>,
+    pub calls: Vec<Occurrence<'a>>,
     pub matchings: Vec<Matching<'a>>,
     pub frames: Frames<'a>,
     /// The events of each statement, and of each operand of a context.
@@ -154,7 +154,7 @@ pub struct Value {
 }
 
 pub enum Origin {
-    Variable(Variable),
+    Variable(Binding),
     Temporary(Node),
     /// The iterator that `for` makes of this expression.
     Iterator(Node),
@@ -185,7 +185,7 @@ pub enum Trust {
     Diverges,
 }
 
-pub struct Variable {
+pub struct Binding {
     pub ident: Ident,
     pub is_mutable: bool,
     /// `None` if no statement can be put after its declaration.
@@ -255,7 +255,7 @@ pub struct Rewriting {
 }
 
 /// A use of a function of the group.
-pub struct Call<'a> {
+pub struct Occurrence<'a> {
     pub span: Span,
     pub callee: usize,
     pub spelling: Spelling,
@@ -272,7 +272,7 @@ pub struct Written<'a> {
     pub arguments: Vec<Operand<'a>>,
     pub has_turbofish: bool,
     pub has_other_generics: bool,
-    pub position: Position,
+    pub position: Surroundings,
     pub in_unsafe: bool,
 }
 
@@ -287,7 +287,7 @@ pub struct Operand<'a> {
 
 /// Where in the body some code stands.
 #[derive(Clone)]
-pub struct Position {
+pub struct Surroundings {
     /// Values from this one on are declared later.
     pub first_value: ValueId,
     pub items: Rc<Items>,
@@ -314,7 +314,7 @@ impl<'a> Flow<'a> {
         }
     }
 
-    pub fn variable(&self, value: ValueId) -> Option<&Variable> {
+    pub fn variable(&self, value: ValueId) -> Option<&Binding> {
         match &self.values[value].origin {
             Origin::Variable(variable) => Some(variable),
             _ => None,

@@ -6,7 +6,7 @@ use proc_macro2::Ident;
 use syn::{Expr, Type};
 
 use super::walk::Walker;
-use super::{Declared, Event, Kind, Loan, Origin, Value, ValueId, Variable};
+use super::{Binding, Declared, Event, Kind, Loan, Origin, Value, ValueId};
 use crate::common::spelling;
 use crate::tailrec::syntax::{self, hygiene};
 
@@ -69,11 +69,8 @@ impl Walker<'_, '_> {
     ) -> ValueId {
         let (name, declared) =
             (syntax::name(&ident), declared.filter(|_| self.around.seal.is_none()));
-        let id = self.begin(
-            Origin::Variable(Variable { ident, is_mutable, declared }),
-            kind,
-            Vec::new(),
-        );
+        let id =
+            self.begin(Origin::Variable(Binding { ident, is_mutable, declared }), kind, Vec::new());
         self.scope.variables.push(id);
         self.scope.by_name.entry(name).or_default().push(id);
         id

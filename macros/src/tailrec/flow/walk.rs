@@ -8,7 +8,7 @@ use syn::{Attribute, BinOp, Expr, Lifetime, Safety};
 
 use super::scope::Scope;
 use super::{Event, Flow, FrameId, Label, Loan, Moment};
-use super::{Parsed, Passage, Position, ValueId};
+use super::{Parsed, Passage, Surroundings, ValueId};
 use crate::common::attributes;
 use crate::common::diagnostics::Errors;
 use crate::tailrec::group::Member;
@@ -143,9 +143,9 @@ impl<'a> Walker<'a, '_> {
         self.labels
     }
 
-    pub fn position(&self) -> Position {
+    pub fn position(&self) -> Surroundings {
         let Around { ref items, loop_depth, branch_depth, .. } = self.around;
-        Position {
+        Surroundings {
             first_value: self.flow.values.len(),
             items: items.clone(),
             loop_depth,
