@@ -104,6 +104,7 @@ bodies! {
         Cons(Tracked::new(n), Box::new(go(n - 1)))
     }
 
+    #[rustversion::since(1.89)]
     a_borrow_of_a_temporary {
         let _reader = Reads(&Tracked::new(n));
         go(n - 1)

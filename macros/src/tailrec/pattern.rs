@@ -79,6 +79,18 @@ pub fn bindings(pattern: &Pat) -> Vec<Bound<'_>> {
     found
 }
 
+/// Whether the order in which its variables drop differs between versions of rustc.
+pub fn has_unsure_order(pattern: &Pat) -> bool {
+    let names =
+        |pattern| bindings(pattern).iter().map(|own| own.written.ident.clone()).collect::<Vec<_>>();
+    let is_top = matches!(bare_pattern(pattern), Pat::Or(_));
+    let cases = if is_top { children(pattern) } else { vec![pattern] };
+    let has_alternatives = |part: &Pat| matches!(part, Pat::Or(_)) && !bindings(part).is_empty();
+    let first = names(cases[0]);
+    first.iter().any(|name| *name != first[0])
+        && cases.into_iter().any(|case| names(case) != first || contains(case, &has_alternatives))
+}
+
 pub fn has_ref(pattern: &Pat) -> bool {
     bindings(pattern).iter().any(|binding| binding.written.by_ref.is_some())
 }

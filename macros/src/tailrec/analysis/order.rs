@@ -98,6 +98,14 @@ impl<'a> Facts<'a> {
             let base = layer.as_node().filter(|node| node.has_base).map(|node| node.fields.len());
             layer.together.extend(base);
         }
+        let unordered =
+            shares.iter().filter(|(variable, _)| self.flow.values[**variable].is_out_of_order);
+        let unordered: Vec<_> = unordered.flat_map(|(_, shares)| shares).collect();
+        if unordered.len() > 1 && !site.has_consent {
+            let are_harmless =
+                unordered.iter().map(|own| Type::of(unwrapped(own.expr)).is_harmless());
+            site.conditions.require(&Claim::all(are_harmless), Reason::UnclearOrder);
+        }
         for (variable, shares) in shares.iter().filter(|(_, shares)| shares.len() > 1) {
             self.order_shares(*variable, shares, site, snapshot)?;
         }

@@ -149,7 +149,9 @@ fn can_match_again(written: &Pat) -> bool {
     let leaves_a_loop = guard.is_some_and(|guard| {
         ["break", "continue"].iter().any(|word| syntax::has_keyword(guard, word))
     });
-    !pattern::contains(written, &is_special) && !leaves_a_loop
+    !pattern::contains(written, &is_special)
+        && !pattern::has_unsure_order(written)
+        && !leaves_a_loop
 }
 
 fn slots(pattern: &Pat, id: usize, name: &Ident, path: &[Projection]) -> Option<Slots> {

@@ -194,6 +194,9 @@ impl<'a> Walker<'a, '_> {
         self.bind_part(pattern, source, declared, first);
         let (bindings, whole, mut pending) =
             (first..self.flow.values.len(), pattern, vec![pattern]);
+        if pattern::has_unsure_order(whole) {
+            self.flow.values[first..].iter_mut().for_each(|value| value.is_out_of_order = true);
+        }
         while let Some(pattern) = pending.pop() {
             if let Pat::Macro(call) = bare_pattern(pattern) {
                 self.pattern_macro(&call.mac);

@@ -142,7 +142,7 @@ pub struct Value {
     pub is_input: bool,
     /// Whether it is declared as a shared reference, behind which nothing can be assigned.
     pub is_shared: bool,
-    /// Whether rustc drops it, or its elements, in an order that keeping would change.
+    /// Whether rustc drops it, or its elements, in an order that cannot be foreseen.
     pub is_out_of_order: bool,
     /// What it visibly borrows.
     pub loans: Vec<Loan>,
