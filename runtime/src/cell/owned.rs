@@ -38,7 +38,7 @@ impl<P: Link> Cell<P> {
 
 impl<P: Heap> Cell<P> {
     /// The first of `spares` that fits, or else a new cell.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn obtain(mut spares: impl Spares) -> Self {
         match spares.take_fitting() {
             Some(cell) => cell,
@@ -57,7 +57,7 @@ impl<P: Link> Drop for Cell<P> {
 
 impl Yes {
     /// A cell for the link `P`, reused if one of `spares` fits.
-    #[inline]
+    #[inline(always)]
     pub fn heap_cell<P: Heap>(self, _link: Ty<P>, spares: impl Spares) -> Cell<P> {
         Cell::obtain(spares)
     }

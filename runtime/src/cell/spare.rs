@@ -26,7 +26,7 @@ pub struct Emptied {
 }
 
 impl Drop for Emptied {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         // SAFETY: the cell is ours, and `free` is its link's, which does not touch the target.
         unsafe { (self.free)(self.cell) }
@@ -40,14 +40,14 @@ pub trait Spares {
 }
 
 impl Spares for () {
-    #[inline]
+    #[inline(always)]
     fn take_fitting<Q: Heap>(&mut self) -> Option<Cell<Q>> {
         None
     }
 }
 
 impl Spares for Spare {
-    #[inline]
+    #[inline(always)]
     fn take_fitting<Q: Heap>(&mut self) -> Option<Cell<Q>> {
         let emptied = self.take_if(|own| own.kind == (Q::HEADER, Layout::new::<Q::Target>()))?;
         // SAFETY: the cell was ours, and by `Heap`'s promise it is a cell of `Q` too.
@@ -56,14 +56,14 @@ impl Spares for Spare {
 }
 
 impl<S: Spares> Spares for &mut S {
-    #[inline]
+    #[inline(always)]
     fn take_fitting<Q: Heap>(&mut self) -> Option<Cell<Q>> {
         S::take_fitting(self)
     }
 }
 
 impl<A: Spares, B: Spares> Spares for (A, B) {
-    #[inline]
+    #[inline(always)]
     fn take_fitting<Q: Heap>(&mut self) -> Option<Cell<Q>> {
         match self.0.take_fitting() {
             None => self.1.take_fitting(),
@@ -142,7 +142,7 @@ impl<V, F: FnOnce(T) -> P, T, P> Maker<V, F, T, P> {
 
 impl<F, T, P: Heap<Target = T>> Maker<Yes, F, T, P> {
     /// Puts `value` in a spare cell if one fits, and in a new one if not.
-    #[inline]
+    #[inline(always)]
     pub fn make(self, value: T, spares: impl Spares) -> P {
         Cell::obtain(spares).fill(value)
     }
@@ -150,7 +150,7 @@ impl<F, T, P: Heap<Target = T>> Maker<Yes, F, T, P> {
 
 impl<F: FnOnce(T) -> P, T, P> Maker<No, F, T, P> {
     /// Calls the user's function.
-    #[inline]
+    #[inline(always)]
     pub fn make(self, value: T, _spares: impl Spares) -> P {
         self.1(value)
     }

@@ -155,7 +155,7 @@ impl Yes {
     }
 
     /// A cell for the variant, reused if one of `spares` fits.
-    #[inline]
+    #[inline(always)]
     pub fn variant_cell<U: BoxedVariant<Name>, Name>(
         self,
         _: Variant<U, Name>,
@@ -181,7 +181,7 @@ impl Yes {
     }
 
     /// The variant with these fields, in a cell that is reused if one of `spares` fits.
-    #[inline]
+    #[inline(always)]
     pub fn make_variant<U: BoxedVariant<Name>, Name>(
         self,
         variant: Variant<U, Name>,

@@ -135,8 +135,11 @@ impl Emitter<'_> {
             code! {
                 __rt::run_round(#returns, async move {
                     __rt::never!(return #returns.any());
+                    // What is alive at the `.await` would keep the round out of registers.
+                {
                     let __arguments = #arguments;
                     #round
+                }
                     #[allow(unreachable_code)]
                     return __rt::suspend().await;
                 })
