@@ -25,7 +25,9 @@ impl Emitter<'_> {
                 code!(unsafe { __rt::Round::hand_over(__current, __next) })
             }
         };
-        let go_on = code!(return __round.go_on());
+        let go_on = code!(if let __rt::None = __returned {
+            return __round.go_on();
+        });
         let (mode, trail) = (self.own_loop.mode(), self.own_loop.trail());
         let relay = code!(__rt::relay::<__rt::#mode, __rt::#trail, _, _>);
         if self.is_host(self.member) {

@@ -39,13 +39,8 @@ impl Emitter<'_> {
             )
         };
         let mut beside = self.step(function, |function, names| {
-            let run = self.run_step(
-                function,
-                &parameters::without_self(names),
-                bindings,
-                pass,
-                &code!(#jumps __rt::stray_await()),
-            );
+            let run =
+                self.run_step(function, &parameters::without_self(names), bindings, pass, &jumps);
             code!(#declarations #run)
         });
 

@@ -115,15 +115,15 @@ impl Emitter<'_> {
         [items].into_iter().chain(alias).map(|item| parse_quote!(#item)).collect()
     }
 
-    /// Runs one round on `arguments` under `__turn`, and gives the step's result: `if_suspended`, unless
-    /// the round returns.
+    /// Runs one round on `arguments` under `__turn`, and then `afterwards`, which leaves the step if the
+    /// round has ended at a site.
     pub(super) fn run_step(
         &self,
         function: &mut ItemFn,
         arguments: &TokenStream,
         bindings: &TokenStream,
         pass: impl Fn(usize, &Site) -> TokenStream,
-        if_suspended: &TokenStream,
+        afterwards: &TokenStream,
     ) -> TokenStream {
         let (mode, returns, round) = (
             self.own_loop.mode(),
@@ -151,7 +151,8 @@ impl Emitter<'_> {
             let __round = __turn.round(#returns);
             let (__current, __chain) = (&__round, __rt::Round::builder::<__rt::#mode>(&__round));
             let __returned = { #run };
-            let __rt::Some(__returned) = __returned else { #if_suspended };
+            #afterwards
+            let __rt::Some(__returned) = __returned else { __rt::stray_await() };
             unsafe { __round.finish::<__rt::#mode>(__returned) }
         }
     }
