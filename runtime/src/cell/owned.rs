@@ -74,7 +74,7 @@ impl Yes {
     }
 }
 
-/// A [`Cell`] or a [`NoCell`].
+/// A `Cell` or a `NoCell`.
 pub trait Unfilled {
     /// The link.
     type Pointer;

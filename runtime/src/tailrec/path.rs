@@ -47,7 +47,7 @@ pub unsafe trait Path<T> {
     /// Whether the path ends in [`IN_NODE`].
     const HAS_PLACEHOLDER: bool;
 
-    /// Fills the cells on the way and returns the hole. A [`key`](super::key) on it sets `key`.
+    /// Fills the cells on the way and returns the hole. A `key` piece on it sets `key`.
     ///
     /// # Safety
     ///
@@ -127,7 +127,7 @@ pub struct Field<Select, Rest>(Select, Rest);
 /// Goes into one field of a node.
 ///
 /// `select` matches the constructor that made the node, and gives that field and the others as
-/// [`part`](super::part)s. If the level is abandoned those are dropped, but the node's own `Drop`
+/// `part`s. If the level is abandoned those are dropped, but the node's own `Drop`
 /// does not run: the original function would not have built it yet.
 #[inline]
 pub fn field<T, Inner, Others, Select, Rest>(
