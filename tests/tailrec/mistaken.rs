@@ -107,13 +107,13 @@ fn what_happens_around_the_call_still_happens() {
     agrees!(cases, |n| failure_after_the_let(n));
     agrees!(cases, |n| temporary_between_arguments(n, Tracked::new(50), 0));
     agrees!(cases, |n| errors::wide(n));
-    agrees!(cases, |n| Bytes(vec![1; n as usize]).iter().count());
+    agrees!(cases, |n| Bytes(std::hint::black_box(vec![1; n as usize])).iter().count());
     agrees!(cases, |n| Link(Tracked::new(50)).on_a_temporary(n).0);
 }
 
 #[test]
 fn a_function_whose_opaque_result_borrows_loops() {
-    loops!(cases, |n| last_two(&vec![1; n as usize]).count());
+    loops!(cases, |n| last_two(&std::hint::black_box(vec![1; n as usize])).count());
 }
 
 /// Its `pick` is printed as the one in the module of this name.

@@ -295,7 +295,7 @@ fn branching(depth: u32) -> Option<Box<Branching>> {
 #[test]
 fn a_link_that_is_assigned() {
     loops!(update, |n| merge(nodes((0..n).map(|x| x * 2)), nodes((0..n).map(|x| x * 3))));
-    keeps!(update, |n| filter(nodes(0..n)));
+    keeps!(update, |n| filter(nodes((0..n).map(|x| x * 3 / 2))));
     loops!(update, |n| swap_pairs(nodes(0..n)));
     loops!(update, |n| fresh(n));
     loops!(update, |n| unboxed(plain(n)));
