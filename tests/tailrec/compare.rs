@@ -80,8 +80,8 @@ pub fn agree_at<T: Debug, U: Debug>(
             break (expected, actual);
         }
     };
-    // Miri would report what rustc leaks.
-    if !cfg!(miri) {
+    // A leak checker would report what rustc leaks.
+    if !cfg!(miri) && std::env::var_os("UNDER_LEAK_CHECKER").is_none() {
         agree_when_a_drop_panics(size, plain, marked, &expected);
     }
     let fails = expected.value.is_some_and(|value| value.starts_with("Err") || value == "None");
