@@ -13,6 +13,7 @@ pages! {
     fork: "../docs/fork.md",
     readme: "../README.md",
     stack_safe: "../docs/stack-safe.md",
+    stacks: "../docs/stacks.md",
     switching: "../docs/switching.md",
     tailrec: "../docs/tailrec.md",
     universal: "../docs/universal.md",

@@ -191,17 +191,3 @@ impl<P: Hash> Hash for Deep<P> {
         guarded(move || P::hash(self, state));
     }
 }
-
-#[cfg(feature = "serde")]
-impl<P: serde::Serialize> serde::Serialize for Deep<P> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        guarded(move || P::serialize(self, serializer))
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<'de, P: serde::Deserialize<'de>> serde::Deserialize<'de> for Deep<P> {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        guarded(move || P::deserialize(deserializer)).map(Self::new)
-    }
-}

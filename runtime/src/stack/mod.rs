@@ -6,6 +6,8 @@ mod function;
 mod guard;
 mod limit;
 mod links;
+#[cfg(feature = "serde")]
+mod serde;
 
 cfg_if::cfg_if! {
     // `Cargo.toml` lists the same targets.
@@ -38,7 +40,7 @@ pub mod private {
 
     pub use modcons_macros::{StackSafe, require_inert, stack_safe};
     #[cfg(feature = "serde")]
-    pub use serde;
+    pub use ::serde;
 
     pub use super::empty::{Empty, take};
     pub use super::function::{enter, hold, untaken};
