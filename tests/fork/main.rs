@@ -10,6 +10,7 @@ mod hand_over;
 mod handlers;
 #[cfg(target_os = "linux")]
 mod idle;
+mod limit;
 mod panics;
 mod pools;
 mod results;

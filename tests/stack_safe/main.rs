@@ -15,6 +15,8 @@ mod dropping;
 mod editions;
 mod functions;
 mod limit;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod main_thread;
 #[cfg(target_os = "linux")]
 mod memory;
 mod names;
@@ -22,6 +24,7 @@ mod names;
 mod other_stacks;
 mod serde;
 mod serde_self;
+mod with_stack;
 mod wrapper;
 
 /// Deep enough to overflow any default stack.

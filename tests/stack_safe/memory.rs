@@ -4,7 +4,7 @@ use std::fs;
 use std::hint::black_box;
 use std::process::Command;
 
-use modcons::stack_safe;
+use modcons::{stack_safe, with_stack};
 
 use crate::support::{counting_allocations, on_stack};
 
@@ -16,6 +16,11 @@ fn touch<T>(kib: usize, deepest: impl FnOnce() -> T) -> T {
     let value = if kib <= 4 { deepest() } else { touch(kib - 4, deepest) };
     black_box(&padding);
     value
+}
+
+#[inline(never)]
+fn long_step() {
+    black_box(&mut [1_u8; 4 << 20]);
 }
 
 /// The sum of a field over all of the process's mappings, in KiB.
@@ -50,6 +55,19 @@ fn memory_is_handed_back() {
             assert!(touch(200 << 10, unreclaimable) > resident + (190 << 10));
             assert!(unreclaimable() <= resident + (16 << 10) + NOISE);
         }
+    });
+    on_stack(128, || {
+        // Only what is touched takes memory, and so large a segment is not kept.
+        assert!(with_stack(200 << 20, unreclaimable) <= resident + (2 << 10) + NOISE);
+        with_stack(200 << 20, || touch(100 << 10, || ()));
+        assert!(total("Size:") <= mapped + NOISE);
+        with_stack(24 << 20, || touch(24 << 10, || ()));
+        assert!(unreclaimable() <= resident + NOISE);
+    });
+    on_stack(128, || {
+        // The slack of each segment is touched too.
+        with_stack(4 << 20, || (0..10).for_each(|steps| touch(steps << 12, long_step)));
+        assert!(unreclaimable() <= resident + (16 << 10) + NOISE);
     });
     assert!(total("Anonymous:") <= resident + NOISE);
     assert!(total("Size:") <= mapped + NOISE);

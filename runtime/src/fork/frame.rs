@@ -6,11 +6,14 @@ use std::{panic, process, thread};
 
 use super::chain::{self, Link};
 use super::{catch, pace, pool, resume_after};
+use crate::stack::Allowance;
 
 /// `link` comes first, so that a pointer to the frame is one to the link.
 #[repr(C)]
 struct Frame<F, R> {
     link: Link,
+    /// Taken at the fork, since the left side may be under another limit by the hand-over.
+    allowance: Allowance,
     side: ManuallyDrop<F>,
     outcome: MaybeUninit<thread::Result<R>>,
 }
@@ -23,8 +26,9 @@ where
     B: FnOnce() -> RB + Send,
     RB: Send,
 {
+    let allowance = Allowance::here();
     let (link, side) = (Link::new(run::<B, RB>), ManuallyDrop::new(right));
-    let mut frame = Frame::<B, RB> { link, side, outcome: MaybeUninit::uninit() };
+    let mut frame = Frame::<B, RB> { link, allowance, side, outcome: MaybeUninit::uninit() };
     // From here on, the frame is used only through this pointer.
     let frame = NonNull::from(&mut frame);
 
@@ -84,11 +88,12 @@ unsafe fn run_here<F: FnOnce() -> R, R>(frame: NonNull<Frame<F, R>>) -> R {
 /// `outcome` during the call.
 unsafe fn run<F: FnOnce() -> R, R>(link: NonNull<Link>) {
     let frame = link.cast::<Frame<F, R>>().as_ptr();
-    // SAFETY: the caller gives us these two fields. No reference covers `link`, which the owner may
-    // be writing to.
-    let (side, outcome) =
-        unsafe { (ManuallyDrop::take(&mut (*frame).side), &mut (*frame).outcome) };
-    outcome.write(catch(side));
+    // SAFETY: the caller gives us `side` and `outcome`, and nothing writes to `allowance`. No
+    // reference covers `link`, which the owner may be writing to.
+    let (allowance, side, outcome) = unsafe {
+        ((*frame).allowance, ManuallyDrop::take(&mut (*frame).side), &mut (*frame).outcome)
+    };
+    allowance.apply(|| _ = outcome.write(catch(side)));
 }
 
 /// Takes an aged link off the chain, and its job back or to its end. True if the job has run.

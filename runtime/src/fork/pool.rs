@@ -15,14 +15,11 @@ use rayon_core::{Scope, Yield};
 use super::catch;
 use super::chain::Job;
 use super::offer::Offer;
-use crate::stack::Purpose;
 use crate::stack::private::guarded_for;
+use crate::stack::{DEFAULT_FRAME, Purpose};
 
 /// An offer stays queued even when its job is taken back, so a busy pool would collect them.
 pub const MOST_QUEUED: usize = 4;
-
-/// Other people's jobs expect a worker's stack, not the little that a guard leaves.
-const STACK_FOR_JOBS: usize = 1 << 20;
 
 /// How long a worker looks for jobs before it sleeps, and how long it sleeps at most.
 const SEARCH: Duration = Duration::from_micros(200);
@@ -92,10 +89,7 @@ pub fn clear_queue() {
         return;
     }
     let has_queued = || PLACES.try_with(Arc::strong_count).is_ok_and(|count| count > 1);
-    while has_queued()
-        && guarded_for(STACK_FOR_JOBS, Purpose::Drop, rayon_core::yield_local)
-            == Some(Yield::Executed)
-    {}
+    while has_queued() && with_room_for_jobs(rayon_core::yield_local) == Some(Yield::Executed) {}
     // With its queue clear, the only thread of a pool would go on making offers to itself.
     IS_ALONE.set(rayon_core::current_num_threads() == 1);
 }
@@ -103,12 +97,17 @@ pub fn clear_queue() {
 /// Returns once `offer.has_run()`.
 pub fn wait_for(offer: &Offer<Job>) {
     if rayon_core::current_thread_index().is_some() {
-        // Like a drop, this must not be refused at the stack limit.
-        guarded_for(STACK_FOR_JOBS, Purpose::Drop, || work_until_run(offer));
+        with_room_for_jobs(|| work_until_run(offer));
     }
     while !offer.has_run() {
         offer.sleep(None);
     }
+}
+
+/// After a check, other people's jobs have half of a worker's stack or more. Like a drop, this must
+/// not be refused at the stack limit.
+fn with_room_for_jobs<R>(jobs: impl FnOnce() -> R) -> R {
+    guarded_for(DEFAULT_FRAME, Purpose::Drop, jobs)
 }
 
 /// A worker must go on with its pool's jobs, as they may be what the side is waiting for.

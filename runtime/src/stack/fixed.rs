@@ -41,3 +41,19 @@ pub fn check_limit() -> Result<(), StackLimit> {
 pub fn charge(_bytes: usize) {}
 
 pub fn refund(_bytes: usize) {}
+
+#[cfg(feature = "fork")]
+#[derive(Clone, Copy)]
+pub struct Allowance;
+
+#[cfg(feature = "fork")]
+impl Allowance {
+    pub fn here() -> Self {
+        Self
+    }
+
+    #[expect(clippy::unused_self, reason = "it holds a limit on other targets")]
+    pub fn apply(self, work: impl FnOnce()) {
+        work();
+    }
+}

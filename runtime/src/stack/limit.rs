@@ -1,15 +1,41 @@
-//! The bound on runaway recursion.
+//! How much stack a scope gets, and the bound on runaway recursion.
 
 use core::error::Error;
 use core::fmt;
 
-use super::target;
+use super::guard::{apart, guarded_for};
+use super::{Purpose, target};
+
+/// Runs `scope` on this thread, with at least `bytes` of stack.
+///
+/// This is for recursion that cannot be marked, such as another crate's parser or the drop of its
+/// tree. Only the part of the stack that is touched takes memory and counts towards the
+/// [limit](with_stack_limit). Where [`GROWS_STACK`](crate::GROWS_STACK) is false, it only calls `scope`.
+///
+/// ```
+/// fn depth(text: &[u8]) -> usize {
+///     text.strip_prefix(b"(").map_or(0, |rest| depth(rest) + 1)
+/// }
+///
+/// let text = "(".repeat(100_000);
+/// assert_eq!(modcons::with_stack(text.len() * 512, || depth(text.as_bytes())), 100_000);
+/// ```
+///
+/// # Panics
+///
+/// If the thread has already reached its limit, or the system cannot map that much. `scope` is then
+/// dropped without being called.
+#[inline]
+pub fn with_stack<R>(bytes: usize, scope: impl FnOnce() -> R) -> R {
+    guarded_for(bytes, Purpose::Call, || apart(scope))
+}
 
 /// Runs `scope` with this thread's stack limited to `bytes`.
 ///
 /// A guarded call panics once the thread's frames, those outside `scope` included, take more than
-/// the limit. The values that a loop keeps count as frames. The default is 1 GiB, or 256 MiB on 32-bit targets. Dropping is never refused, and
-/// there is no limit where [`GROWS_STACK`](crate::GROWS_STACK) is false.
+/// the limit. The values that a loop keeps count as frames. The default is 1 GiB, or 256 MiB on
+/// 32-bit targets. Dropping is never refused, and there is no limit where
+/// [`GROWS_STACK`](crate::GROWS_STACK) is false.
 pub fn with_stack_limit<R>(bytes: usize, scope: impl FnOnce() -> R) -> R {
     target::with_limit(bytes, scope)
 }

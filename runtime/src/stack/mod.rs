@@ -32,15 +32,17 @@ cfg_if::cfg_if! {
 
 pub use deep::Deep;
 pub(crate) use limit::Charge;
-pub use limit::{StackLimit, check_stack, with_stack_limit};
+pub use limit::{StackLimit, check_stack, with_stack, with_stack_limit};
+#[cfg(feature = "fork")]
+pub(crate) use target::Allowance;
 
 /// What generated code calls.
 pub mod private {
     pub use core::prelude::v1 as std_derives;
 
-    pub use modcons_macros::{StackSafe, require_inert, stack_safe};
     #[cfg(feature = "serde")]
     pub use ::serde;
+    pub use modcons_macros::{StackSafe, require_inert, stack_safe};
 
     pub use super::empty::{Empty, take};
     pub use super::function::{enter, hold, untaken};

@@ -4,13 +4,17 @@ use core::arch::asm;
 use core::cell::Cell;
 use core::ops::Range;
 
-use super::{DEFAULT_FRAME, RESERVE, os};
+use super::size::{self, RESERVE};
+use super::{DEFAULT_FRAME, os};
 
 pub const DEFAULT_LIMIT: usize = if usize::BITS < 64 { 256 << 20 } else { 1 << 30 };
 
 /// How far a stack's edge can move, and how far it does at each crossing.
 const PLAY: usize = 32 << 10;
 const STEP: usize = 512;
+
+/// How much deeper the main thread may go before `RLIMIT_STACK` is read again.
+const STAGE: usize = 256 << 10;
 
 #[derive(Clone, Copy)]
 pub enum Owner {
@@ -28,8 +32,14 @@ pub enum Owner {
 pub struct Stack {
     pub bottom: usize,
     top: usize,
-    /// What no frame may reach into, above `bottom`.
+    /// What no frame that a check allows may reach into, above `bottom`.
     margin: usize,
+    /// What is added to `margin`, so that the edge can move.
+    play: usize,
+    /// Checks fail beneath this, so that `survey` gets to run.
+    horizon: usize,
+    /// The slack of the segments that follow.
+    pub slack: usize,
     /// The bytes on earlier stacks that count towards the limit.
     pub used_before: usize,
     pub owner: Owner,
@@ -38,19 +48,36 @@ pub struct Stack {
 }
 
 impl Stack {
+    /// It is the thread's until `reached` says otherwise, and `unused` bytes are held back.
     #[inline]
-    pub const fn new(
-        bounds: Range<usize>,
-        owner: Owner,
-        used_before: usize,
-        beneath_foreign: bool,
-    ) -> Self {
-        let (bottom, top) = (bounds.start, bounds.end);
-        Self { bottom, top, margin: RESERVE + PLAY, used_before, owner, beneath_foreign }
+    pub const fn new(bounds: Range<usize>, unused: usize, slack: usize) -> Self {
+        Self {
+            bottom: bounds.start,
+            top: bounds.end,
+            margin: unused + RESERVE,
+            play: PLAY,
+            horizon: 0,
+            slack,
+            used_before: 0,
+            owner: Owner::Thread,
+            beneath_foreign: false,
+        }
     }
 
-    const fn of_thread(bounds: Range<usize>) -> Self {
-        Self::new(bounds, Owner::Thread, 0, false)
+    /// A stack that the guard did not make, and that has no slack beneath it.
+    pub fn found(bounds: Range<usize>) -> Self {
+        let bytes = bounds.len();
+        Self::new(bounds, size::held_back(bytes), size::slack_for(bytes))
+    }
+
+    #[inline]
+    pub fn reached(self, owner: Owner, used_before: usize, beneath_foreign: bool) -> Self {
+        Self { used_before, owner, beneath_foreign, ..self }
+    }
+
+    /// The part beneath `top`, with `used_before` bytes counted for all that is above.
+    pub fn beneath(self, top: usize, used_before: usize) -> Self {
+        Self { top: if self.holds(top) { top } else { self.top }, used_before, ..self }
     }
 
     #[inline]
@@ -60,7 +87,7 @@ impl Stack {
 
     #[inline]
     fn floor(&self) -> usize {
-        self.bottom + self.margin
+        self.bottom + self.margin + self.play
     }
 
     /// The bytes that count towards the limit when the stack pointer is at `pointer`.
@@ -88,8 +115,10 @@ struct Window {
 // None of these has a destructor, so they stay usable while the thread's destructors run.
 std::thread_local! {
     static WINDOW: Cell<Window> = const { Cell::new(Window { low: 0, len: 0 }) };
-    static CURRENT: Cell<Stack> = const { Cell::new(Stack::of_thread(0..0)) };
+    static CURRENT: Cell<Stack> = const { Cell::new(Stack::new(0..0, 0, 0)) };
     static THREAD: Cell<Option<Stack>> = const { Cell::new(None) };
+    /// The `RLIMIT_STACK` that `THREAD` was found under, if its bounds follow that.
+    static RLIMIT: Cell<Option<usize>> = const { Cell::new(None) };
     static LIMIT: Cell<usize> = const { Cell::new(DEFAULT_LIMIT) };
 }
 
@@ -142,19 +171,56 @@ pub fn locate(pointer: usize) -> Stack {
 
 #[cold]
 fn locate_anew(pointer: usize) -> Stack {
-    let thread =
-        THREAD.get().unwrap_or_else(|| Stack::of_thread(os::thread_stack().unwrap_or(0..0)));
-    THREAD.set(Some(thread));
+    let thread = THREAD.get().unwrap_or_else(find_thread);
     if thread.holds(pointer) {
         set(thread);
     }
     CURRENT.get()
 }
 
+fn find_thread() -> Stack {
+    RLIMIT.set(os::stack_rlimit());
+    let mut thread = Stack::found(os::thread_stack().unwrap_or(0..0));
+    if RLIMIT.get().is_some() {
+        thread.horizon = thread.top.saturating_sub(STAGE);
+    }
+    THREAD.set(Some(thread));
+    thread
+}
+
+#[inline]
+pub fn slack_of_thread() -> usize {
+    THREAD.get().map_or(0, |thread| thread.slack)
+}
+
+/// `locate`, after a check that failed. That check may pass now.
+#[inline]
+pub fn survey(pointer: usize) -> Stack {
+    let stack = locate(pointer);
+    if stack.horizon != 0 && stack.holds(pointer) { follow_rlimit(pointer) } else { stack }
+}
+
+/// `locate`, with the main thread's stack as large as `RLIMIT_STACK` now lets it be.
+#[cold]
+pub fn follow_rlimit(pointer: usize) -> Stack {
+    let mut stack = CURRENT.get();
+    let unchanged = THREAD.get().filter(|_| os::stack_rlimit() == RLIMIT.get());
+    let thread = unchanged.unwrap_or_else(find_thread);
+    if matches!(stack.owner, Owner::Thread) && stack.bottom != thread.bottom {
+        stack = thread.beneath(stack.top, stack.used_before);
+    }
+    if stack.holds(pointer) {
+        stack.horizon = stack.horizon.min(pointer.saturating_sub(STAGE));
+    }
+    set(stack);
+    locate(pointer)
+}
+
 #[inline]
 fn set(stack: Stack) {
     let allowed = limit().saturating_sub(stack.used_before);
     let low = (stack.floor() + DEFAULT_FRAME).max(stack.top.saturating_sub(allowed));
+    let low = low.max(stack.horizon);
     CURRENT.set(stack);
     WINDOW.set(Window { low, len: stack.top.saturating_sub(low) });
 }
@@ -173,7 +239,7 @@ pub fn enter(stack: Stack) -> impl Drop {
     // A subtree that straddles the edge would cross it at every leaf. So each crossing moves the
     // edge down, out of the subtree's way, and at the end back up, where only its root crosses.
     let mut left = CURRENT.get();
-    left.margin = if left.margin > RESERVE { left.margin - STEP } else { RESERVE + PLAY };
+    left.play = left.play.checked_sub(STEP).unwrap_or(PLAY);
     set(stack);
     RestoreStack(left)
 }

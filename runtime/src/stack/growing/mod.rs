@@ -9,24 +9,18 @@ mod current;
 #[cfg_attr(windows, path = "windows.rs")]
 mod os;
 mod segment;
+mod size;
 mod spares;
 
 use core::cell::Cell;
 
 use super::{DEFAULT_FRAME, Purpose, StackLimit};
 use current::{DEFAULT_LIMIT, Owner, Stack, stack_pointer};
-use segment::HUGE_PAGE;
+use size::{FOREIGN_SLACK, RESERVE, Size};
 
 pub use current::{has_room, with_limit};
 
 pub const GROWS_STACK: bool = true;
-
-/// What stays free beneath the largest frame, for unguarded callees, signals and the slow path.
-const RESERVE: usize = 64 << 10;
-
-/// Many threads only ever touch the top of their first segment, so it takes no huge page.
-const FIRST_SEGMENT: usize = HUGE_PAGE / 2;
-const LATER_SEGMENT: usize = HUGE_PAGE * 2;
 
 std::thread_local! {
     /// The bytes that this thread's loops have been charged for.
@@ -41,23 +35,23 @@ pub fn opaque_false() -> bool {
 
 /// `has_room`, once the thread's own stack has been looked up.
 pub fn has_room_after_all(frame: usize) -> bool {
-    current::locate(stack_pointer());
+    current::survey(stack_pointer());
     has_room(frame)
 }
 
 /// How far it is to the end of the stack, unless that is another library's.
 pub fn bytes_left() -> Option<usize> {
     let pointer = stack_pointer();
-    let stack = current::locate(pointer);
-    stack.holds(pointer).then(|| pointer - stack.bottom)
+    let left_of = |stack: Stack| stack.holds(pointer).then(|| pointer - stack.bottom);
+    left_of(current::locate(pointer)).or_else(|| left_of(current::follow_rlimit(pointer)))
 }
 
 /// Runs `call` where `has_room(frame)` holds, or panics at the limit.
 pub fn with_room(frame: usize, purpose: Purpose, call: &mut dyn FnMut()) {
     let pointer = stack_pointer();
-    let from = current::locate(pointer);
+    let from = current::survey(pointer);
     if has_room(frame) {
-        // This was the thread's first check.
+        // This was the thread's first check, or its first at such a depth.
         return call();
     }
 
@@ -73,22 +67,24 @@ pub fn with_room(frame: usize, purpose: Purpose, call: &mut dyn FnMut()) {
     }
 
     let foreign = !from.holds(pointer);
-    let room = frame.max(DEFAULT_FRAME).saturating_add(RESERVE);
     if foreign && from.beneath_foreign && !refused {
-        if let Some(stack) = adopt(pointer, room, &from, used) {
+        if let Some(stack) = adopt(pointer, size::room_for(frame), &from, used) {
             let _restore = current::enter(stack);
             return call();
         }
     }
 
     let (size, ceiling) = match from.owner {
-        _ if foreign => (FIRST_SEGMENT, pointer),
-        Owner::Thread | Owner::Foreign => (FIRST_SEGMENT, from.bottom),
-        Owner::Guard { ceiling } => (LATER_SEGMENT, ceiling),
+        _ if foreign => (Size::first(from.slack.max(FOREIGN_SLACK)), pointer),
+        Owner::Thread | Owner::Foreign => (Size::first(from.slack), from.bottom),
+        Owner::Guard { ceiling } => (Size::later(from.slack), ceiling),
     };
-    let mut segment = spares::lease(size.max(room.saturating_mul(3)), ceiling);
+    // A refusal needs no more than a default frame.
+    let size = size.holding(if refused { 0 } else { frame });
+    let mut segment = spares::lease(size, ceiling);
+    let stack = Stack::new(segment.bounds(), segment.size().slack, size.slack);
     let (owner, beneath_foreign) = (Owner::Guard { ceiling }, foreign || from.beneath_foreign);
-    let _restore = current::enter(Stack::new(segment.bounds(), owner, used, beneath_foreign));
+    let _restore = current::enter(stack.reached(owner, used, beneath_foreign));
     // The panic hook needs room too, so even a refusal switches first.
     corosensei::on_stack(&mut *segment, move || if refused { refuse() } else { call() });
 }
@@ -104,8 +100,9 @@ fn adopt(pointer: usize, room: usize, from: &Stack, mut used: usize) -> Option<S
         // stacker leaves a segment at its first check, so next to nothing of it was used.
         used = used.min(from.used_before);
     }
-    (pointer.saturating_sub(bottom) > room.saturating_add(RESERVE))
-        .then(|| Stack::new(bottom..pointer, Owner::Foreign, used, true))
+    let bytes = pointer.saturating_sub(bottom);
+    (bytes - size::held_back(bytes) > room.saturating_add(RESERVE))
+        .then(|| Stack::found(bottom..pointer).reached(Owner::Foreign, used, true))
 }
 
 #[cold]
@@ -128,6 +125,35 @@ pub fn check_limit() -> Result<(), StackLimit> {
 fn used() -> usize {
     let pointer = stack_pointer();
     current::locate(pointer).used_at(pointer).saturating_add(KEPT.get())
+}
+
+/// A thread's limit, and how much of it is used, for work that goes on in another thread.
+#[cfg(feature = "fork")]
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    limit: usize,
+    used: usize,
+}
+
+#[cfg(feature = "fork")]
+impl Allowance {
+    #[inline]
+    pub fn here() -> Self {
+        if std::thread::panicking() {
+            // The other thread does not know that a refusal would abort the process.
+            return Self { limit: current::limit().max(DEFAULT_LIMIT), used: 0 };
+        }
+        Self { limit: current::limit(), used: used() }
+    }
+
+    /// Runs `work` under this in place of the thread's own. It must not unwind.
+    pub fn apply(self, work: impl FnOnce()) {
+        let pointer = stack_pointer();
+        let _restore = current::enter(current::locate(pointer).beneath(pointer + 1, self.used));
+        let kept = KEPT.replace(0);
+        with_limit(self.limit, work);
+        KEPT.set(kept);
+    }
 }
 
 pub fn charge(bytes: usize) {

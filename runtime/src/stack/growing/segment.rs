@@ -10,8 +10,7 @@ use corosensei::stack::valgrind::ValgrindStackRegistration;
 use corosensei::stack::{Stack, StackPointer};
 
 use super::os;
-
-pub const HUGE_PAGE: usize = 2 << 20;
+use super::size::{HUGE_PAGE, Size};
 
 /// A multiple of the page size, and of Windows' allocation granularity, on every target.
 const GRANULE: usize = 64 << 10;
@@ -50,7 +49,7 @@ impl Drop for Reservation {
 pub struct Segment {
     /// The lowest usable byte. At least one inaccessible granule lies beneath it.
     bottom: NonNull<c_void>,
-    size: usize,
+    size: Size,
     /// The lowest ceiling that this segment serves.
     ceiling: usize,
     _valgrind: ValgrindStackRegistration,
@@ -58,55 +57,57 @@ pub struct Segment {
 }
 
 impl Segment {
-    /// Maps at least `size` bytes, below `ceiling` if there is any place there.
-    pub fn new(size: usize, ceiling: usize) -> io::Result<Self> {
-        let alignment = if size < HUGE_PAGE { GRANULE } else { HUGE_PAGE };
+    /// Maps at least `size`, below `ceiling` if there is any place there.
+    pub fn new(size: Size, ceiling: usize) -> io::Result<Self> {
+        let alignment = if size.working < HUGE_PAGE { GRANULE } else { HUGE_PAGE };
         let too_large = || io::Error::from(io::ErrorKind::OutOfMemory);
-        let size = size.checked_next_multiple_of(alignment).ok_or_else(too_large)?;
-        let len = size.checked_add(GRANULE + alignment).ok_or_else(too_large)?;
+        let working = size.working.checked_next_multiple_of(alignment).ok_or_else(too_large)?;
+        let slack = size.slack.next_multiple_of(GRANULE);
+        let size = Size { working, slack };
+        let len = size.total().checked_add(GRANULE + alignment).ok_or_else(too_large)?;
         let reservation = match Reservation::below(ceiling, len) {
             Some(reservation) => reservation,
             None => Reservation::new(0, len)?,
         };
 
         let start = reservation.start.addr().get();
-        let offset = (start + GRANULE).next_multiple_of(alignment) - start;
-        // SAFETY: `offset < GRANULE + alignment`, so `offset + size` is within the reservation.
+        let offset = (start + GRANULE + slack).next_multiple_of(alignment) - slack - start;
+        // SAFETY: `offset < GRANULE + alignment`, so `offset + size.total()` is less than `len`.
         let bottom = unsafe { reservation.start.byte_add(offset) };
         // SAFETY: as above, the range is part of a reservation that nothing uses yet. Its start and
-        // size are multiples of `GRANULE`.
+        // both sizes are multiples of `GRANULE`.
         unsafe { os::commit(bottom, size) }?;
         Ok(Self {
             bottom,
             size,
             // If there was no place below the ceiling, looking again would not find one either.
             ceiling: ceiling.min(start + len),
-            _valgrind: ValgrindStackRegistration::new(bottom.as_ptr().cast(), size),
+            _valgrind: ValgrindStackRegistration::new(bottom.as_ptr().cast(), size.total()),
             reservation,
         })
     }
 
     #[inline]
-    pub fn size(&self) -> usize {
+    pub fn size(&self) -> Size {
         self.size
     }
 
     #[inline]
     pub fn bounds(&self) -> Range<usize> {
         let bottom = self.bottom.addr().get();
-        bottom..bottom + self.size
+        bottom..bottom + self.size.total()
     }
 
     #[inline]
-    pub fn serves(&self, size: usize, ceiling: usize) -> bool {
-        self.size >= size && self.ceiling <= ceiling
+    pub fn serves(&self, size: Size, ceiling: usize) -> bool {
+        self.size.serves(size) && self.ceiling <= ceiling
     }
 
     /// Lets the system take the pages back when it needs them. False if it cannot do that.
     pub fn make_reclaimable(&mut self) -> bool {
         // SAFETY: the range was committed in `new`. It holds no frame, because `on_stack` would
         // hold the `&mut` that we have.
-        unsafe { os::make_reclaimable(self.bottom, self.size) }
+        unsafe { os::make_reclaimable(self.bottom, self.size.total()) }
     }
 }
 
@@ -115,7 +116,7 @@ impl Segment {
 unsafe impl Stack for Segment {
     #[inline]
     fn base(&self) -> StackPointer {
-        self.bottom.addr().saturating_add(self.size)
+        self.bottom.addr().saturating_add(self.size.total())
     }
 
     #[inline]

@@ -3,9 +3,12 @@
 use core::cell::RefCell;
 use core::ops::{Deref, DerefMut};
 
+use super::current;
 use super::segment::Segment;
+use super::size::{LARGEST_SPARE, Size};
 
-/// The most that an idle thread keeps where the system cannot take it back.
+/// The most that an idle thread keeps where the system cannot take it back, beside the slack of one
+/// segment. Slack counts, since nothing tells whether it was touched.
 const RESIDENT_BYTES: usize = 16 << 20;
 
 /// Fixed, so that the guard never calls the global allocator.
@@ -36,7 +39,7 @@ fn with_spares<R>(action: impl FnOnce(&mut Spares) -> R) -> Option<R> {
 
 impl Spares {
     #[inline]
-    fn take(&mut self, size: usize, ceiling: usize) -> Option<Segment> {
+    fn take(&mut self, size: Size, ceiling: usize) -> Option<Segment> {
         let serves =
             |slot: &Option<Segment>| slot.as_ref().is_some_and(|s| s.serves(size, ceiling));
         let index = self.slots[..self.len].iter().rposition(serves)?;
@@ -53,7 +56,7 @@ impl Spares {
         if index < self.reclaimable {
             self.reclaimable -= 1;
         } else {
-            self.resident_bytes -= segment.size();
+            self.resident_bytes -= segment.size().total();
         }
         Some(segment)
     }
@@ -63,10 +66,10 @@ impl Spares {
         if self.len == CAPACITY {
             self.remove(0);
         }
-        self.resident_bytes += segment.size();
+        self.resident_bytes += segment.size().total();
         self.slots[self.len] = Some(segment);
         self.len += 1;
-        while self.resident_bytes > RESIDENT_BYTES {
+        while self.resident_bytes > RESIDENT_BYTES + current::slack_of_thread() {
             self.give_up_oldest_resident();
         }
     }
@@ -75,7 +78,7 @@ impl Spares {
     fn give_up_oldest_resident(&mut self) {
         let oldest = self.slots[self.reclaimable].as_mut().expect("a resident segment");
         if oldest.make_reclaimable() {
-            self.resident_bytes -= oldest.size();
+            self.resident_bytes -= oldest.size().total();
             self.reclaimable += 1;
         } else {
             self.remove(self.reclaimable);
@@ -83,20 +86,21 @@ impl Spares {
     }
 }
 
-/// A segment in use. It joins the spares when dropped.
+/// A segment in use. It joins the spares when dropped, unless it is very large.
 pub struct Lease(Option<Segment>);
 
-/// A segment of at least `size` bytes, below `ceiling` if there is any place there.
+/// A segment of at least `size`, below `ceiling` if there is any place there.
 #[inline]
-pub fn lease(size: usize, ceiling: usize) -> Lease {
+pub fn lease(size: Size, ceiling: usize) -> Lease {
     let spare = with_spares(|spares| spares.take(size, ceiling)).flatten();
     Lease(Some(spare.unwrap_or_else(|| map(size, ceiling))))
 }
 
 #[cold]
-fn map(size: usize, ceiling: usize) -> Segment {
+fn map(size: Size, ceiling: usize) -> Segment {
+    let bytes = size.total();
     Segment::new(size, ceiling)
-        .unwrap_or_else(|error| panic!("could not map {size} more bytes of stack: {error}"))
+        .unwrap_or_else(|error| panic!("could not map {bytes} more bytes of stack: {error}"))
 }
 
 impl Deref for Lease {
@@ -118,7 +122,7 @@ impl DerefMut for Lease {
 impl Drop for Lease {
     #[inline]
     fn drop(&mut self) {
-        if let Some(segment) = self.0.take() {
+        if let Some(segment) = self.0.take().filter(|it| it.size().total() <= LARGEST_SPARE) {
             with_spares(|spares| spares.put(segment));
         }
     }

@@ -5,6 +5,8 @@ use core::ops::Range;
 use core::ptr::{self, NonNull};
 use std::io;
 
+use super::size::Size;
+
 /// Reserves `len` inaccessible bytes, near `hint` if that is not zero.
 pub fn reserve(hint: usize, len: usize) -> io::Result<NonNull<c_void>> {
     let flags = libc::MAP_PRIVATE | libc::MAP_ANON;
@@ -18,17 +20,20 @@ pub fn reserve(hint: usize, len: usize) -> io::Result<NonNull<c_void>> {
 ///
 /// # Safety
 ///
-/// The range is whole pages of a reservation that the caller owns.
-pub unsafe fn commit(start: NonNull<c_void>, len: usize) -> io::Result<()> {
+/// Each part of the range is whole pages of a reservation that the caller owns.
+pub unsafe fn commit(start: NonNull<c_void>, size: Size) -> io::Result<()> {
+    let access = libc::PROT_READ | libc::PROT_WRITE;
     // SAFETY: the caller owns the pages.
-    if unsafe { libc::mprotect(start.as_ptr(), len, libc::PROT_READ | libc::PROT_WRITE) } != 0 {
+    if unsafe { libc::mprotect(start.as_ptr(), size.total(), access) } != 0 {
         return Err(io::Error::last_os_error());
     }
-    // Page faults are most of what depth costs. This is only advice, so it may fail.
+    // Page faults are most of what depth costs, but no huge page should reach into the slack. This
+    // is only advice, so it may fail.
     #[cfg(not(target_os = "macos"))]
-    // SAFETY: the caller owns the pages, and this advice does not change their contents.
+    // SAFETY: the caller owns the pages of both parts, and this advice does not change their contents.
     unsafe {
-        libc::madvise(start.as_ptr(), len, libc::MADV_HUGEPAGE);
+        libc::madvise(start.as_ptr(), size.slack, libc::MADV_NOHUGEPAGE);
+        libc::madvise(start.byte_add(size.slack).as_ptr(), size.working, libc::MADV_HUGEPAGE);
     }
     Ok(())
 }
@@ -68,8 +73,56 @@ pub fn thread_stack() -> Option<Range<usize>> {
         libc::pthread_attr_destroy(attributes.as_mut_ptr());
         failed
     };
+    if failed != 0 {
+        return None;
+    }
+    let top = bottom.addr() + size;
     // Some C libraries count the guard pages as part of the stack.
-    (failed == 0).then(|| bottom.addr() + guard..bottom.addr() + size)
+    let bottom = if is_main_thread() { above_gap(bottom.addr()) } else { bottom.addr() + guard };
+    Some(bottom.min(top)..top)
+}
+
+#[cfg(not(target_os = "macos"))]
+fn is_main_thread() -> bool {
+    // SAFETY: neither call takes an argument or can fail.
+    unsafe { libc::syscall(libc::SYS_gettid) == libc::syscall(libc::SYS_getpid) }
+}
+
+/// Where the main thread's stack ends, if the C library says `bottom`.
+///
+/// Linux lets that stack grow no nearer than 256 pages to another mapping.
+#[cfg(not(target_os = "macos"))]
+fn above_gap(bottom: usize) -> usize {
+    const GAP: usize = 256;
+    // SAFETY: it only reads a constant of the process.
+    let page = usize::try_from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) }).unwrap_or(4 << 10);
+    let is_mapped = |number: &usize| {
+        // SAFETY: `mincore` does not touch the page that it is asked about. It writes one byte for
+        // it, to a live temporary.
+        unsafe { libc::mincore(ptr::without_provenance_mut(number * page), 1, &mut 0) == 0 }
+    };
+    let mut beneath = (1..=GAP).map_while(|pages| (bottom / page).checked_sub(pages));
+    beneath.find(is_mapped).map_or(bottom, |at| (at + 1 + GAP) * page)
+}
+
+/// `RLIMIT_STACK`, if the bounds of this thread's stack follow it.
+///
+/// On macOS they are fixed when the program starts, and musl reports only the part that is in use.
+pub fn stack_rlimit() -> Option<usize> {
+    cfg_if::cfg_if! {
+        if #[cfg(any(target_os = "macos", target_env = "musl"))] {
+            None
+        } else {
+            std::thread_local!(static IS_MAIN: bool = is_main_thread());
+            if !IS_MAIN.with(bool::clone) {
+                return None;
+            }
+            let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+            // SAFETY: the pointer is to a live local.
+            let failed = unsafe { libc::getrlimit(libc::RLIMIT_STACK, &raw mut limit) };
+            (failed == 0).then(|| limit.rlim_cur.try_into().unwrap_or(usize::MAX))
+        }
+    }
 }
 
 /// The bounds of the stack that the thread started on.

@@ -10,6 +10,8 @@ use windows_sys::Win32::System::Memory::{
 };
 use windows_sys::Win32::System::Threading::{GetCurrentThreadStackLimits, SetThreadStackGuarantee};
 
+use super::size::Size;
+
 /// Reserves `len` inaccessible bytes, at `hint` if that is not zero.
 pub fn reserve(hint: usize, len: usize) -> io::Result<NonNull<c_void>> {
     // SAFETY: `MEM_RESERVE` fails on addresses that are in use.
@@ -23,9 +25,10 @@ pub fn reserve(hint: usize, len: usize) -> io::Result<NonNull<c_void>> {
 /// # Safety
 ///
 /// The range is whole pages of a reservation that the caller owns.
-pub unsafe fn commit(start: NonNull<c_void>, len: usize) -> io::Result<()> {
+pub unsafe fn commit(start: NonNull<c_void>, size: Size) -> io::Result<()> {
     // SAFETY: the caller owns the pages.
-    let committed = unsafe { VirtualAlloc(start.as_ptr(), len, MEM_COMMIT, PAGE_READWRITE) };
+    let committed =
+        unsafe { VirtualAlloc(start.as_ptr(), size.total(), MEM_COMMIT, PAGE_READWRITE) };
     if committed.is_null() { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
@@ -62,6 +65,11 @@ pub fn thread_stack() -> Option<Range<usize>> {
     // SAFETY: it only reads a flag of the calling thread.
     let is_fiber = unsafe { windows_sys::Win32::System::Threading::IsThreadAFiber() } != 0;
     (!is_fiber).then(running_stack)
+}
+
+/// `None`: no thread's stack changes its size.
+pub fn stack_rlimit() -> Option<usize> {
+    None
 }
 
 /// The bottom of the fiber's stack that holds `pointer`.
