@@ -14,6 +14,7 @@ mod drop_order;
 mod dropping;
 mod editions;
 mod functions;
+mod large;
 mod limit;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod main_thread;

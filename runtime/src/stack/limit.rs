@@ -27,7 +27,7 @@ use super::{Purpose, target};
 /// dropped without being called.
 #[inline]
 pub fn with_stack<R>(bytes: usize, scope: impl FnOnce() -> R) -> R {
-    guarded_for(bytes, Purpose::Call, || apart(scope))
+    guarded_for(bytes, Purpose::Scope, || apart(scope))
 }
 
 /// Runs `scope` with this thread's stack limited to `bytes`.

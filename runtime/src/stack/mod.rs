@@ -66,6 +66,8 @@ pub const DEFAULT_FRAME: usize = 256 << 10;
 pub enum Purpose {
     /// A call, which panics at the limit.
     Call,
+    /// A call of `with_stack`. Its frame is the user's own bound, and is not checked again.
+    Scope,
     /// A drop, which is never refused.
     Drop,
 }

@@ -86,6 +86,16 @@ impl Stack {
     }
 
     #[inline]
+    pub fn has_in_margin(&self, pointer: usize) -> bool {
+        pointer < self.bottom + self.margin
+    }
+
+    #[inline]
+    pub fn depth_of(&self, pointer: usize) -> usize {
+        self.top - pointer
+    }
+
+    #[inline]
     fn floor(&self) -> usize {
         self.bottom + self.margin + self.play
     }
@@ -94,7 +104,7 @@ impl Stack {
     #[inline]
     pub fn used_at(&self, pointer: usize) -> usize {
         let here = match self.owner {
-            _ if self.holds(pointer) => self.top - pointer,
+            _ if self.holds(pointer) => self.depth_of(pointer),
             Owner::Thread => 0,
             // Another library has moved on, from a depth that nothing recorded.
             Owner::Guard { .. } | Owner::Foreign => self.top - self.bottom,
@@ -155,6 +165,19 @@ pub fn has_room(frame: usize) -> bool {
     let Window { low, len } = WINDOW.get();
     pointer.wrapping_sub(low) < len
         && (frame <= DEFAULT_FRAME || pointer - CURRENT.get().floor() >= frame)
+}
+
+/// The bytes of stack that count towards the limit.
+#[inline]
+pub fn used() -> usize {
+    #[cold]
+    #[inline(never)]
+    fn used_elsewhere(pointer: usize) -> usize {
+        locate_anew(pointer).used_at(pointer)
+    }
+
+    let (pointer, stack) = (stack_pointer(), CURRENT.get());
+    if stack.holds(pointer) { stack.used_at(pointer) } else { used_elsewhere(pointer) }
 }
 
 #[inline]

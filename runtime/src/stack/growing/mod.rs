@@ -77,10 +77,13 @@ pub fn with_room(frame: usize, purpose: Purpose, call: &mut dyn FnMut()) {
     let (size, ceiling) = match from.owner {
         _ if foreign => (Size::first(from.slack.max(FOREIGN_SLACK)), pointer),
         Owner::Thread | Owner::Foreign => (Size::first(from.slack), from.bottom),
+        Owner::Guard { ceiling } if purpose == Purpose::Call && from.has_in_margin(pointer) => {
+            (Size::later(from.slack).after_overshoot(from.depth_of(pointer)), ceiling)
+        }
         Owner::Guard { ceiling } => (Size::later(from.slack), ceiling),
     };
     // A refusal needs no more than a default frame.
-    let size = size.holding(if refused { 0 } else { frame });
+    let size = size.holding(if refused { 0 } else { frame }, purpose);
     let mut segment = spares::lease(size, ceiling);
     let stack = Stack::new(segment.bounds(), segment.size().slack, size.slack);
     let (owner, beneath_foreign) = (Owner::Guard { ceiling }, foreign || from.beneath_foreign);
@@ -123,8 +126,7 @@ pub fn check_limit() -> Result<(), StackLimit> {
 
 #[inline]
 fn used() -> usize {
-    let pointer = stack_pointer();
-    current::locate(pointer).used_at(pointer).saturating_add(KEPT.get())
+    current::used().saturating_add(KEPT.get())
 }
 
 /// A thread's limit, and how much of it is used, for work that goes on in another thread.

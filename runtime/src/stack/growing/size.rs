@@ -5,7 +5,7 @@
 //! used, and each segment has as much *slack* beneath it as the whole. A step of under half then fits
 //! after any check. A longer one fits the first time, and ends in the half where the check fails.
 
-use super::DEFAULT_FRAME;
+use super::{DEFAULT_FRAME, Purpose};
 
 /// What stays free beneath the largest frame, for unguarded callees, signals and the slow path.
 pub const RESERVE: usize = 64 << 10;
@@ -62,12 +62,20 @@ impl Size {
         Self { working: (2 * HUGE_PAGE).max(if IS_SCARCE { slack } else { slack / 4 }), slack }
     }
 
-    /// Large enough that a call which asks for `frame` bytes again can stay on it.
+    /// Large enough that a call which asks for `frame` bytes again can stay on it, even after the
+    /// copies that are made on the way there.
     #[inline]
-    pub fn holding(self, frame: usize) -> Self {
+    pub fn holding(self, frame: usize, purpose: Purpose) -> Self {
         let room = room_for(frame);
-        let working = room.saturating_add(2 * room.min(2 * HUGE_PAGE));
+        let more = if purpose == Purpose::Scope { room.min(2 * HUGE_PAGE) } else { room };
+        let working = room.saturating_add(more.saturating_mul(2));
         Self { working: self.working.max(working), slack: self.slack.max(slack_for(frame)) }
+    }
+
+    /// After a call went `depth` bytes down a segment and into its slack. All of that may have come
+    /// before its check, and come again when the call starts over on this one.
+    pub fn after_overshoot(self, depth: usize) -> Self {
+        Self { working: self.working.max(room_for(0) + depth.min(self.slack) + HUGE_PAGE), ..self }
     }
 
     #[inline]
