@@ -7,9 +7,11 @@ pub mod enums;
 mod fields;
 pub mod functions;
 mod mimics;
+mod parts;
 mod probes;
 mod rounds;
 mod trace;
+pub mod types;
 mod values;
 
 use std::collections::BTreeMap;

@@ -13,7 +13,7 @@ pub(crate) fn id(site: u32, fuel: u32, noise: u32) -> u32 {
     fuel << 24 | (site & 0x3FF) << 14 | noise & 0x3FFF | 1
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Event {
     Entered {
         function: u32,

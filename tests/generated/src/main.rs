@@ -1,8 +1,9 @@
-//! Writes random functions and enums, compiles each with and without the attributes of modcons, and
-//! compares what the two copies do.
+//! Writes random functions, enums and recursive types, compiles each with and without the attributes
+//! of modcons, and compares what the two copies do.
 
 mod batch;
 mod choice;
+mod diagnostics;
 mod enums;
 mod functions;
 mod hostile;
@@ -10,6 +11,7 @@ mod options;
 mod report;
 mod text;
 mod toolchain;
+mod types;
 
 use std::process::ExitCode;
 
@@ -20,21 +22,44 @@ use self::hostile::Vocabulary;
 use self::options::Options;
 use self::report::Report;
 use self::toolchain::{Outcome, Toolchain};
+use self::types::Types;
 
 struct Kind {
     name: &'static str,
-    /// Writes a case, and counts the functions or enums in it.
-    generate: fn(&mut Rng, &Vocabulary) -> (String, usize),
+    generate: Generate,
     /// How many go into one program.
     batch_size: usize,
     /// Whether a compile error is as good as the same answer.
     may_be_refused: bool,
 }
 
-const KINDS: [Kind; 3] = [
-    Kind { name: "function", generate: functions::case, batch_size: 100, may_be_refused: false },
-    Kind { name: "lying", generate: functions::lying_case, batch_size: 20, may_be_refused: true },
-    Kind { name: "enum", generate: enums::case, batch_size: 25, may_be_refused: false },
+enum Generate {
+    /// Writes a case, and counts the functions or enums in it.
+    Source(fn(&mut Rng, &Vocabulary) -> (String, usize)),
+    /// Recursive types, which the case keeps so that they can be cured.
+    Types,
+}
+
+const KINDS: [Kind; 4] = [
+    Kind {
+        name: "function",
+        generate: Generate::Source(functions::case),
+        batch_size: 100,
+        may_be_refused: false,
+    },
+    Kind {
+        name: "lying",
+        generate: Generate::Source(functions::lying_case),
+        batch_size: 20,
+        may_be_refused: true,
+    },
+    Kind {
+        name: "enum",
+        generate: Generate::Source(enums::case),
+        batch_size: 25,
+        may_be_refused: false,
+    },
+    Kind { name: "type", generate: Generate::Types, batch_size: 20, may_be_refused: false },
 ];
 
 fn main() -> ExitCode {
@@ -49,8 +74,8 @@ fn main() -> ExitCode {
 
 fn run() -> Outcome {
     let options = Options::parse(std::env::args().skip(1))?;
-    let (toolchain, mut report) = (Toolchain::build(options.has_sanitizer)?, Report::default());
-    let amounts = [options.functions, options.functions / 10, options.enums];
+    let (toolchain, mut report) = (Toolchain::build(&options)?, Report::default());
+    let amounts = [options.functions, options.functions / 10, options.enums, options.types];
     for (stream, (kind, wanted)) in (0..).zip(KINDS.iter().zip(amounts)) {
         if wanted > 0 && options.only.as_ref().is_none_or(|only| only.starts_with(kind.name)) {
             let rng = Rng::with_seed(options.seed ^ stream << 60);
@@ -61,6 +86,16 @@ fn run() -> Outcome {
 }
 
 impl Kind {
+    fn case(&self, name: String, rng: &mut Rng, vocabulary: &Vocabulary) -> (Case, usize) {
+        match self.generate {
+            Generate::Source(generate) => {
+                let (source, count) = generate(rng, vocabulary);
+                (Case::new(name, &source), count)
+            }
+            Generate::Types => (Case::of_types(name, Types::random(rng), vocabulary), 1),
+        }
+    }
+
     fn check(
         &self,
         mut rng: Rng,
@@ -76,22 +111,23 @@ impl Kind {
             let (mut cases, end) =
                 (Vec::new(), wanted.min((written / self.batch_size + 1) * self.batch_size));
             while written < end {
-                let (source, count) = (self.generate)(&mut rng.fork(), &vocabulary);
-                cases.push(Case::new(format!("{}{written}", self.name), &source));
+                let name = format!("{}{written}", self.name);
+                let (case, count) = self.case(name, &mut rng.fork(), &vocabulary);
+                cases.push(case);
                 written += count;
             }
             cases.retain(|case| options.only.as_ref().is_none_or(|only| *only == case.name));
             // The two drop the temporaries of tails and of `if let` at different times.
             let edition = if number % 2 == 0 { "2021" } else { "2024" };
             number += 1;
-            let Some(first) = cases.first() else { continue };
-            let name = format!("{}-{}", options.seed, first.name);
-            Batch::new(toolchain, &name, edition)?.check(
-                cases,
-                self.may_be_refused,
-                options,
-                report,
-            )?;
+            if cases.is_empty() {
+                continue;
+            }
+            while let Some(first) = cases.first() {
+                let batch =
+                    Batch::new(toolchain, &format!("{}-{}", options.seed, first.name), edition)?;
+                cases = batch.check(cases, self.may_be_refused, &vocabulary, options, report)?;
+            }
             eprintln!(
                 "{} cases up to {written}: {} failures so far",
                 self.name,
@@ -105,8 +141,7 @@ impl Kind {
     fn harvest(&self, toolchain: &Toolchain) -> Outcome<Vocabulary> {
         let mut rng = Rng::with_seed(0);
         let sample = (0..self.batch_size / 2).map(|number| {
-            let source = (self.generate)(&mut rng.fork(), &Vocabulary::default()).0;
-            Case::new(format!("v{number}"), &source)
+            self.case(format!("v{number}"), &mut rng.fork(), &Vocabulary::default()).0
         });
         let sample: Vec<_> = sample.collect();
         Ok(Vocabulary::harvest(&Batch::new(toolchain, "sample", "2024")?.expand(&sample)?))

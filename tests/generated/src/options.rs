@@ -1,15 +1,18 @@
 //! The command line.
 
+use crate::batch::CURED;
 use crate::toolchain::Outcome;
 
 const USAGE: &str = "\
-usage: cargo run -p generated -- SEED FUNCTIONS ENUMS [OPTIONS]
+usage: cargo run -p generated -- SEED FUNCTIONS ENUMS [TYPES] [OPTIONS]
 
 A tenth as many functions again use macros that lie. Those may be refused.
+A recursive type that gets an error or a warning is cured as that says, and checked again.
 
---only CASE   Check one case, such as function17, lying3 or enum5, and keep its program
+--only CASE   Check one case, such as function17, lying3, enum5 or type2, and keep its program
 --plain       Turn the attributes off, to check that each case compiles and is deterministic
 --tame        Leave out the hostile names. The cases are otherwise the same
+--optimize    Build the cases with optimisation
 --sanitize    Build with the address sanitizer";
 
 #[derive(Default)]
@@ -17,9 +20,11 @@ pub struct Options {
     pub seed: u64,
     pub functions: usize,
     pub enums: usize,
+    pub types: usize,
     pub only: Option<String>,
     pub is_plain: bool,
     pub is_tame: bool,
+    pub is_optimized: bool,
     pub has_sanitizer: bool,
 }
 
@@ -31,24 +36,31 @@ impl Options {
                 "--only" => options.only = Some(arguments.next().ok_or(USAGE)?),
                 "--plain" => options.is_plain = true,
                 "--tame" => options.is_tame = true,
+                "--optimize" => options.is_optimized = true,
                 "--sanitize" => options.has_sanitizer = true,
                 number => numbers.push(number.parse().map_err(|_| USAGE)?),
             }
         }
-        let [seed, functions, enums] = numbers[..] else { return Err(USAGE.into()) };
-        Ok(Self { seed: seed as u64, functions, enums, ..options })
+        let (seed, functions, enums, types) = match numbers[..] {
+            [seed, functions, enums] => (seed, functions, enums, 0),
+            [seed, functions, enums, types] => (seed, functions, enums, types),
+            _ => return Err(USAGE.into()),
+        };
+        Ok(Self { seed: seed as u64, functions, enums, types, ..options })
     }
 
     /// The command that checks `case` alone.
     pub fn command_for(&self, case: &str) -> String {
-        let Self { seed, functions, enums, .. } = self;
+        let Self { seed, functions, enums, types, .. } = self;
+        let case = case.trim_end_matches(CURED);
         let flags = [
             (self.is_plain, " --plain"),
             (self.is_tame, " --tame"),
+            (self.is_optimized, " --optimize"),
             (self.has_sanitizer, " --sanitize"),
         ];
         let flags: String =
             flags.iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| *flag).collect();
-        format!("cargo run -p generated -- {seed} {functions} {enums}{flags} --only {case}")
+        format!("cargo run -p generated -- {seed} {functions} {enums} {types}{flags} --only {case}")
     }
 }
