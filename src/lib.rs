@@ -11,6 +11,7 @@ pages! {
     inline_option: "../docs/inline-option.md",
     inline_union: "../docs/inline-union.md",
     fork: "../docs/fork.md",
+    futures_and_iterators: "../docs/futures-and-iterators.md",
     readme: "../README.md",
     stack_safe: "../docs/stack-safe.md",
     stacks: "../docs/stacks.md",

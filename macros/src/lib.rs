@@ -36,9 +36,10 @@ pub fn tailrec_mod_constr(args: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Lets recursion run to any depth, by moving to more stack when the thread's runs low.
 ///
-/// On a function, an `impl`, a trait or an inline `mod`, it guards the functions. On a struct or
-/// enum, above its `#[derive]`, it guards dropping and the derived `Clone`, `Debug`, `PartialEq`,
-/// `PartialOrd`, `Ord`, `Hash`, `Serialize` and `Deserialize`.
+/// On a function, an `impl`, a trait or an inline `mod`, it guards the functions, and the futures
+/// and iterators that they return. An `async fn` can then call itself with no `Box::pin`. On a
+/// struct or enum, above its `#[derive]`, it guards dropping and the derived `Clone`, `Debug`,
+/// `PartialEq`, `PartialOrd`, `Ord`, `Hash`, `Serialize` and `Deserialize`.
 ///
 /// | Option | On | Effect |
 /// |---|---|---|

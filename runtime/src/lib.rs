@@ -23,7 +23,9 @@ pub use fork::fork;
 pub use layout::Layout;
 pub use modcons_macros::{Pack, Sentinel, inline_union, stack_safe, tailrec_mod_constr};
 pub use option::{CopySentinel, InlineOption, Sentinel, SpareSentinel};
-pub use stack::{Deep, GROWS_STACK, StackLimit, check_stack, with_stack, with_stack_limit};
+pub use stack::{
+    Deep, GROWS_STACK, Guarded, StackLimit, check_stack, with_stack, with_stack_limit,
+};
 pub use union::{FieldMut, Handle, Lent, Pack};
 pub use universal::{Embedding, SyncUniversal, Universal};
 

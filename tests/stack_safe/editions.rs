@@ -16,3 +16,18 @@ fn temporaries_of_the_tail_follow_the_users_edition() {
     });
     assert_eq!(orders, [[1, 2], [1, 2], [2, 1]]);
 }
+
+#[test]
+fn so_do_those_of_an_async_fn() {
+    macro_rules! orders {
+        ($($edition:ident)*) => {[$({
+            let (guarded, plain) = (RefCell::default(), RefCell::default());
+            let made = |log| $edition::lazy::Logged(3, log);
+            crate::lazy::finish($edition::lazy::guarded_tail(&guarded, made(&guarded)));
+            crate::lazy::finish($edition::lazy::plain_tail(&plain, made(&plain)));
+            assert_eq!(guarded, plain);
+            guarded.into_inner()
+        }),*]};
+    }
+    assert_eq!(orders!(strict_2018 strict_2021 strict_2024), [[1, 2, 3], [1, 2, 3], [2, 1, 3]]);
+}

@@ -15,6 +15,7 @@ mod dropping;
 mod editions;
 mod functions;
 mod large;
+mod lazy;
 mod limit;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod main_thread;

@@ -9,6 +9,7 @@
 
 extern crate alloc;
 
+pub mod lazy;
 pub mod sentinel;
 pub mod stack_safe;
 pub mod tailrec;

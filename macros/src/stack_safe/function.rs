@@ -11,21 +11,16 @@ use quote::{format_ident, quote};
 use syn::spanned::Spanned;
 use syn::{
     Attribute, Block, Error, FnArg, Pat, PatIdent, PatType, Result, ReturnType, Signature, Stmt,
-    Token, parse_quote,
+    Token, Type, parse_quote,
 };
 
 use super::options::GuardOptions;
 use super::{members, opaque};
+use crate::common::options::Runtime;
 
 /// Fails if a closure cannot stand in for this function's body.
 pub fn check(attrs: &[Attribute], sig: &Signature) -> Result<()> {
-    let (span, message) = if let Some(token) = sig.asyncness {
-        (
-            token.span,
-            "an `async fn` recurses when it is polled, not when it is called; put `#[stack_safe]` \
-             on a `poll` method that wraps its future",
-        )
-    } else if let Some(token) = sig.constness {
+    let (span, message) = if let Some(token) = sig.constness {
         (token.span, "a `const fn` cannot check the stack; remove `const` or `#[stack_safe]`")
     } else if let Some(attr) = members::find(attrs, "track_caller") {
         (
@@ -45,54 +40,81 @@ fn is_naked(attr: &Attribute) -> bool {
     attr.path().is_ident("unsafe") && attr.parse_args::<Ident>().is_ok_and(|name| name == "naked")
 }
 
-pub fn guard(sig: &mut Signature, body: &mut Block, options: &GuardOptions) {
+/// The runtime's `Room` for the `frame` option.
+pub fn room(options: &GuardOptions) -> TokenStream {
+    let (runtime, frame) = (&options.runtime, options.frame());
+    if options.frame.is_some() { quote!(|| #frame) } else { quote!(#runtime::lazy::Usual) }
+}
+
+/// Guards the call. With `may_be_alias`, also the result, if rustc finds it to be boxed and lazy.
+pub fn guard(sig: &mut Signature, body: &mut Block, may_be_alias: bool, options: &GuardOptions) {
     let runtime = &options.runtime;
-    let frame = options.frame.as_ref().map(|_| options.frame()).map(|frame| quote!(, #frame));
     let is_destructor = sig.ident == "drop" && sig.inputs.len() == 1 && sig.receiver().is_some();
     let purpose = if is_destructor { quote!(Drop) } else { quote!(Call) };
+    let Parts { parameters, output, inner } = Parts::take(sig, body, runtime);
+    let extras = (may_be_alias || options.frame.is_some()).then(|| {
+        let (frame, room) = (options.frame(), room(options));
+        let exit =
+            if may_be_alias { quote!(#runtime::lazy::exit!(#output, #room)) } else { quote!(()) };
+        quote!(, #frame, #exit)
+    });
 
-    // The user's braces stay on the user's statements, which keeps their edition's drop order.
-    let mut inner = Block { brace_token: body.brace_token, stmts: mem::take(&mut body.stmts) };
-    if let Some(receiver) = sig.receiver() {
-        capture_whole(receiver.self_token, &mut inner);
-    }
-    let mut output = match &sig.output {
-        ReturnType::Type(_, output) => (**output).clone(),
-        ReturnType::Default => parse_quote!(()),
-    };
-    opaque::adapt(&mut output, &mut inner, runtime);
-
-    let mut parameters: Vec<Parameter> = Vec::new();
-    let mut taken = HashSet::new();
-    for input in &mut sig.inputs {
-        if let FnArg::Typed(typed) = input {
-            let name = own_name(&typed.pat).filter(|name| taken.insert(name.to_string())).cloned();
-            let name = name.unwrap_or_else(|| fresh_name(parameters.len()));
-            parameters.push(Parameter::take_from(typed, name));
-        }
-    }
     let stand_ins: TokenStream = parameters.iter().filter_map(Parameter::stand_in).collect();
     let patterns = parameters.iter().map(Parameter::in_closure);
     let arguments = parameters.iter().enumerate().map(|(position, Parameter { name, .. })| {
         let (local, ty) = (fresh_name(position), format_ident!("__Arg{position}"));
         quote!((#local, #ty, #name))
     });
-    // The guard adds two parameters of its own to the seven that clippy allows.
-    let lint = (parameters.len() > 5).then(|| quote!(#[allow(clippy::too_many_arguments)]));
+    // The guard adds three parameters of its own to the seven that clippy allows.
+    let lint = (parameters.len() > 4).then(|| quote!(#[allow(clippy::too_many_arguments)]));
     let semicolon = matches!(sig.output, ReturnType::Default).then(|| quote!(;));
     body.stmts = parse_quote! {
         #stand_ins
-        #runtime::enter!(#lint #purpose, [#(#arguments),*], move |#(#patterns),*| -> #output #inner #frame)
+        #runtime::enter!(#lint #purpose, [#(#arguments),*], move |#(#patterns),*| -> #output #inner #extras)
         #semicolon
     };
 }
 
+/// What a closure or an `async` block takes over from a function.
+pub struct Parts {
+    pub parameters: Vec<Parameter>,
+    /// The return type, with `_` for each `impl Trait`.
+    pub output: Type,
+    pub inner: Block,
+}
+
+impl Parts {
+    pub fn take(sig: &mut Signature, body: &mut Block, runtime: &Runtime) -> Self {
+        // The user's braces stay on the user's statements, which keeps their edition's drop order.
+        let mut inner = Block { brace_token: body.brace_token, stmts: mem::take(&mut body.stmts) };
+        if let Some(receiver) = sig.receiver() {
+            capture_whole(receiver.self_token, &mut inner);
+        }
+        let mut output = match &sig.output {
+            ReturnType::Type(_, output) => (**output).clone(),
+            ReturnType::Default => parse_quote!(()),
+        };
+        opaque::adapt(&mut output, &mut inner, runtime);
+
+        let mut parameters: Vec<Parameter> = Vec::new();
+        let mut taken = HashSet::new();
+        for input in &mut sig.inputs {
+            if let FnArg::Typed(typed) = input {
+                let name = own_name(&typed.pat).filter(|name| taken.insert(name.to_string()));
+                let name = name.cloned().unwrap_or_else(|| fresh_name(parameters.len()));
+                parameters.push(Parameter::take_from(typed, name));
+            }
+        }
+        Self { parameters, output, inner }
+    }
+}
+
 /// A parameter whose pattern has moved to the closure.
-struct Parameter {
+pub struct Parameter {
     /// What the function now calls it.
-    name: Ident,
-    attrs: Vec<Attribute>,
-    pattern: Pat,
+    pub name: Ident,
+    pub attrs: Vec<Attribute>,
+    pub pattern: Pat,
     /// When it is absent, if it has a `#[cfg]`.
     absent: Option<TokenStream>,
 }

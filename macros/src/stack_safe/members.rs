@@ -1,49 +1,132 @@
 //! Finds the functions to guard inside an item.
 
+use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Block, ImplItemFn, Item, ItemFn, Meta, Signature, TraitItemFn, parse_quote};
+use syn::{
+    Attribute, Block, Error, ImplItemFn, Item, ItemFn, Meta, ReturnType, Signature, Stmt,
+    TraitItemFn, parse_quote,
+};
 
-use super::function;
+use super::cycles::{Calls, Cycles};
 use super::options::GuardOptions;
+use super::returned::{self, Rest};
+use super::shape::{Shape, Unguarded};
+use super::{asynchronous, function};
+use crate::common::diagnostics::warning;
 use crate::common::spelling::mentions;
 
+/// Guards the functions of the item that the attribute is on.
+pub fn guard(item: &mut Item, options: &GuardOptions) -> syn::Result<()> {
+    let mut members = Members { options, cycles: Cycles::of(item) };
+    let Item::Fn(ItemFn { attrs, sig, block, .. }) = item else {
+        members.container(item);
+        return Ok(());
+    };
+    let calls_itself = mentions(block.to_token_stream(), &sig.ident.to_string());
+    match members.guard(attrs, sig, block) {
+        // Any other function may well not recurse through its result, and has to go on compiling.
+        Err(Unguarded { span, message, is_whole: true }) if calls_itself => {
+            return Err(Error::new(span, message));
+        }
+        Err(unguarded) => warn(block, &unguarded),
+        Ok(()) => {}
+    }
+    Ok(())
+}
+
 /// Guards each function that it visits and that can take a guard.
-pub struct Members<'a>(pub &'a GuardOptions);
+struct Members<'a> {
+    options: &'a GuardOptions,
+    cycles: Cycles,
+}
 
 impl Members<'_> {
-    pub fn guard(&mut self, attrs: &mut Vec<Attribute>, sig: &mut Signature, body: &mut Block) {
-        if find(attrs, "tailrec_mod_constr").is_some() {
-            // That attribute has to see the body as it was written, so come back after it.
-            let GuardOptions { runtime, written, .. } = self.0;
-            attrs.push(parse_quote!(#[#runtime::stack_safe(#written)]));
-        } else {
-            self.visit_block_mut(body);
-            function::guard(sig, body, self.0);
+    /// Fails if the result is lazy and cannot be guarded. The call is guarded all the same.
+    fn guard(
+        &mut self,
+        attrs: &mut Vec<Attribute>,
+        sig: &mut Signature,
+        body: &mut Block,
+    ) -> Result<(), Unguarded> {
+        if must_wait(attrs, sig) {
+            self.come_back(attrs);
+            return Ok(());
         }
+        let options = self.options;
+        let needs_box = self.cycles.need_box(&sig.ident, &Calls::of(body));
+        self.visit_block_mut(body);
+        let rest = returned::guard_exits(sig, body, needs_box, options);
+        let mut shape = if let Ok(Rest::Result(shape)) = &rest { Some(shape) } else { None };
+        if sig.asyncness.is_some() {
+            let run = asynchronous::guard(sig, body, needs_box, options);
+            let semicolon = matches!(sig.output, ReturnType::Default).then(|| quote!(;));
+            body.stmts = parse_quote!(#run #semicolon);
+        } else if !matches!(rest, Ok(Rest::NotEvenTheCall)) {
+            let may_be_alias = shape.take_if(|shape| !shape.is_lazy()).is_some();
+            function::guard(sig, body, may_be_alias, options);
+        }
+        if let (Some(shape), Some(result)) = (shape, body.stmts.last_mut()) {
+            let guarded = returned::guard_as(&shape.to_type(&options.runtime), result, options);
+            *result = Stmt::Expr(guarded, None);
+        }
+        rest.map(drop)
     }
 
     fn member(&mut self, attrs: &mut Vec<Attribute>, sig: &mut Signature, body: &mut Block) {
         if has_own_attribute(attrs) {
             return;
         }
-        if function::check(attrs, sig).is_ok() {
-            self.guard(attrs, sig, body);
-        } else {
+        if function::check(attrs, sig).is_err() {
             self.visit_block_mut(body);
+        } else if let Err(unguarded) = self.guard(attrs, sig, body) {
+            warn(body, &unguarded);
         }
+    }
+
+    fn container(&mut self, item: &mut Item) {
+        match container_attrs(item) {
+            // It boxes the futures, and the guard can then share those boxes.
+            Some(attrs) if find(attrs, "async_trait").is_some() => self.come_back(attrs),
+            _ => visit_mut::visit_item_mut(self, item),
+        }
+    }
+
+    /// Puts the attribute after the others.
+    fn come_back(&self, attrs: &mut Vec<Attribute>) {
+        let GuardOptions { runtime, written, .. } = self.options;
+        attrs.push(parse_quote!(#[#runtime::stack_safe(#written)]));
+    }
+}
+
+/// Whether another attribute has to see the body as it was written.
+fn must_wait(attrs: &[Attribute], sig: &Signature) -> bool {
+    let returns_lazy = || {
+        matches!(&sig.output, ReturnType::Type(_, output)
+            if Shape::of(output).is_ok_and(|shape| !matches!(shape, Shape::AsIs)))
+    };
+    ["tailrec_mod_constr", "async_recursion"].iter().any(|name| find(attrs, name).is_some())
+        // Tracing's looks for an `async` block at the end of the body.
+        || find(attrs, "instrument").is_some() && sig.asyncness.is_none() && returns_lazy()
+}
+
+fn warn(body: &mut Block, unguarded: &Unguarded) {
+    let warning = warning(unguarded.span, "unguarded_result", unguarded.message);
+    body.stmts.insert(0, parse_quote!(#warning));
+}
+
+fn container_attrs(item: &mut Item) -> Option<&mut Vec<Attribute>> {
+    match item {
+        Item::Impl(block) => Some(&mut block.attrs),
+        Item::Mod(module) => Some(&mut module.attrs),
+        Item::Trait(definition) => Some(&mut definition.attrs),
+        _ => None,
     }
 }
 
 impl VisitMut for Members<'_> {
     fn visit_item_mut(&mut self, item: &mut Item) {
-        let attrs = match item {
-            Item::Impl(block) => &block.attrs[..],
-            Item::Mod(module) => &module.attrs,
-            Item::Trait(definition) => &definition.attrs,
-            _ => &[],
-        };
-        if !has_own_attribute(attrs) {
-            visit_mut::visit_item_mut(self, item);
+        if !container_attrs(item).is_some_and(|attrs| has_own_attribute(attrs)) {
+            self.container(item);
         }
     }
 

@@ -1,13 +1,22 @@
 //! `#[stack_safe]`.
+//!
+//! `members` finds the functions of an item. `function` guards a call, and `asynchronous` the body of
+//! an `async fn`, which `cycles` may put in a box. `returned` guards a lazy result, by the `shape` of
+//! its type and the `exits` of its body. `data` guards a type.
 
+mod asynchronous;
+mod cycles;
 mod data;
 mod dropping;
+mod exits;
 mod function;
 mod members;
 mod opaque;
 mod options;
+mod returned;
 #[cfg(feature = "serde")]
 mod serde;
+mod shape;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
@@ -15,7 +24,6 @@ use syn::{Error, Item, Result};
 
 use crate::common::options::Runtime;
 use crate::common::{show, spelling};
-use members::Members;
 use options::GuardOptions;
 
 pub use data::derive;
@@ -47,22 +55,16 @@ fn try_expand(args: &TokenStream, tokens: TokenStream) -> Result<TokenStream> {
     };
     options.reject_those_for_types()?;
 
-    let mut members = Members(&options);
-    match &mut item {
-        Item::Fn(function) => {
-            members.guard(&mut function.attrs, &mut function.sig, &mut function.block);
-        }
-        container => syn::visit_mut::visit_item_mut(&mut members, container),
-    }
+    members::guard(&mut item, &options)?;
     let expansion = item.into_token_stream();
     show::if_wanted(&name.unwrap_or_else(|| Ident::new("_", Span::call_site())), &expansion)?;
     Ok(expansion)
 }
 
-/// Guards one function, with the default options.
+/// Guards the calls of one function, with the default options.
 pub fn guard_function(function: &mut syn::ItemFn, runtime: &Runtime) {
     let options = GuardOptions { runtime: runtime.clone(), ..GuardOptions::default() };
-    function::guard(&mut function.sig, &mut function.block, &options);
+    function::guard(&mut function.sig, &mut function.block, false, &options);
 }
 
 /// Tells the closures that a function returns their signature, before its body moves out of sight.

@@ -1,8 +1,9 @@
 //! `impl Trait` in a return type, which the closure that takes over the body cannot name.
 
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, ExprReturn, Item, PathArguments, Stmt, Type, TypeParamBound, parse_quote};
+use syn::{Block, Expr, PathArguments, Type, TypeParamBound, parse_quote};
 
+use super::exits;
 use crate::common::options::Runtime;
 use crate::common::spelling;
 use crate::derives::local;
@@ -10,9 +11,7 @@ use crate::derives::local;
 /// Leaves each `impl Trait` in `output` to inference, and tells `body` what it would have learnt.
 pub fn adapt(output: &mut Type, body: &mut Block, runtime: &Runtime) {
     if let Some(signature) = closure_bound(output) {
-        let mut closures = ReturnedClosures { signature, runtime };
-        closures.visit_block_mut(body);
-        closures.tail_of(body);
+        exits::each(body, &mut |exit| settle(exit, signature, runtime));
     }
     Infer.visit_type_mut(output);
 }
@@ -29,59 +28,16 @@ fn closure_bound(output: &Type) -> Option<&TypeParamBound> {
     })
 }
 
-/// Gives each closure that the function returns its signature.
-struct ReturnedClosures<'a> {
-    signature: &'a TypeParamBound,
-    runtime: &'a Runtime,
-}
-
-impl ReturnedClosures<'_> {
-    fn tail_of(&self, block: &mut Block) {
-        if let Some(Stmt::Expr(tail, None)) = block.stmts.last_mut() {
-            self.returned(tail);
-        }
+/// Gives a closure that the function returns its signature.
+fn settle(exit: &mut Expr, signature: &TypeParamBound, runtime: &Runtime) {
+    if let Expr::Closure(closure) = exit {
+        let slot = local("slot");
+        *exit = parse_quote!({
+            let mut #slot = #runtime::core::option::Option::None;
+            let _: &dyn #signature = #runtime::hold(&mut #slot, #closure);
+            #runtime::core::option::Option::unwrap(#slot)
+        });
     }
-
-    fn returned(&self, value: &mut Expr) {
-        match value {
-            Expr::Block(inner) => self.tail_of(&mut inner.block),
-            Expr::Unsafe(inner) => self.tail_of(&mut inner.block),
-            Expr::Group(inner) => self.returned(&mut inner.expr),
-            Expr::Paren(inner) => self.returned(&mut inner.expr),
-            Expr::Match(inner) => {
-                inner.arms.iter_mut().for_each(|arm| self.returned(&mut arm.body));
-            }
-            Expr::If(inner) => {
-                self.tail_of(&mut inner.then_branch);
-                if let Some((_, otherwise)) = &mut inner.else_branch {
-                    self.returned(otherwise);
-                }
-            }
-            Expr::Closure(closure) => {
-                let Self { signature, runtime } = self;
-                let slot = local("slot");
-                *value = parse_quote!({
-                    let mut #slot = #runtime::core::option::Option::None;
-                    let _: &dyn #signature = #runtime::hold(&mut #slot, #closure);
-                    #runtime::core::option::Option::unwrap(#slot)
-                });
-            }
-            _ => {}
-        }
-    }
-}
-
-impl VisitMut for ReturnedClosures<'_> {
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        match expr {
-            Expr::Return(ExprReturn { expr: Some(value), .. }) => self.returned(value),
-            // A `return` in these is not the function's.
-            Expr::Closure(_) | Expr::Async(_) => {}
-            _ => visit_mut::visit_expr_mut(self, expr),
-        }
-    }
-
-    fn visit_item_mut(&mut self, _: &mut Item) {}
 }
 
 struct Infer;

@@ -1,15 +1,19 @@
 //! A pointer or collection that guards whatever recurses through it.
 
 use alloc::boxed::Box;
+use alloc::collections::{BTreeMap, BTreeSet, BinaryHeap, LinkedList, VecDeque};
 use alloc::vec::Vec;
 use core::cmp::Ordering;
+use core::future::Future;
 use core::hash::{Hash, Hasher};
 use core::mem::ManuallyDrop;
 use core::ops::{Deref, DerefMut};
+use core::pin::Pin;
+use core::task::{Context, Poll};
 use core::{fmt, slice};
 
-use super::guard::{guarded, guarded_for};
-use super::{DEFAULT_FRAME, Purpose};
+use super::guard::guarded;
+use super::lazy::{Guarded, Usual, drop_guarded, run};
 
 /// A `Box`, `Rc`, `Arc` or collection under which dropping and plain derives are stack-safe.
 ///
@@ -32,6 +36,21 @@ use super::{DEFAULT_FRAME, Purpose};
 /// let List::Cons(_, rest) = list else { unreachable!() };
 /// assert!(matches!(rest.into_value(), List::Cons(99_998, _)));
 /// ```
+///
+/// It also guards a chain of futures or iterators that no marked function builds. It is a
+/// [`Future`] if `P` is, and its `into_iter()` is [`Guarded`].
+///
+/// ```
+/// use modcons::Deep;
+///
+/// let mut numbers: Box<dyn Iterator<Item = u32>> = Box::new(0..3);
+/// for _ in 0..100_000 {
+///     numbers = Box::new(Deep::new(numbers).into_iter().map(|n| n + 1));
+/// }
+/// assert_eq!(numbers.last(), Some(100_002));
+/// ```
+///
+/// `into()` makes a `Deep<Box<T>>` from a `T`, and wraps any of std's collections.
 #[repr(transparent)]
 pub struct Deep<P>(ManuallyDrop<P>);
 
@@ -66,11 +85,8 @@ impl<T> Deep<Box<T>> {
 impl<P> Drop for Deep<P> {
     #[inline]
     fn drop(&mut self) {
-        // SAFETY: the field is live until now, `guarded_for` runs the closure at most once, and
-        // nothing uses the field after its owner's `drop`.
-        guarded_for(DEFAULT_FRAME, Purpose::Drop, move || unsafe {
-            ManuallyDrop::drop(&mut self.0);
-        });
+        // SAFETY: the field is live until now, and nothing uses it after its owner's `drop`.
+        unsafe { drop_guarded(&mut self.0, Usual) }
     }
 }
 
@@ -97,6 +113,37 @@ impl<T> From<T> for Deep<Box<T>> {
     }
 }
 
+macro_rules! from_collections {
+    ($($($segment:ident)::+ <$($Parameter:ident),*>),*) => {$(
+        impl<$($Parameter),*> From<$($segment)::+<$($Parameter),*>>
+            for Deep<$($segment)::+<$($Parameter),*>>
+        {
+            #[inline]
+            fn from(collection: $($segment)::+<$($Parameter),*>) -> Self {
+                Self::new(collection)
+            }
+        }
+    )*};
+}
+
+from_collections!(Vec<T>, VecDeque<T>, LinkedList<T>, BinaryHeap<T>, BTreeSet<T>, BTreeMap<K, V>);
+#[cfg(feature = "std")]
+from_collections!(std::collections::HashSet<T, S>, std::collections::HashMap<K, V, S>);
+
+impl<P: Future> Future for Deep<P> {
+    type Output = P::Output;
+
+    #[inline]
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<P::Output> {
+        // SAFETY: pinning a `Deep` pins `P`. It is `Unpin` only if `P` is, and the orphan rule lets
+        // no other crate change that. `drop` drops `P` in place, without fail. `deref_mut`,
+        // `into_inner` and all else that could move `P` need a `&mut Self` or a `Self`, which a
+        // `Pin` gives only if `P` is `Unpin`.
+        let future = unsafe { self.map_unchecked_mut(|this| &mut *this.0) };
+        run::<P, _, _>(Usual, move || future.poll(context))
+    }
+}
+
 impl<P: Default> Default for Deep<P> {
     #[inline]
     fn default() -> Self {
@@ -112,10 +159,11 @@ impl<P: FromIterator<T>, T> FromIterator<T> for Deep<P> {
 
 impl<P: IntoIterator> IntoIterator for Deep<P> {
     type Item = P::Item;
-    type IntoIter = P::IntoIter;
+    type IntoIter = Guarded<P::IntoIter>;
 
-    fn into_iter(self) -> P::IntoIter {
-        Self::into_inner(self).into_iter()
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        Guarded::__new(Self::into_inner(self), Usual).map_value(P::into_iter)
     }
 }
 

@@ -15,32 +15,41 @@ use core::borrow::BorrowMut;
 #[macro_export]
 macro_rules! __enter {
     ($(#[$lint:meta])? $purpose:ident, [$($argument:tt)*], $body:expr) => {
-        $crate::__enter!($(#[$lint])? $purpose, [$($argument)*], $body, $crate::__private::DEFAULT_FRAME)
+        $crate::__enter!($(#[$lint])? $purpose, [$($argument)*], $body, $crate::__private::DEFAULT_FRAME, ())
     };
     (
         $(#[$lint:meta])? $purpose:ident,
-        [$(($name:ident, $Type:ident, $argument:expr)),*], $body:expr, $frame:expr
+        [$(($name:ident, $Type:ident, $argument:expr)),*], $body:expr, $frame:expr, $exit:expr
     ) => {
         {
             #[inline]
             $(#[$lint])?
-            fn __guarded<$($Type,)* __Body: $crate::__private::core::ops::FnOnce($($Type),*) -> __R, __R>(
+            fn __guarded<$($Type,)* __Body, __R, __Exit>(
                 __frame: impl $crate::__private::core::ops::Fn() -> $crate::__private::core::primitive::usize,
                 $($name: $Type,)*
                 __body: __Body,
-            ) -> __R {
+                __exit: __Exit,
+            ) -> __R
+            where
+                __Body: $crate::__private::core::ops::FnOnce($($Type),*) -> __R,
+                __Exit: $crate::__private::lazy::Exit<__R>,
+            {
                 use $crate::__private::{Purpose, Some, frame_moving, grow, has_room, untaken};
 
                 let __room = frame_moving::<($($Type,)* __Body, __R)>(__frame());
                 if has_room(__room) {
-                    __body($($name),*)
+                    if __Exit::IS_LAZY {
+                        __Exit::guard(__exit, __body($($name),*))
+                    } else {
+                        __body($($name),*)
+                    }
                 } else if let Some(__after) = untaken() {
-                    __guarded(__frame, $($name,)* __body)
+                    __guarded(__frame, $($name,)* __body, __exit)
                 } else {
-                    grow(__room, Purpose::$purpose, move || __guarded(__frame, $($name,)* __body))
+                    grow(__room, Purpose::$purpose, move || __guarded(__frame, $($name,)* __body, __exit))
                 }
             }
-            __guarded(|| $frame, $($argument,)* $body)
+            __guarded(|| $frame, $($argument,)* $body, $exit)
         }
     };
 }

@@ -4,6 +4,7 @@ mod deep;
 mod empty;
 mod function;
 mod guard;
+mod lazy;
 mod limit;
 mod links;
 #[cfg(feature = "serde")]
@@ -31,6 +32,7 @@ cfg_if::cfg_if! {
 }
 
 pub use deep::Deep;
+pub use lazy::Guarded;
 pub(crate) use limit::Charge;
 pub use limit::{StackLimit, check_stack, with_stack, with_stack_limit};
 #[cfg(feature = "fork")]
@@ -47,6 +49,7 @@ pub mod private {
     pub use super::empty::{Empty, take};
     pub use super::function::{enter, hold, untaken};
     pub use super::guard::*;
+    pub use super::lazy::private as lazy;
     pub use super::links::{Links, Owns, descend};
     pub use super::{DEFAULT_FRAME, Purpose};
 }

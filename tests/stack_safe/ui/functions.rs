@@ -1,9 +1,6 @@
 use modcons::stack_safe;
 
 #[stack_safe]
-async fn asynchronous() {}
-
-#[stack_safe]
 const fn constant() {}
 
 #[stack_safe]
@@ -25,6 +22,6 @@ union Either {
 
 // Each item is still there, so nothing here is a second error.
 fn main() {
-    drop((asynchronous(), constant(), located(), Either { byte: ANSWER }));
+    drop((constant(), located(), Either { byte: ANSWER }));
     let _ = |visitor: &dyn Visitor| visitor.required();
 }

@@ -79,6 +79,9 @@ const TABLES: &[(&str, &[Row])] = tables! {
         "All three": "sum" "height" "eval", "recursive" "stacksafe" "decurse", ALL, times(2.0);
         "A fold a million deep": "deep", "recursive" "stacksafe", MILLION, times(2.0);
         "At a segment's edge": "edge" as "edge", "away", ALL, times(1.0 / 3.0);
+        "Other async recursion: a tree": "async_tree" "async_tree_pausing", "async_recursion", ALL, within(15.0);
+        "The same, down a list": "async_list" "async_list_pausing" "async_list_cancelled", "async_recursion", ALL, within(15.0);
+        "A recursive iterator": "iterator_*", "original", ALL, None;
         "Drop and derives, shallow": "tree_*" "rose_*" as "stack_safe" "Deep", "rustc", 3..=15, within(15.0);
         "": "tree_*" "rose_*" as "stack_safe" "Deep", "rustc", from(1_000), within(15.0);
         "Drop, `==`, `cmp`, `Hash` of a list": "list_drop" "list_eq" "list_cmp" "list_hash" as "stack_safe" "Deep", "loop", ALL, times(0.5);

@@ -1,0 +1,73 @@
+//! The expressions whose value a function returns.
+
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, Expr, ExprReturn, Item, Macro, Stmt};
+
+use crate::common::attributes;
+
+/// Calls `visit` on each exit that is in sight. Tells whether the body could have others.
+pub fn each(body: &mut Block, visit: &mut dyn FnMut(&mut Expr)) -> Sight {
+    let mut returns = Returns { visit, sight: Sight::Whole };
+    returns.visit_block_mut(body);
+    tails_of(body, returns.visit);
+    returns.sight
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sight {
+    Whole,
+    /// A macro, a `break` or a `cfg` may hide an exit.
+    Partial,
+}
+
+/// Calls `visit` on each branch that may give `value` its value.
+pub fn tails(value: &mut Expr, visit: &mut dyn FnMut(&mut Expr)) {
+    match value {
+        Expr::Block(inner) => tails_of(&mut inner.block, visit),
+        Expr::Unsafe(inner) => tails_of(&mut inner.block, visit),
+        Expr::Group(inner) => tails(&mut inner.expr, visit),
+        Expr::Paren(inner) => tails(&mut inner.expr, visit),
+        Expr::Match(inner) => inner.arms.iter_mut().for_each(|arm| tails(&mut arm.body, visit)),
+        Expr::If(inner) => {
+            tails_of(&mut inner.then_branch, visit);
+            if let Some((_, otherwise)) = &mut inner.else_branch {
+                tails(otherwise, visit);
+            }
+        }
+        Expr::Return(_) => {}
+        _ => visit(value),
+    }
+}
+
+fn tails_of(block: &mut Block, visit: &mut dyn FnMut(&mut Expr)) {
+    if let Some(Stmt::Expr(tail, None)) = block.stmts.last_mut() {
+        tails(tail, visit);
+    }
+}
+
+struct Returns<'a> {
+    visit: &'a mut dyn FnMut(&mut Expr),
+    sight: Sight,
+}
+
+impl VisitMut for Returns<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let breaks = matches!(expr, Expr::Break(jump) if jump.expr.is_some());
+        if breaks || !attributes::of_expr(expr).is_empty() {
+            self.sight = Sight::Partial;
+        }
+        // A `return` in these is not the function's.
+        if !matches!(expr, Expr::Closure(_) | Expr::Async(_)) {
+            visit_mut::visit_expr_mut(self, expr);
+        }
+        if let Expr::Return(ExprReturn { expr: Some(value), .. }) = expr {
+            tails(value, self.visit);
+        }
+    }
+
+    fn visit_macro_mut(&mut self, _: &mut Macro) {
+        self.sight = Sight::Partial;
+    }
+
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+}

@@ -1,0 +1,138 @@
+//! Guards a boxed trait object, by putting it in another box of the same type.
+
+use alloc::boxed::Box;
+use core::convert::identity;
+use core::future::Future;
+use core::iter::FusedIterator;
+use core::marker::PhantomData;
+use core::pin::Pin;
+use core::{mem, ptr};
+
+#[cfg(feature = "stream")]
+use futures_core::Stream;
+
+use super::guarded::{Guarded, Room};
+
+/// A boxed iterator, future or stream, or an `Option` or `Result` of one.
+pub trait Boxed {
+    /// The same value, under the guard.
+    #[must_use]
+    fn guarded<R: Room>(self, room: R) -> Self;
+}
+
+impl<T: Boxed> Boxed for Option<T> {
+    #[inline]
+    fn guarded<R: Room>(self, room: R) -> Self {
+        self.map(|boxed| boxed.guarded(room))
+    }
+}
+
+impl<T: Boxed, E> Boxed for Result<T, E> {
+    #[inline]
+    fn guarded<R: Room>(self, room: R) -> Self {
+        self.map(|boxed| boxed.guarded(room))
+    }
+}
+
+type Pinned<T> = Pin<Box<T>>;
+
+/// `$prepare` turns a `$Pointer` to the trait object into a `$Runnable`, which has the trait.
+macro_rules! boxed {
+    ($Pointer:ident as $Runnable:ident by $prepare:path: $([$($bounds:tt)*])*) => {$(
+        boxed!(@ $Pointer, $Runnable, $prepare, $($bounds)*);
+        boxed!(@ $Pointer, $Runnable, $prepare, $($bounds)* + Send);
+        boxed!(@ $Pointer, $Runnable, $prepare, $($bounds)* + Sync);
+        boxed!(@ $Pointer, $Runnable, $prepare, $($bounds)* + Send + Sync);
+    )*};
+    (@ $Pointer:ident, $Runnable:ident, $prepare:path, $($bounds:tt)*) => {
+        impl<'a, T> Boxed for $Pointer<dyn $($bounds)* + 'a> {
+            fn guarded<R: Room>(self, room: R) -> Self {
+                // A value that is handed up through many calls needs one guard, not one for each.
+                // Equal vtables have equal methods, and unequal ones only cost a box.
+                let wrapper: *const (dyn $($bounds)* + '_) =
+                    ptr::null::<Guarded<$Runnable<dyn $($bounds)* + 'a>, R>>();
+                if ptr::eq(wrapper, (&raw const *self).with_addr(0)) {
+                    return self;
+                }
+                let outer: Box<dyn $($bounds)* + '_> =
+                    Box::new(Guarded::__new($prepare(self), room));
+                // SAFETY: only the object's lifetime changes. The object holds `self` and a
+                // `'static` room, so it is valid wherever a `Self` is. rustc would ask for
+                // `T: 'a`, which a `Self` does not need.
+                unsafe { mem::transmute::<$Pointer<dyn $($bounds)* + '_>, Self>(outer.into()) }
+            }
+        }
+    };
+}
+
+// `Lazy::of_object` in the macros accepts the same spellings.
+boxed! { Box as Box by identity:
+    [Iterator<Item = T>] [DoubleEndedIterator<Item = T>]
+    [ExactSizeIterator<Item = T>] [FusedIterator<Item = T>]
+}
+boxed!(Pinned as Pinned by identity: [Future<Output = T>]);
+boxed!(Box as Pinned by Box::into_pin: [Future<Output = T>] [Future<Output = T> + Unpin]);
+#[cfg(feature = "stream")]
+boxed!(Pinned as Pinned by identity: [Stream<Item = T>]);
+#[cfg(feature = "stream")]
+boxed!(Box as Pinned by Box::into_pin: [Stream<Item = T>] [Stream<Item = T> + Unpin]);
+
+/// What happens to a `T` on its way out of a guarded function.
+pub trait Exit<T>: Copy {
+    /// If not, `guard` is never called, which spares an unoptimised frame a copy of the `T`.
+    const IS_LAZY: bool;
+
+    /// The value to return.
+    fn guard(self, value: T) -> T;
+}
+
+impl<T> Exit<T> for () {
+    const IS_LAZY: bool = false;
+
+    fn guard(self, value: T) -> T {
+        value
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Rebox<R>(R);
+
+impl<T: Boxed, R: Room> Exit<T> for Rebox<R> {
+    const IS_LAZY: bool = true;
+
+    #[inline]
+    fn guard(self, value: T) -> T {
+        value.guarded(self.0)
+    }
+}
+
+/// The `Exit` for a return type that may be an alias of a `Boxed` one.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __exit {
+    ($Output:ty, $room:expr) => {{
+        use $crate::__private::lazy::Eager as _;
+        $crate::__private::lazy::Returns::<$Output>::__exit($room)
+    }};
+}
+pub use __exit as exit;
+
+/// Its own function hides that of [`Eager`] where the bound holds.
+pub struct Returns<T>(PhantomData<T>);
+
+impl<T: Boxed> Returns<T> {
+    /// Guards the result.
+    #[inline(always)]
+    pub fn __exit<R: Room>(room: R) -> Rebox<R> {
+        Rebox(room)
+    }
+}
+
+/// The answer for every other type.
+pub trait Eager {
+    /// Leaves the result alone.
+    #[inline(always)]
+    fn __exit(_room: impl Room) {}
+}
+
+impl<T> Eager for Returns<T> {}
