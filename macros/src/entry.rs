@@ -15,7 +15,7 @@ pub struct Attribute {
 pub const TAILREC: Attribute = Attribute { expand: tailrec::expand, strip: tailrec::strip_all };
 pub const UNION: Attribute = Attribute { expand: union::expand, strip: union::strip_all };
 pub const STACK_SAFE: Attribute =
-    Attribute { expand: |args, item| stack_safe::expand(args, item.clone()), strip: |item| item };
+    Attribute { expand: stack_safe::expand, strip: stack_safe::strip_all };
 
 impl Attribute {
     pub fn expand(&self, args: &TokenStream, item: TokenStream) -> TokenStream {

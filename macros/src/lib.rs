@@ -63,7 +63,7 @@ pub fn derive_sentinel(item: TokenStream) -> TokenStream {
 
 /// The second half of `#[stack_safe]` on a type. Not public API.
 #[doc(hidden)]
-#[proc_macro_derive(StackSafe, attributes(__stack_safe, __stack_safe_derives, serde))]
+#[proc_macro_derive(StackSafe, attributes(__stack_safe, __stack_safe_derives, flat, serde))]
 pub fn derive_stack_safe(item: TokenStream) -> TokenStream {
     entry::derive(stack_safe::derive, item.into()).into()
 }

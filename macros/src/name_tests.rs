@@ -93,7 +93,8 @@ fn what_is_hidden_stays_hidden() {
     let count = |item| {
         entry::UNION.expand(&quote!(size = 8), item).to_string().matches("doc (hidden)").count()
     };
-    // The variant in four enums, its constructor and two accessors; then the union and those enums.
+    // One impl always; the variant in four enums, its constructor and two accessors; then the union
+    // and those enums.
     assert_eq!(
         count(quote!(
             enum Sample {
@@ -102,7 +103,7 @@ fn what_is_hidden_stays_hidden() {
                 B(u8),
             }
         )),
-        7
+        8
     );
     assert_eq!(
         count(quote!(
@@ -112,7 +113,7 @@ fn what_is_hidden_stays_hidden() {
                 B(u8),
             }
         )),
-        5
+        6
     );
 }
 

@@ -1,57 +1,91 @@
 //! Facts about a type as constants, for generated code that names the type.
 //!
-//! An inherent constant hides the trait's where its bounds hold. A user's trait with a constant of
-//! the same name could only make the other case ambiguous.
+//! An inherent item hides the trait's where its bounds hold. A user's trait with an item of the same
+//! name could only make the other case ambiguous.
 
-use alloc::boxed::Box;
-use alloc::rc::{self, Rc};
-use alloc::string::String;
-#[cfg(target_has_atomic = "ptr")]
-use alloc::sync::{self, Arc};
-use alloc::vec::Vec;
-use core::cell::RefCell;
+#![expect(missing_docs, reason = "the inherent items are those of `Unproven`")]
+
 use core::marker::PhantomData;
 use core::mem::needs_drop;
 
-/// Has the constants of [`Unproven`], which must be in scope.
+use crate::stack::private::{Empty, Emptying, Flat, Vouched};
+use crate::verdict::{Inert, No, Yes};
+
+/// Has the items of [`Unproven`], which must be in scope.
 pub struct Probe<T: ?Sized>(PhantomData<T>);
 
-/// The answers where no inherent constant applies.
-pub trait Unproven {
+/// The answers where no inherent item applies.
+pub trait Unproven<T: ?Sized> {
     /// Whether the type implements `Drop`.
     const __HAS_DROP_IMPL: bool = false;
+    /// Whether it implements `Eq`.
+    const __IS_EQ: bool = false;
     /// Whether dropping it is known to do no more than free memory.
-    const __DROPS_QUIETLY: bool;
+    const __IS_INERT: bool = !needs_drop::<T>();
+    /// Whether dropping it is known to run none of the user's code.
+    const __IS_QUIET: bool = !needs_drop::<T>();
+    /// Whether it is `Copy`.
+    const __IS_COPY: No = No;
+    /// Whether it is [`Vouched`] for.
+    const __IS_VOUCHED: No = No;
+    /// Whether it has an [`Empty`] value.
+    const __HAS_EMPTY: No = No;
+
+    /// That value. It is called only if there is one.
+    #[must_use]
+    fn __empty() -> T
+    where
+        T: Sized,
+    {
+        unreachable!()
+    }
+
+    /// Moves out what the field holds, if it can be emptied and its turn has come.
+    #[inline]
+    fn __take(_field: &mut T, emptying: &mut Emptying, is_quiet: bool) -> Option<()> {
+        emptying.leave(is_quiet);
+        None
+    }
 }
 
-impl<T: ?Sized> Unproven for Probe<T> {
-    const __DROPS_QUIETLY: bool = !needs_drop::<T>();
-}
+impl<T: ?Sized> Unproven<T> for Probe<T> {}
 
-#[expect(drop_bounds, missing_docs, reason = "see `Unproven`")]
+#[expect(drop_bounds)]
 impl<T: Drop> Probe<T> {
     pub const __HAS_DROP_IMPL: bool = true;
 }
 
-#[expect(missing_docs, reason = "see `Unproven`")]
-impl<T: Quiet + ?Sized> Probe<T> {
-    pub const __DROPS_QUIETLY: bool = true;
+impl<T: Eq + ?Sized> Probe<T> {
+    pub const __IS_EQ: bool = true;
 }
 
-/// A standard type that drops nothing of the user's.
-pub trait Quiet {}
-
-macro_rules! quiet {
-    ($([$($generics:tt)*] $ty:ty),* $(,)?) => {$(impl<$($generics)*> Quiet for $ty {})*};
+impl<T: Inert + ?Sized> Probe<T> {
+    pub const __IS_INERT: bool = true;
 }
 
-quiet! {
-    [] bool, [] char, [] f32, [] f64, [] str, [] String,
-    [] i8, [] i16, [] i32, [] i64, [] i128, [] isize,
-    [] u8, [] u16, [] u32, [] u64, [] u128, [] usize,
-    [T: ?Sized] &T, [T: ?Sized] rc::Weak<T>, [T: Quiet + ?Sized] Box<T>, [T: Quiet + ?Sized] Rc<T>,
-    [T: Quiet] Option<T>, [T: Quiet] Vec<T>, [T: Quiet] [T], [T: Quiet] RefCell<T>,
-    [A: Quiet, B: Quiet] (A, B),
+impl<T: Flat + ?Sized> Probe<T> {
+    pub const __IS_QUIET: bool = T::IS_QUIET;
 }
-#[cfg(target_has_atomic = "ptr")]
-quiet! { [T: ?Sized] sync::Weak<T>, [T: Quiet + ?Sized] Arc<T> }
+
+impl<T: Copy> Probe<T> {
+    pub const __IS_COPY: Yes = Yes;
+}
+
+impl<T: Vouched + ?Sized> Probe<T> {
+    pub const __IS_VOUCHED: Yes = Yes;
+}
+
+impl<T: Empty> Probe<T> {
+    pub const __HAS_EMPTY: Yes = Yes;
+
+    #[inline]
+    #[must_use]
+    pub fn __empty() -> T {
+        T::empty()
+    }
+
+    #[inline]
+    pub fn __take(field: &mut T, emptying: &mut Emptying, is_quiet: bool) -> Option<T> {
+        if is_quiet { None } else { emptying.take(field) }
+    }
+}

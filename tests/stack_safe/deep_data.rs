@@ -180,7 +180,7 @@ fn siblings_in_ref_cells() {
 
     // `Weak::new` cannot make these, so they stay where they are.
     #[stack_safe]
-    #[expect(dead_code)]
+    #[allow(dead_code)]
     struct Watcher<T: ?Sized>(std::rc::Weak<T>, std::rc::Weak<RefCell<dyn Send>>, Vec<Self>);
 
     on_small_stack(|| {
@@ -216,7 +216,7 @@ fn drops_all<T>(dropped: &'static AtomicU32, build: impl FnOnce(&dyn Fn() -> Cou
 #[test]
 fn a_mutex_link() {
     #[stack_safe]
-    struct Task(#[expect(dead_code)] Counted, Mutex<Option<Arc<Task>>>);
+    struct Task(#[flat] Counted, Mutex<Option<Arc<Task>>>);
 
     static DROPPED: AtomicU32 = AtomicU32::new(0);
     drops_all(&DROPPED, |counted| nest(None, |next| Some(Arc::new(Task(counted(), next.into())))));
@@ -228,12 +228,11 @@ fn trait_objects() {
     impl Plan for () {}
 
     #[stack_safe(leaf = Filter(None, Box::new(())))]
-    #[expect(dead_code)]
     struct Filter(Option<Counted>, Box<dyn Plan>);
     impl Plan for Filter {}
 
     #[stack_safe]
-    struct Union(#[expect(dead_code)] Counted, Vec<Box<dyn Plan>>);
+    struct Union(#[flat] Counted, Vec<Box<dyn Plan>>);
     impl Plan for Union {}
 
     #[expect(dead_code)]
@@ -255,7 +254,7 @@ fn trait_objects() {
 #[test]
 fn an_array_of_children() {
     #[stack_safe]
-    struct Trie(#[expect(dead_code)] Counted, [Option<Box<Trie>>; 3]);
+    struct Trie(#[flat] Counted, [Option<Box<Trie>>; 3]);
 
     static DROPPED: AtomicU32 = AtomicU32::new(0);
     drops_all(&DROPPED, |counted| {
@@ -296,7 +295,7 @@ fn references_into_an_arena() {
 #[test]
 fn a_value_in_a_thread_local() {
     #[stack_safe]
-    struct Link(#[expect(dead_code)] Counted, Option<Box<Link>>);
+    struct Link(#[flat] Counted, Option<Box<Link>>);
 
     thread_local!(static HELD: RefCell<Option<Box<Link>>> = const { RefCell::new(None) });
     static DROPPED: AtomicU32 = AtomicU32::new(0);

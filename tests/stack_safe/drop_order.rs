@@ -1,6 +1,6 @@
 //! Wherever the plain type has the stack to be dropped, the marked one keeps its order.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, LinkedList};
 use std::hint::black_box;
 use std::rc::{Rc, Weak};
 
@@ -24,7 +24,7 @@ impl Drop for Hungry {
 mod cases {
     #[modcons::stack_safe]
     #[allow(dead_code)]
-    pub struct Queue(Tracked, VecDeque<Queue>);
+    pub struct Queue(#[flat] Tracked, LinkedList<Queue>);
 
     pub fn queue(depth: u32) -> Queue {
         let node = |n, children| Queue(Tracked::new(n), children);
@@ -35,6 +35,7 @@ mod cases {
     #[allow(dead_code)]
     pub struct Scope {
         before: Option<Tracked>,
+        #[flat]
         name: Tracked,
         inner: HashMap<u8, Scope>,
         after: Vec<Tracked>,
@@ -50,7 +51,7 @@ mod cases {
 
     #[modcons::stack_safe]
     #[allow(dead_code)]
-    pub struct Watched(Tracked, Option<Rc<Watched>>, Option<Weak<Watched>>);
+    pub struct Watched(#[flat] Tracked, Option<Rc<Watched>>, Option<Weak<Watched>>);
 
     pub fn watched(depth: u32) -> Option<Rc<Watched>> {
         (0..depth).fold(None, |next, n| {
@@ -73,11 +74,11 @@ mod cases {
 
     #[modcons::stack_safe]
     #[allow(dead_code)]
-    pub struct NamedFirst(Box<String>, VecDeque<NamedFirst>);
+    pub struct NamedFirst(#[flat] Box<String>, LinkedList<NamedFirst>);
 
-    pub fn named_first(depth: u32) -> VecDeque<NamedFirst> {
+    pub fn named_first(depth: u32) -> LinkedList<NamedFirst> {
         let link = |next, n| [NamedFirst(Box::new(String(Tracked::new(n))), next)].into();
-        (0..depth).fold(VecDeque::new(), link)
+        (0..depth).fold(LinkedList::new(), link)
     }
 }
 
@@ -106,7 +107,7 @@ tests!(queue scope watched named_last named_first);
 #[cfg_attr(miri, ignore)]
 fn a_written_frame_is_left_for_each_destructor() {
     #[modcons::stack_safe(frame = 64 << 10)]
-    struct Node(Hungry, VecDeque<Node>);
+    struct Node(#[flat] Hungry, LinkedList<Node>);
 
     let nest = |next, _| Node(Hungry, [next].into());
     on_stack(256, || drop((0..DEPTH / 10).fold(Node(Hungry, [].into()), nest)));

@@ -68,6 +68,7 @@ mod cases {
     #[allow(dead_code)]
     pub struct LinkFirst {
         next: Option<Box<LinkFirst>>,
+        #[flat]
         value: Tracked,
     }
 
@@ -78,8 +79,8 @@ mod cases {
     #[modcons::stack_safe]
     #[allow(dead_code)]
     pub enum LinkLast {
-        End(Tracked),
-        Link(Tracked, Vec<LinkLast>),
+        End(#[flat] Tracked),
+        Link(#[flat] Tracked, Vec<LinkLast>),
     }
 
     pub fn link_last(depth: u32) -> LinkLast {
@@ -134,7 +135,7 @@ mod cases {
 
     #[modcons::stack_safe]
     #[allow(dead_code)]
-    pub struct InCells(Tracked, Option<Rc<RefCell<InCells>>>, Option<Arc<Mutex<InCells>>>);
+    pub struct InCells(#[flat] Tracked, Option<Rc<RefCell<InCells>>>, Option<Arc<Mutex<InCells>>>);
 
     #[allow(clippy::arc_with_non_send_sync)]
     pub fn in_cells(depth: u32) -> InCells {
@@ -146,7 +147,7 @@ mod cases {
 
     #[modcons::stack_safe]
     #[allow(dead_code)]
-    pub struct LinkBetween(Tracked, Option<Box<LinkBetween>>, Tracked);
+    pub struct LinkBetween(#[flat] Tracked, Option<Box<LinkBetween>>, #[flat] Tracked);
 
     pub fn link_between(depth: u32) -> Option<Box<LinkBetween>> {
         (0..depth).fold(None, |next, n| {
@@ -198,7 +199,7 @@ fn a_panicking_destructor_leaks_nothing() {
     }
 
     #[stack_safe]
-    struct Emptied(Fragile, Option<Box<Emptied>>);
+    struct Emptied(#[flat] Fragile, Option<Box<Emptied>>);
 
     for position in [0, 1, 30_000, 59_999] {
         on_small_stack(|| {
@@ -214,7 +215,6 @@ fn a_panicking_destructor_leaks_nothing() {
 #[test]
 fn a_written_leaf_keeps_the_order_and_is_made_only_when_needed() {
     #[stack_safe(leaf = Self::End(Tracked(u32::MAX)))]
-    #[expect(dead_code)]
     enum List {
         End(Tracked),
         Link(Tracked, Box<List>),

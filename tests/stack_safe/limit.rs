@@ -97,7 +97,6 @@ impl Drop for Busy<'_> {
 #[test]
 fn dropping_is_never_refused() {
     #[stack_safe]
-    #[expect(dead_code)]
     enum Marked<'a> {
         End,
         Link(Busy<'a>, Box<Marked<'a>>),

@@ -26,6 +26,7 @@ mod names;
 mod other_stacks;
 mod serde;
 mod serde_self;
+mod vouched;
 mod with_stack;
 mod wrapper;
 

@@ -2,7 +2,7 @@
 //!
 //! The test harness runs nothing there. So each test starts the binary again, and runs before `main`.
 
-use std::collections::VecDeque;
+use std::collections::LinkedList;
 use std::process::{self, Command};
 use std::{env, ptr};
 
@@ -47,9 +47,10 @@ fn put_obstacle(bytes: usize) {
 fn drops_in_order(depth: u32) -> bool {
     #[stack_safe]
     #[allow(dead_code)]
-    struct Queue(Tracked, VecDeque<Queue>);
+    struct Queue(#[flat] Tracked, LinkedList<Queue>);
 
-    let queue = (0..depth).fold(VecDeque::new(), |rest, id| [Queue(Tracked::new(id), rest)].into());
+    let queue =
+        (0..depth).fold(LinkedList::new(), |rest, id| [Queue(Tracked::new(id), rest)].into());
     let events = logged(|| drop(queue));
     assert_eq!(events.len(), depth as usize);
     events.into_iter().eq((0..depth).rev().map(Event::Dropped))

@@ -85,6 +85,22 @@ pub enum Chain {
     Link(Box<Self>),
 }
 
+#[deprecated]
+struct Old;
+
+type Next<'a, T> = Option<Box<Node<'a, T>>>;
+
+/// Dropped as rustc finds that it can be.
+#[stack_safe(crate = ::renamed)]
+pub struct Node<'a, T> {
+    #[flat]
+    #[allow(deprecated)]
+    old: Old,
+    tree: Tree<T>,
+    borrowed: &'a T,
+    next: Next<'a, T>,
+}
+
 /// Owns nothing.
 #[stack_safe(crate = ::renamed)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -47,6 +47,14 @@ pub fn is_named(attribute: &Attribute, name: &str) -> bool {
     attribute.path().segments.last().is_some_and(|segment| segment.ident == name)
 }
 
+/// The attributes that are named in `names`.
+pub fn carried<'a>(
+    attrs: &'a [Attribute],
+    names: &'a [&str],
+) -> impl Iterator<Item = &'a Attribute> {
+    attrs.iter().filter(|attr| names.iter().any(|name| attr.path().is_ident(name)))
+}
+
 /// `tokens` without the attributes that mention one of `names`, whose brackets go to `removed`.
 pub fn strip(tokens: TokenStream, names: &[&str], removed: &mut dyn FnMut(&Group)) -> TokenStream {
     let mut kept: Vec<TokenTree> = Vec::new();

@@ -79,6 +79,13 @@ pub fn is_parameter(ty: &Type, generics: &Generics) -> bool {
     }))
 }
 
+/// Whether `ty` names a type or const parameter.
+pub fn mentions_parameter(ty: &Type, generics: &Generics) -> bool {
+    let types = generics.type_params().map(|param| &param.ident);
+    let mut names = types.chain(generics.const_params().map(|param| &param.ident));
+    names.any(|name| mentions(ty.to_token_stream(), &name.to_string()))
+}
+
 pub fn is_text_or_slice(ty: &Type) -> bool {
     is_one_of(ty, &["str"]) || matches!(bare(ty), Type::Slice(_))
 }
@@ -162,12 +169,6 @@ pub fn mentions(tokens: TokenStream, name: &str) -> bool {
         TokenTree::Group(group) => mentions(group.stream(), name),
         TokenTree::Punct(_) | TokenTree::Literal(_) => false,
     })
-}
-
-/// Whether `ty` is written just as `written` is.
-pub fn is_named_exactly(ty: &Type, written: &TokenStream) -> bool {
-    let text = |tokens: &dyn ToTokens| tokens.to_token_stream().to_string().replace([' ', ':'], "");
-    text(bare(ty)) == text(written)
 }
 
 /// A number for a name, by which one macro's output finds another's. It is FNV-1a.

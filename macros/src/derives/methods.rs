@@ -4,11 +4,10 @@ use std::cell::Cell;
 
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::Type;
-use syn::ext::IdentExt;
 use syn::visit_mut::VisitMut;
+use syn::{Field, Type};
 
-use super::{Access, Case, Outline, Trait, is_scalar};
+use super::{Access, Case, Outline, Trait, is_scalar, links};
 
 pub fn method(derived: Trait, outline: &Outline, access: &dyn Access) -> TokenStream {
     let core = &access.runtime().core();
@@ -43,75 +42,74 @@ pub fn method(derived: Trait, outline: &Outline, access: &dyn Access) -> TokenSt
     }
     let path = derived.path(access.runtime());
     let body = access.method(&output, &quote!(#path::#name(self, #argument)), &body);
-    quote!(fn #name #inputs -> #output { #body })
+    let imports = links::imports(access.runtime());
+    quote!(fn #name #inputs -> #output { #imports #body })
 }
 
-struct Methods<'a> {
-    outline: &'a Outline<'a>,
-    access: &'a dyn Access,
-    core: &'a TokenStream,
+/// Writes the bodies. In each, `__this` is `self`, or the node that a loop has come to.
+pub struct Methods<'a> {
+    pub outline: &'a Outline<'a>,
+    pub access: &'a dyn Access,
+    pub core: &'a TokenStream,
 }
 
 impl Methods<'_> {
-    fn clone(&self) -> TokenStream {
-        let core = self.core;
-        self.match_on(|variant, fields| {
-            let values = (fields.iter())
-                .map(|field| quote_spanned!(field.span()=> #core::clone::Clone::clone(#field)));
-            self.access.construct(variant, values.collect())
-        })
-    }
-
-    fn debug(&self) -> TokenStream {
-        let core = self.core;
-        let formatter = quote!(#core::fmt::Formatter);
-        self.match_on(|variant, fields| {
-            let name = variant.ident.unraw().to_string();
-            if fields.is_empty() {
-                return quote!(#formatter::write_str(__f, #name));
-            }
-            let labels: Vec<_> = (variant.fields.iter().flat_map(|field| &field.ident))
-                .map(|label| label.unraw().to_string())
-                .collect();
-            let (pretty, compact) =
-                (pretty(core, &name, &labels, fields), compact(core, &name, &labels, fields));
-            quote!(if #formatter::alternate(__f) { #pretty } else { #compact })
-        })
-    }
-
     fn hash(&self) -> TokenStream {
-        let core = self.core;
-        let discriminant = self.has_choice().then(|| self.access.discriminant(&quote!(self)));
-        let discriminant = discriminant.into_iter();
-        let fields = self.match_on(|_, fields| {
+        let (core, runtime, this) = (self.core, self.access.runtime(), quote!(__this));
+        let discriminant = self.has_choice().then(|| self.access.discriminant(&this)).into_iter();
+        let fields = self.match_on(|variant, fields| {
             let state = quote!(__state);
-            let hashes = (fields.iter()).map(
-                |field| quote_spanned!(field.span()=> #core::hash::Hash::hash(#field, #state);),
-            );
+            let mut hashes: Vec<_> = (fields.iter())
+                .map(
+                    |field| quote_spanned!(field.span()=> #core::hash::Hash::hash(#field, #state);),
+                )
+                .collect();
+            if let Some((link, last)) = self.outline.last_link(variant).zip(fields.last()) {
+                let next = self.next(variant, link, last, &this);
+                let following = quote! {
+                    if let #runtime::Some(__node) = #runtime::list::Next::hashed(#next, __state) {
+                        __this = __node;
+                        continue;
+                    }
+                };
+                hashes.insert(fields.len() - 1, following);
+            }
             quote!({ #(#hashes)* })
         });
-        quote!(#(#core::hash::Hash::hash(&#discriminant, __state);)* #fields)
+        looping(&quote!(#(#core::hash::Hash::hash(&#discriminant, __state);)* #fields))
     }
 
     fn eq(&self) -> TokenStream {
-        let same_fields = self.match_on_both(&quote!(true), |variant, pairs| {
-            let mut pairs: Vec<_> = variant.fields.iter().zip(pairs).collect();
-            if rustc_reorders_equality() {
-                pairs.sort_by_key(|(field, _)| !is_compared_first(&field.ty));
-            }
-            let tests = pairs.iter().map(|(_, (a, b))| quote_spanned!(a.span()=> *#a == *#b));
-            quote!(#(#tests)&&*)
-        });
+        let runtime = self.access.runtime();
+        let may_be_eq = if self.outline.derives("Eq") || self.outline.has_type_parameters() {
+            quote!(true)
+        } else {
+            quote!(<#runtime::probe::Probe<Self>>::__IS_EQ)
+        };
+        let same_fields =
+            self.match_on_both(&quote!(true), |variant, mut pairs| {
+                if rustc_reorders_equality() {
+                    pairs.sort_by_key(|(field, ..)| !is_compared_first(&field.ty));
+                }
+                let mut tests: Vec<_> =
+                    pairs.iter().map(|(_, a, b)| quote_spanned!(a.span()=> *#a == *#b)).collect();
+                let following = self.follow_both(variant, &pairs, |ours, theirs| {
+                quote!(#runtime::list::Next::equated(#ours, #theirs, #may_be_eq))
+            });
+                let last = tests.pop();
+                quote!(#(#tests &&)* { #following #last })
+            });
         if !self.has_choice() {
-            return same_fields;
+            return looping_on_both(&same_fields);
         }
-        let [ours, theirs] = [quote!(self), quote!(__other)].map(|r| self.access.discriminant(&r));
-        quote!(#ours == #theirs && #same_fields)
+        let [ours, theirs] = both().map(|reference| self.access.discriminant(&reference));
+        looping_on_both(&quote!(#ours == #theirs && #same_fields))
     }
 
     /// `partial_cmp` or `cmp`, for which `equal` means that the next field decides.
     fn compare(&self, derived: Trait, name: &TokenStream, equal: &TokenStream) -> TokenStream {
-        let path = derived.path(self.access.runtime());
+        let runtime = self.access.runtime();
+        let path = derived.path(runtime);
         let by_variant = if self.has_choice() {
             let (definitions, rank) = self.rank();
             let arms: Vec<_> = (self.outline.variants.iter())
@@ -123,21 +121,59 @@ impl Methods<'_> {
                     quote!(#pattern => #rank,)
                 })
                 .collect();
-            let [ours, theirs] = [quote!(self), quote!(__other)]
+            let [ours, theirs] = both()
                 .map(|reference| self.access.scrutinee(&reference))
                 .map(|scrutinee| quote!(match #scrutinee { #(#arms)* }));
             quote!({ #definitions #path::#name(&#ours, &#theirs) })
         } else {
             equal.clone()
         };
-        self.match_on_both(&by_variant, |_, pairs| {
+        looping_on_both(&self.match_on_both(&by_variant, |variant, pairs| {
             let mut results =
-                pairs.iter().map(|(a, b)| quote_spanned!(a.span()=> #path::#name(#a, #b)));
+                pairs.iter().map(|(_, a, b)| quote_spanned!(a.span()=> #path::#name(#a, #b)));
             let last = results.next_back();
+            let following = self.follow_both(
+                variant,
+                &pairs,
+                |ours, theirs| quote!(#runtime::list::Next::ordered(#ours, #theirs)),
+            );
             quote!({
                 #(match #results { #equal => {} __decided => return __decided })*
+                #following
                 #last
             })
+        }))
+    }
+
+    /// The runtime's `Next` for a link of the node at `reference`, which is bound to `binding`.
+    pub fn next(
+        &self,
+        variant: &Case,
+        link: &Field,
+        binding: &Ident,
+        reference: &TokenStream,
+    ) -> TokenStream {
+        let link = links::field_of(link, self.access.runtime());
+        self.access.lasting(variant, quote!(#link::__next(#binding)), reference)
+    }
+
+    /// A statement that goes on with the nodes behind the last of `pairs`, if `choose` gives any.
+    fn follow_both(
+        &self,
+        variant: &Case,
+        pairs: &[Pair],
+        choose: impl Fn(TokenStream, TokenStream) -> TokenStream,
+    ) -> Option<TokenStream> {
+        let (link, ours, theirs) =
+            pairs.last().filter(|(field, ..)| self.outline.may_link(field))?;
+        let (runtime, [this, other]) = (self.access.runtime(), both());
+        let nodes =
+            choose(self.next(variant, link, ours, &this), self.next(variant, link, theirs, &other));
+        Some(quote! {
+            if let #runtime::Some(__nodes) = #nodes {
+                (__this, __other) = __nodes;
+                continue;
+            }
         })
     }
 
@@ -177,8 +213,8 @@ impl Methods<'_> {
     }
 
     /// A `match` with an arm for each variant, given its fields.
-    fn match_on(&self, arm: impl Fn(&Case, &[Ident]) -> TokenStream) -> TokenStream {
-        let reference = &quote!(self);
+    pub fn match_on(&self, arm: impl Fn(&Case, &[Ident]) -> TokenStream) -> TokenStream {
+        let reference = &quote!(__this);
         let scrutinee = self.access.scrutinee(reference);
         let arms = self.outline.variants.iter().map(|variant| {
             let fields = variant.bindings("self");
@@ -193,17 +229,21 @@ impl Methods<'_> {
     fn match_on_both(
         &self,
         otherwise: &TokenStream,
-        arm: impl Fn(&Case, Vec<(Ident, Ident)>) -> TokenStream,
+        arm: impl Fn(&Case, Vec<Pair>) -> TokenStream,
     ) -> TokenStream {
-        let scrutinees = [quote!(self), quote!(__other)].map(|r| self.access.scrutinee(&r));
+        let scrutinees = both().map(|r| self.access.scrutinee(&r));
         let variants = self.outline.variants.iter().filter(|variant| !variant.fields.is_empty());
         let arms: Vec<_> = variants
             .map(|variant| {
                 let [ours, theirs] = ["self", "other"].map(|side| variant.bindings(side));
                 let patterns = [&ours, &theirs].map(|fields| self.access.pattern(variant, fields));
-                let bindings = [(quote!(self), &ours), (quote!(__other), &theirs)]
+                let bindings = [(quote!(__this), &ours), (quote!(__other), &theirs)]
                     .map(|(reference, fields)| self.access.bind(&reference, variant, fields));
-                let body = arm(variant, ours.into_iter().zip(theirs).collect());
+                let pairs = variant.fields.iter().zip(ours).zip(theirs);
+                let body = arm(
+                    variant,
+                    pairs.map(|((field, ours), theirs)| (field, ours, theirs)).collect(),
+                );
                 quote!((#(#patterns),*) => { #(#bindings)* #body })
             })
             .collect();
@@ -212,32 +252,21 @@ impl Methods<'_> {
     }
 }
 
-/// `{:#?}`, through the builders that indent. A tuple has no `labels`.
-fn pretty(core: &TokenStream, name: &str, labels: &[String], fields: &[Ident]) -> TokenStream {
-    // The second reference lets an unsized field become a `dyn Debug`.
-    let values = fields.iter().map(|field| quote_spanned!(field.span()=> &#field));
-    let (start, builder, fields): (_, _, Vec<_>) = if labels.is_empty() {
-        (quote!(debug_tuple), quote!(DebugTuple), values.collect())
-    } else {
-        let labelled = labels.iter().zip(values).map(|(label, value)| quote!(#label, #value));
-        (quote!(debug_struct), quote!(DebugStruct), labelled.collect())
-    };
-    quote! {
-        let __builder = &mut #core::fmt::Formatter::#start(__f, #name);
-        #(let _ = #core::fmt::#builder::field(__builder, #fields);)*
-        #core::fmt::#builder::finish(__builder)
-    }
+/// A field, with its variables in `__this` and in `__other`.
+type Pair<'a> = (&'a Field, Ident, Ident);
+
+/// `body`, which may `continue` with other nodes.
+fn looping(body: &TokenStream) -> TokenStream {
+    quote!(let mut __this = self; loop { return { #body }; })
 }
 
-/// `{:?}`: the text that the builders would write, in fewer calls and less stack.
-fn compact(core: &TokenStream, name: &str, labels: &[String], fields: &[Ident]) -> TokenStream {
-    let (open, close) = if labels.is_empty() { ("(", ")") } else { (" { ", " }") };
-    let writes = fields.iter().enumerate().map(|(position, field)| {
-        let mut before = if position == 0 { format!("{name}{open}") } else { ", ".to_owned() };
-        before.extend(labels.get(position).map(|label| format!("{label}: ")));
-        quote!(#core::fmt::Formatter::write_str(__f, #before)?; #core::fmt::Debug::fmt(#field, __f)?;)
-    });
-    quote!(#(#writes)* #core::fmt::Formatter::write_str(__f, #close))
+fn looping_on_both(body: &TokenStream) -> TokenStream {
+    let looping = looping(body);
+    quote!(let mut __other = __other; #looping)
+}
+
+fn both() -> [TokenStream; 2] {
+    [quote!(__this), quote!(__other)]
 }
 
 /// Whether rustc's derived `==` looks at scalars first, which 1.85 does not.

@@ -2,6 +2,9 @@
 //! some way that the caller describes.
 
 mod bounds;
+mod clone;
+mod debug;
+pub mod links;
 mod list;
 mod methods;
 mod outline;
@@ -16,7 +19,7 @@ use crate::common::options::Runtime;
 
 pub use crate::common::spelling::is_scalar;
 pub use list::{is_serde, is_std, listed, paths, prove_standard};
-pub use outline::{Case, Outline, generated, integer_repr, local, members, reprs};
+pub use outline::{Case, Eraser, Outline, generated, integer_repr, local, members, reprs};
 
 /// How generated code takes a value apart and puts one together.
 pub trait Access {
@@ -32,6 +35,27 @@ pub trait Access {
     fn bind(&self, _reference: &TokenStream, _variant: &Case, _bindings: &[Ident]) -> TokenStream {
         TokenStream::new()
     }
+
+    /// As `bind`, where the last field must be writable if it holds a node in place.
+    fn bind_mut(
+        &self,
+        _reference: &TokenStream,
+        _variant: &Case,
+        _bindings: &[Ident],
+    ) -> TokenStream {
+        TokenStream::new()
+    }
+
+    /// Statements after the pattern that bind the fields themselves, of a node that is not dropped.
+    fn take(&self, reference: &TokenStream, variant: &Case, bindings: &[Ident]) -> TokenStream;
+
+    /// Makes the runtime's `Next` for a bound field last as long as `reference` does.
+    fn lasting(&self, _variant: &Case, next: TokenStream, _reference: &TokenStream) -> TokenStream {
+        next
+    }
+
+    /// A `MaybeUninit<Self>` for a hole of the variant, in a clone of the node at `reference`.
+    fn filler(&self, variant: &Case, reference: &TokenStream) -> Option<TokenStream>;
 
     /// A value that compares equal and hashes as the plain enum's discriminant does.
     fn discriminant(&self, reference: &TokenStream) -> TokenStream;
@@ -97,11 +121,12 @@ pub fn implement(derived: Trait, outline: &Outline, access: &dyn Access) -> Toke
     let (name, path) = (outline.name(), derived.path(access.runtime()));
     let generics = bounds::with_bound(outline, &path);
     let (parameters, arguments, bounds) = generics.split_for_impl();
-    let method = methods::method(derived, outline, access);
+    let (method, excuse) = (methods::method(derived, outline, access), outline.excuse());
     quote! {
         #[automatically_derived]
         impl #parameters #path for #name #arguments #bounds {
             #[inline]
+            #excuse
             #method
         }
     }

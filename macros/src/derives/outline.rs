@@ -1,12 +1,19 @@
 //! A struct or enum as a list of variants.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Generics, Member, Result};
+use syn::{
+    Attribute, Data, DeriveInput, Error, Expr, Field, Fields, Generics, Lifetime, Member, Result,
+    Type, parse_quote,
+};
 
-use crate::common::spelling::INTEGERS;
+use super::bounds::with_bound;
+use super::{is_std, listed};
+use crate::common::attributes::carried;
+use crate::common::options::Runtime;
+use crate::common::spelling::{self, INTEGERS, has_empty_value};
 
 pub struct Outline<'a> {
     ident: &'a Ident,
@@ -19,8 +26,9 @@ pub struct Outline<'a> {
 pub struct Case<'a> {
     /// The variant's name, or the struct's.
     pub ident: &'a Ident,
+    attrs: &'a [Attribute],
     pub number: usize,
-    in_enum: bool,
+    pub in_enum: bool,
     pub fields: &'a Fields,
     pub discriminant: Option<&'a Expr>,
 }
@@ -32,6 +40,7 @@ impl<'a> Outline<'a> {
             Data::Struct(data) => {
                 vec![Case {
                     ident,
+                    attrs: &[],
                     number: 0,
                     in_enum: false,
                     fields: &data.fields,
@@ -42,6 +51,7 @@ impl<'a> Outline<'a> {
                 .map(|(number, variant)| Case {
                     number,
                     ident: &variant.ident,
+                    attrs: &variant.attrs,
                     in_enum: true,
                     fields: &variant.fields,
                     discriminant: variant.discriminant.as_ref().map(|(_, value)| value),
@@ -56,6 +66,72 @@ impl<'a> Outline<'a> {
 
     pub fn name(&self) -> Ident {
         generated(self.ident)
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = &'a Field> + '_ {
+        self.variants.iter().flat_map(|variant| variant.fields)
+    }
+
+    pub fn has_type_parameters(&self) -> bool {
+        self.generics.type_params().next().is_some()
+    }
+
+    /// Whether the standard derive called `name` is still in one of the type's lists.
+    pub fn derives(&self, name: &str) -> bool {
+        listed(self.attrs).is_ok_and(|paths| paths.iter().any(|path| is_std(path, name)))
+    }
+
+    /// The user's attributes that say what to do with a warning about the type.
+    pub fn lint_levels(&self) -> impl Iterator<Item = &'a Attribute> {
+        carried(self.attrs, &["allow", "deny"])
+    }
+
+    /// An attribute for code that repeats the fields' types, if the user may have excused one of them.
+    pub fn excuse(&self) -> Option<TokenStream> {
+        let of_variants = self.variants.iter().flat_map(|variant| variant.attrs);
+        let of_fields = self.fields().flat_map(|field| &field.attrs);
+        let excuses = |attr: &Attribute| {
+            ["deprecated", "warnings"]
+                .iter()
+                .any(|lint| spelling::mentions(attr.to_token_stream(), lint))
+        };
+        self.attrs
+            .iter()
+            .chain(of_variants)
+            .chain(of_fields)
+            .any(excuses)
+            .then(|| quote!(#[allow(deprecated)]))
+    }
+
+    /// The variant with the fewest fields, of those that are written as if they could be made of empty
+    /// values, and those values. rustc refuses a type that only has such a name.
+    pub fn cheapest(
+        &self,
+        is_allowed: impl Fn(&Case) -> bool,
+        runtime: &Runtime,
+    ) -> Option<(&Case<'a>, Vec<TokenStream>)> {
+        let is_cheap = |Field { ty, .. }: &Field| has_empty_value(ty, self.generics);
+        let variant = (self.variants.iter())
+            .filter(|variant| is_allowed(variant) && variant.fields.iter().all(is_cheap))
+            .min_by_key(|variant| variant.fields.len())?;
+        let values = (variant.fields.iter())
+            .map(|Field { ty, .. }| quote_spanned!(ty.span()=> <#ty as #runtime::Empty>::empty()));
+        Some((variant, values.collect()))
+    }
+
+    /// The impl that lets a marked type hold this one by value, perhaps only if it could hold the
+    /// type's parameters.
+    pub fn vouch(
+        &self,
+        leaves_parameters: bool,
+        items: &TokenStream,
+        runtime: &Runtime,
+    ) -> TokenStream {
+        let (name, vouched) = (self.name(), quote!(#runtime::Vouched));
+        let generics =
+            if leaves_parameters { with_bound(self, &vouched) } else { self.generics.clone() };
+        let (parameters, arguments, bounds) = generics.split_for_impl();
+        quote!(#[doc(hidden)] impl #parameters #vouched for #name #arguments #bounds { #items })
     }
 
     /// The type of an enum's discriminant.
@@ -80,6 +156,24 @@ impl VisitMut for SpellSelf<'_> {
             *first = spelt.path.segments[0].clone();
         }
         visit_mut::visit_path_mut(self, path);
+    }
+}
+
+/// Puts `'static` for a type's lifetimes, and `()` for its type parameters.
+pub struct Eraser<'a>(pub &'a Generics);
+
+impl VisitMut for Eraser<'_> {
+    fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+        if self.0.lifetimes().any(|param| param.lifetime == *lifetime) {
+            *lifetime = Lifetime::new("'static", Span::call_site());
+        }
+    }
+
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        if spelling::is_parameter(ty, self.0) {
+            *ty = parse_quote!(());
+        }
+        visit_mut::visit_type_mut(self, ty);
     }
 }
 

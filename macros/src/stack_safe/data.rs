@@ -8,9 +8,10 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Attribute, DeriveInput, Error, Result, parse_quote};
 
-use super::dropping;
+use super::dropping::{self, Plan};
 use super::options::GuardOptions;
-use crate::common::diagnostics::Errors;
+use super::vouching;
+
 use crate::common::options::{self, Runtime};
 use crate::common::{inert, show};
 use crate::derives::{self, Access, Case, Outline, Trait, is_serde, is_std, paths, prove_standard};
@@ -105,12 +106,15 @@ fn implement(item: TokenStream, impls: &mut TokenStream) -> Result<()> {
     let taken = paths(helper("__stack_safe_derives")?)?;
     let outline = Outline::of(&input)?;
 
-    let mut errors = Errors::default();
+    let runtime = &options.runtime;
     let mut drop = None;
     if options.no_drop.is_none() {
-        drop = dropping::implement(&outline, &options).map_err(|e| errors.push(e)).unwrap_or(None);
+        let plan = Plan::of(&outline, &options);
+        drop = dropping::implement(&plan, &outline, &options);
+        impls.extend(vouching::implement(&plan, &outline, runtime));
     }
     drop.to_tokens(impls);
+    impls.extend(outline.node(runtime));
     for path in &taken {
         if let Some(derived) = Trait::named_by(path) {
             impls.extend(derives::implement(derived, &outline, &InPlace(&options)));
@@ -123,8 +127,7 @@ fn implement(item: TokenStream, impls: &mut TokenStream) -> Result<()> {
         }
     }
     impls.extend(prove_standard(&Vec::from_iter(taken), &options.runtime));
-    show::if_wanted(&input.ident, impls)?;
-    errors.finish()
+    show::if_wanted(&input.ident, impls)
 }
 
 /// Reaches the fields of an ordinary struct or enum, once there is room for them.
@@ -141,6 +144,16 @@ impl Access for InPlace<'_> {
 
     fn pattern(&self, variant: &Case, bindings: &[Ident]) -> TokenStream {
         variant.braced(bindings)
+    }
+
+    fn take(&self, _: &TokenStream, _: &Case, bindings: &[Ident]) -> TokenStream {
+        let core = self.runtime().core();
+        quote!(#(let #bindings = unsafe { #core::ptr::read(#bindings) };)*)
+    }
+
+    fn filler(&self, _: &Case, _: &TokenStream) -> Option<TokenStream> {
+        let core = self.runtime().core();
+        Some(quote!(#core::mem::MaybeUninit::uninit()))
     }
 
     fn discriminant(&self, reference: &TokenStream) -> TokenStream {

@@ -17,22 +17,27 @@ mod returned;
 #[cfg(feature = "serde")]
 mod serde;
 mod shape;
+mod vouching;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
 use syn::{Error, Item, Result};
 
 use crate::common::options::Runtime;
-use crate::common::{show, spelling};
+use crate::common::{attributes, show, spelling};
 use options::GuardOptions;
 
 pub use data::derive;
 
-pub fn expand(args: &TokenStream, mut item: TokenStream) -> TokenStream {
+pub fn expand(args: &TokenStream, item: &TokenStream) -> TokenStream {
     try_expand(args, item.clone()).unwrap_or_else(|error| {
-        item.extend(error.into_compile_error());
-        item
+        [strip_all(item.clone()), error.into_compile_error()].into_iter().collect()
     })
+}
+
+/// The user's item as plain Rust, to be emitted beside an error.
+pub fn strip_all(item: TokenStream) -> TokenStream {
+    attributes::strip(item, &["flat"], &mut |_| {})
 }
 
 fn try_expand(args: &TokenStream, tokens: TokenStream) -> Result<TokenStream> {

@@ -9,7 +9,8 @@ use syn::parse_quote;
 
 use super::Hot;
 use super::kind::{Kind, Squeeze};
-use super::model::{Slot, Union, Variant, carried};
+use super::model::{Slot, Union, Variant};
+use crate::common::attributes::carried;
 use crate::common::spelling::name_hash;
 use crate::derives::{self, local};
 
@@ -101,16 +102,10 @@ impl Union {
         let (rt, core, owned) = (&self.rt, &self.core, self.applied(&self.names.owned));
         let [value, spare] = ["value", "spare"].map(local);
         let unpacking = self.variants.iter().map(|variant| {
-            let (opening, slots, fields) = (
-                self.open(variant, "unique", &quote!(&mut *#value)),
-                variant.slot_bindings(),
-                variant.bindings(),
-            );
-            let emptying = variant
-                .is_boxed
-                .then(|| quote!(let (#(#fields,)*) = #rt::Boxed::empty_into(#(#slots)*, #spare);));
-            let (tag, owned) = (self.tag_of(variant), variant.of(&self.names.owned, &fields));
-            quote!(#tag => { #opening #(let #slots = unsafe { #rt::Field::take(#slots) };)* #emptying #owned })
+            let taking = self.take_fields(variant, &quote!(&mut *#value), &quote!(#spare));
+            let (tag, owned) =
+                (self.tag_of(variant), variant.of(&self.names.owned, &variant.bindings()));
+            quote!(#tag => { #taking #owned })
         });
         let copies = self
             .variants
@@ -144,6 +139,28 @@ impl Union {
                 }
             }
         }
+    }
+
+    /// Statements that move the slots of `variant` out of a union that is not used again.
+    pub fn take_slots(&self, variant: &Variant, reference: &TokenStream) -> TokenStream {
+        let (rt, slots) = (&self.rt, variant.slot_bindings());
+        let opening = self.open(variant, "unique", reference);
+        quote!(#opening #(let #slots = unsafe { #rt::Field::take(#slots) };)*)
+    }
+
+    /// The same for its fields. The cell of a boxed variant goes to `spare`.
+    pub fn take_fields(
+        &self,
+        variant: &Variant,
+        reference: &TokenStream,
+        spare: &TokenStream,
+    ) -> TokenStream {
+        let (rt, slots, fields) = (&self.rt, variant.slot_bindings(), variant.bindings());
+        let taking = self.take_slots(variant, reference);
+        let emptying = variant
+            .is_boxed
+            .then(|| quote!(let (#(#fields,)*) = #rt::Boxed::empty_into(#(#slots)*, #spare);));
+        quote!(#taking #emptying)
     }
 
     /// Arms that give the runtime's `function` a reference to each `#[bits]` field, and join the results.

@@ -6,8 +6,9 @@ use syn::ext::IdentExt;
 use syn::{Attribute, Fields, Generics, Lifetime, Type, parse_quote};
 
 use super::kind::Kind;
-use super::model::{Union, Variant, carried, hidden};
+use super::model::{Union, Variant, hidden};
 use super::view::Borrow;
+use crate::common::attributes::carried;
 use crate::common::inert;
 use crate::common::spelling::{self, bare};
 use crate::derives;

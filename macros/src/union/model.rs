@@ -10,7 +10,7 @@ use syn::{Attribute, Data, DeriveInput, Error, Fields, Path, Type, Visibility, p
 
 use super::kind::{self, Kind, Squeeze};
 use super::options::UnionOptions;
-use crate::common::attributes::is_named;
+use crate::common::attributes::{carried, is_named};
 use crate::common::diagnostics::Errors;
 use crate::common::spelling::{self, bare, is_one_of};
 use crate::derives::{self, Outline, local};
@@ -256,12 +256,7 @@ impl Union {
 
     /// Whether `ty` names a type or const parameter.
     pub fn mentions_parameter(&self, ty: &Type) -> bool {
-        let generics = &self.input.generics;
-        let mut names = generics
-            .type_params()
-            .map(|param| &param.ident)
-            .chain(generics.const_params().map(|param| &param.ident));
-        names.any(|name| spelling::mentions(quote!(#ty), &name.to_string()))
+        spelling::mentions_parameter(ty, &self.input.generics)
     }
 
     pub fn slots(&self) -> impl Iterator<Item = &Slot> {
@@ -360,14 +355,6 @@ impl Variant {
         }
         name
     }
-}
-
-/// The attributes that are named in `names`.
-pub fn carried<'a>(
-    attrs: &'a [Attribute],
-    names: &'a [&str],
-) -> impl Iterator<Item = &'a Attribute> {
-    attrs.iter().filter(|attr| names.iter().any(|name| attr.path().is_ident(name)))
 }
 
 /// `#[doc(hidden)]`, if `attrs` say so.

@@ -6,15 +6,16 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::visit_mut::{self, VisitMut};
-use syn::{Generics, Lifetime, Type, parse_quote};
+use syn::visit_mut::VisitMut;
+use syn::{Generics, Type, parse_quote};
 
 use super::Hot;
 use super::kind::{self, Kind, Squeeze};
-use super::model::{Slot, Union, Variant, carried};
+use super::model::{Slot, Union, Variant};
+use crate::common::attributes::carried;
 use crate::common::diagnostics::{located, warning};
 use crate::common::spelling::{self, is_one_of};
-use crate::derives::local;
+use crate::derives::{Eraser, local};
 
 impl Union {
     /// Whether a field is whole, so that the layout is rustc's whatever the planner finds.
@@ -333,23 +334,5 @@ impl Variant {
             (_, []) => "`#[boxed]` on the variant".to_owned(),
             _ => format!("{} on a field, or `#[boxed]` on the variant", remedies.join(" or ")),
         }
-    }
-}
-
-/// Puts `'static` for the union's lifetimes, and `()` for its type parameters.
-struct Eraser<'a>(&'a Generics);
-
-impl VisitMut for Eraser<'_> {
-    fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
-        if self.0.lifetimes().any(|param| param.lifetime == *lifetime) {
-            *lifetime = Lifetime::new("'static", Span::call_site());
-        }
-    }
-
-    fn visit_type_mut(&mut self, ty: &mut Type) {
-        if spelling::is_parameter(ty, self.0) {
-            *ty = parse_quote!(());
-        }
-        visit_mut::visit_type_mut(self, ty);
     }
 }

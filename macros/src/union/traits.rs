@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
-use syn::Index;
+
 use syn::ext::IdentExt;
 
 use super::kind::Kind;
@@ -10,19 +10,22 @@ use super::model::{Union, Variant};
 use crate::common::diagnostics::located;
 use crate::common::options::Runtime;
 use crate::common::spelling;
+use crate::derives::links::{self, Search};
 use crate::derives::{self, Access, Outline, Trait, local};
 
 impl Union {
     pub fn traits(&self) -> TokenStream {
         let core = &self.core;
         let Ok(outline) = Outline::of(&self.input) else { return quote!() };
-        let mut impls = self.drop_impl().unwrap_or_default();
+        let runtime = &self.options.runtime;
+        let mut impls = self.drop_impl(&outline).unwrap_or_default();
+        impls.extend([outline.node(runtime), outline.vouch(false, &quote!(), runtime)]);
         for path in &self.derives {
             if let Some(derived) = Trait::named_by(path) {
                 impls.extend(derives::implement(
                     derived,
                     &outline,
-                    &ThroughUnion { union: self, derived },
+                    &ThroughUnion { union: self, outline: &outline, derived },
                 ));
             } else if derives::is_std(path, "Eq") {
                 impls.extend(derives::marker(&quote!(#core::cmp::Eq), &outline));
@@ -89,7 +92,7 @@ impl Union {
         })
     }
 
-    fn drop_impl(&self) -> Option<TokenStream> {
+    fn drop_impl(&self, outline: &Outline) -> Option<TokenStream> {
         let core = &self.core;
         let owning: Vec<_> = self.variants.iter().filter(|variant| variant.owns()).collect();
         if !self.has_generated_drop() {
@@ -98,7 +101,7 @@ impl Union {
         let (rt, is_packed, unpacked) =
             (&self.rt, self.is_packed(), self.applied(&self.names.unpacked));
         let runtime = &self.options.runtime;
-        let [this, next] = ["this", "next"].map(local);
+        let this = local("this");
         let tests = owning.iter().map(|variant| {
             let (tag, opening, slots) = (
                 self.tag_of(variant),
@@ -107,40 +110,21 @@ impl Union {
             );
             quote!(#tag => { #opening #(#rt::Field::needs_drop(&#slots))||* })
         });
-        let leaf = self.variants.iter().find(|variant| variant.is_unit()).map(Variant::name);
         let drops = owning.iter().map(|variant| {
-            let (tag, opening, slots) = (
-                self.tag_of(variant),
-                self.open(variant, "unique", &quote!(&mut **#this)),
-                variant.slot_bindings(),
-            );
-            // A list gives up its rest first, and so is dropped in a loop.
-            let rest = variant.fields().last().filter(|(_, field)| {
-                variant.is_boxed
-                    && spelling::is_named_exactly(&field.ty, &self.applied(&self.input.ident))
-            });
-            let detaching = rest.zip(leaf.as_ref()).map(|((at, _), leaf)| {
-                let at = Index::from(at);
-                quote!(#next = #rt::Some(#core::mem::replace(&mut #(#slots)*.#at, Self::#leaf));)
-            });
-            quote!(#tag => {
-                #opening
-                #(let mut #slots = unsafe { #rt::Field::take(#slots) };)*
-                #detaching
-                #core::mem::drop((#(#slots,)*));
-            })
+            let tag = self.tag_of(variant);
+            let dropping = self.drop_fields(variant, outline);
+            quote!(#tag => { #dropping })
         });
-        let packed_drop = self.guarded(
+        let (imports, step) =
+            (links::imports(runtime), quote!(match Self::tag(__node) { #(#drops)* _ => {} }));
+        let moving_drop = self.guarded(
             &quote!(Drop),
-            &quote! {
-                // Each step drops the fields itself, so the node that `descend` drops is a husk.
-                #runtime::descend(&mut { #this }, |#this| {
-                    let mut #next = #rt::None;
-                    match Self::tag(#this) { #(#drops)* _ => {} }
-                    #core::ops::ControlFlow::Break(#rt::Option::map(#next, #core::mem::ManuallyDrop::new))
-                })
-            },
+            &quote!(#runtime::list::consume(#this, |__node, __heir| #step)),
         );
+        // One that keeps rustc's layout is moved only to follow a link, and only if that is cheap.
+        let links = (outline.fields().filter(|field| outline.may_link(field)))
+            .map(|field| links::field_of(field, runtime));
+        let is_moved = quote!(const { (#is_packed) || !#runtime::is_large::<Self>() && (#(#links::__HOLDS ||)* false) });
         let unpacked_drop = self.guarded(
             &quote!(Drop),
             &quote!(unsafe { #core::ptr::drop_in_place(#core::ptr::from_mut(self) as *mut #unpacked) }),
@@ -156,7 +140,8 @@ impl Union {
             #header {
                 #[inline]
                 fn drop(&mut self) {
-                    if !#is_packed {
+                    #imports
+                    if !#is_moved {
                         #unpacked_drop
                     } else if match Self::tag(self) { #(#tests)* _ => false } {
                         // By value, so that a union in registers need not be stored first.
@@ -168,10 +153,33 @@ impl Union {
             #inherent {
                 #[inline(never)]
                 unsafe fn __drop(#this: #core::mem::ManuallyDrop<Self>) {
-                    #packed_drop
+                    #imports
+                    #moving_drop
                 }
             }
         })
+    }
+
+    /// Statements that drop the fields of `__node`, less an heir if it has one.
+    fn drop_fields(&self, variant: &Variant, outline: &Outline) -> TokenStream {
+        let (core, rt, fields) = (&self.core, &self.rt, variant.bindings());
+        let (taking, slots) = (self.take_slots(variant, &quote!(__node)), variant.slot_bindings());
+        let plain = quote!(#core::mem::drop((#(#slots,)*)););
+        let case = &outline.variants[variant.number];
+        let Some(Search { can_succeed, statements, drop_rest }) =
+            outline.find_heir(case, &fields, &self.options.runtime)
+        else {
+            return quote!(#taking #plain);
+        };
+        let lending = if variant.is_boxed {
+            quote! {
+                let __spare = &mut #core::default::Default::default();
+                let (#(#fields,)*) = #rt::Boxed::leave_in(#(#slots)*, __spare);
+            }
+        } else {
+            quote!(#(let #fields = &mut *#core::mem::ManuallyDrop::new(#fields);)*)
+        };
+        quote!(#taking if #can_succeed { #lending #statements #drop_rest } else { #plain })
     }
 
     /// Statements that return a copy of the bits, for the variants whose clone is that.
@@ -208,6 +216,7 @@ impl Union {
 /// Reaches the fields of a union, for one derive.
 struct ThroughUnion<'a> {
     union: &'a Union,
+    outline: &'a Outline<'a>,
     derived: Trait,
 }
 
@@ -233,13 +242,75 @@ impl Access for ThroughUnion<'_> {
         self.union.lend(&self.union.variants[variant.number], reference, bindings)
     }
 
+    fn bind_mut(
+        &self,
+        reference: &TokenStream,
+        case: &derives::Case,
+        bindings: &[Ident],
+    ) -> TokenStream {
+        let (rt, variant) = (&self.union.rt, &self.union.variants[case.number]);
+        if !variant.is_boxed {
+            return self.bind(reference, case, bindings);
+        }
+        let (opening, cell) =
+            (self.union.open(variant, "unique", reference), variant.slot_bindings());
+        quote!(#opening let (#(#bindings,)*) = #rt::Found::target_mut(#rt::Field::found(#(#cell)*));)
+    }
+
+    fn take(
+        &self,
+        reference: &TokenStream,
+        case: &derives::Case,
+        bindings: &[Ident],
+    ) -> TokenStream {
+        let (core, variant) = (&self.union.core, &self.union.variants[case.number]);
+        let spare = quote!(&mut #core::default::Default::default());
+        let (taking, fields) =
+            (self.union.take_fields(variant, reference, &spare), variant.bindings());
+        quote!(#taking #(let #bindings = #fields;)*)
+    }
+
+    fn lasting(
+        &self,
+        case: &derives::Case,
+        next: TokenStream,
+        reference: &TokenStream,
+    ) -> TokenStream {
+        let runtime = self.runtime();
+        if self.union.variants[case.number].is_boxed {
+            return next;
+        }
+        // Only a boxed variant can hold the union in place.
+        quote!(unsafe { #runtime::list::Next::beyond(#next, #reference) })
+    }
+
+    fn filler(&self, case: &derives::Case, reference: &TokenStream) -> Option<TokenStream> {
+        let (core, variants) = (&self.union.core, &self.union.variants);
+        let filler = if variants[case.number].is_boxed {
+            // This variant is a raw pointer, so a copy of it disturbs nothing.
+            quote!(#core::ptr::read(#reference))
+        } else {
+            // Packing may panic and drop the link, so that has to lead to a node of its own.
+            let owns_nothing = |case: &derives::Case| !variants[case.number].owns();
+            let (leaf, values) = self.outline.cheapest(owns_nothing, self.runtime())?;
+            variants[leaf.number].constructed(&values)
+        };
+        Some(quote!(#core::mem::MaybeUninit::new(#filler)))
+    }
+
     fn discriminant(&self, reference: &TokenStream) -> TokenStream {
         let runtime = self.runtime();
         quote!(#runtime::core::mem::discriminant(&Self::tag(#reference)))
     }
 
     fn construct(&self, variant: &derives::Case, values: Vec<TokenStream>) -> TokenStream {
-        self.union.variants[variant.number].constructed(&values)
+        let (rt, variant) = (&self.union.rt, &self.union.variants[variant.number]);
+        if !variant.is_boxed {
+            return variant.constructed(&values);
+        }
+        // The cell comes first, so that no panic can drop a filler.
+        let hash = spelling::name_hash(&variant.written.ident);
+        quote!(<Self as #rt::BoxedVariant<#rt::Named<#hash>>>::from_cell(#rt::Boxed::new_with(|| (#(#values,)*))))
     }
 
     fn method(

@@ -7,7 +7,8 @@ use syn::{GenericArgument, Lifetime, PathArguments, Type, TypeParamBound, parse_
 
 use super::Hot;
 use super::kind::Kind;
-use super::model::{Slot, Union, Variant, carried, hidden};
+use super::model::{Slot, Union, Variant, hidden};
+use crate::common::attributes::carried;
 use crate::common::spelling::{self, bare};
 use crate::derives::{self, local};
 

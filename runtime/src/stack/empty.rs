@@ -7,17 +7,19 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::cell::{Cell, OnceCell, RefCell};
 use core::marker::PhantomData;
+use core::mem;
 #[cfg(feature = "std")]
 use std::collections::{HashMap, HashSet};
 #[cfg(feature = "std")]
 use std::sync::{Mutex, OnceLock, RwLock};
 
-use super::Deep;
+use super::guard::{apart, frame_moving, guarded_for};
+use super::{DEFAULT_FRAME, Deep, Purpose};
 use crate::{InlineOption, Sentinel};
 
 /// A type with a value that owns nothing and costs nothing to make.
 ///
-/// The macro picks such fields by their spelling, and this trait checks that guess.
+/// A `Default` of the user's would not do: making and dropping its value are effects.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not the standard type of that name, so dropping has nothing to leave in its place",
     label = "give `#[stack_safe]` a cheap value with `leaf = EXPR`"
@@ -27,10 +29,37 @@ pub trait Empty {
     fn empty() -> Self;
 }
 
-/// Moves the value out of `field`.
-#[inline]
-pub fn take<T: Empty>(field: &mut T) -> T {
-    core::mem::replace(field, T::empty())
+/// Goes through a node's fields in order, and takes out of them what can be taken.
+pub struct Emptying {
+    /// Whether to go on past a destructor that has to stay, and so to overtake it.
+    may_overtake: bool,
+    has_stopped: bool,
+}
+
+impl Emptying {
+    /// Starts at the first field.
+    #[inline]
+    #[must_use]
+    pub fn new(may_overtake: bool) -> Self {
+        Self { may_overtake, has_stopped: false }
+    }
+
+    #[inline]
+    pub(crate) fn take<T: Empty>(&self, field: &mut T) -> Option<T> {
+        (!self.has_stopped).then(|| mem::replace(field, T::empty()))
+    }
+
+    #[inline]
+    pub(crate) fn leave(&mut self, is_quiet: bool) {
+        self.has_stopped |= !is_quiet && !self.may_overtake;
+    }
+}
+
+/// Drops `node`, and leaves `leaf()` in its place.
+pub fn vacate<T>(node: &mut T, leaf: impl FnOnce() -> T) {
+    guarded_for(frame_moving::<[T; 2]>(DEFAULT_FRAME), Purpose::Drop, || {
+        apart(|| drop(mem::replace(node, leaf())));
+    });
 }
 
 macro_rules! empty {

@@ -36,9 +36,18 @@ pub fn grow<R>(frame: usize, purpose: Purpose, call: impl FnOnce() -> R) -> R {
 #[inline(always)]
 #[must_use]
 pub const fn frame_moving<Moved>(frame: usize) -> usize {
-    // Small values fit in what every stack keeps in reserve.
-    let size = size_of::<Moved>();
-    if size > 1024 { frame.saturating_add(size.saturating_mul(4)) } else { frame }
+    if is_large::<Moved>() {
+        frame.saturating_add(size_of::<Moved>().saturating_mul(4))
+    } else {
+        frame
+    }
+}
+
+/// Whether a few copies of a `T` are more than what every stack keeps in reserve.
+#[inline(always)]
+#[must_use]
+pub const fn is_large<T>() -> bool {
+    size_of::<T>() > 1024
 }
 
 /// Runs `body` in a frame of its own.

@@ -6,9 +6,10 @@ mod function;
 mod guard;
 mod lazy;
 mod limit;
-mod links;
+pub mod list;
 #[cfg(feature = "serde")]
 mod serde;
+mod vouch;
 
 cfg_if::cfg_if! {
     // `Cargo.toml` lists the same targets.
@@ -46,12 +47,15 @@ pub mod private {
     pub use ::serde;
     pub use modcons_macros::{StackSafe, require_inert, stack_safe};
 
-    pub use super::empty::{Empty, take};
+    pub use super::empty::{Empty, Emptying, vacate};
     pub use super::function::{enter, hold, untaken};
     pub use super::guard::*;
     pub use super::lazy::private as lazy;
-    pub use super::links::{Links, Owns, descend};
+    pub use super::list;
+    pub use super::vouch::{Decided, Flat, Vouched, Whether, pick};
     pub use super::{DEFAULT_FRAME, Purpose};
+    pub use crate::__any_of as any_of;
+    pub use crate::verdict::{No, Yes, holds};
 }
 
 /// Whether the guard can move to another stack in this build.

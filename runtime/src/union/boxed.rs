@@ -2,7 +2,7 @@
 
 use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error};
 use core::marker::PhantomData;
-use core::mem::ManuallyDrop;
+use core::mem::{self, ManuallyDrop};
 use core::ops::{Deref, DerefMut};
 use core::panic::{RefUnwindSafe, UnwindSafe};
 use core::ptr::{self, NonNull};
@@ -86,15 +86,34 @@ impl<T> Boxed<T> {
         Self(cell, PhantomData)
     }
 
+    /// As `new`, but with the cell made first, so that nothing can panic once the value exists.
+    #[inline(always)]
+    pub fn new_with(value: impl FnOnce() -> T) -> Self {
+        let cell = Self::allocate();
+        // SAFETY: it was just allocated. The guard frees it only if `value` panics.
+        let unfilled = unsafe { SpareCell::new(cell) };
+        // SAFETY: the cell has the room and alignment for it.
+        unsafe { cell.write(value()) };
+        mem::forget(unfilled);
+        Self(cell, PhantomData)
+    }
+
+    /// Leaves the cell in `spare`, with a value in it that will not be dropped.
+    #[inline(always)]
+    pub fn leave_in(self, spare: &mut SpareCell) -> &mut T {
+        let mut cell = ManuallyDrop::new(self).0;
+        // SAFETY: the cell is filled and ours, and `spare` keeps it while that is borrowed.
+        unsafe {
+            *spare = SpareCell::new(cell);
+            cell.as_mut()
+        }
+    }
+
     /// Moves the value out, and leaves the cell in `spare`.
     #[inline]
     pub fn empty_into(self, spare: &mut SpareCell) -> T {
-        let cell = ManuallyDrop::new(self).0;
-        // SAFETY: the cell is filled and ours. Its value is read once.
-        unsafe {
-            *spare = SpareCell::new(cell);
-            cell.read()
-        }
+        // SAFETY: nothing else reads or drops the value.
+        unsafe { ptr::read(self.leave_in(spare)) }
     }
 }
 

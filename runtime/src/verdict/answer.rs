@@ -28,7 +28,7 @@ pub trait Verdict: Copy + Default {
 
 /// Whether the answer is yes.
 #[inline(always)]
-pub fn holds<V: Verdict>(_verdict: V) -> bool {
+pub const fn holds<V: Verdict>(_verdict: V) -> bool {
     V::HOLDS
 }
 

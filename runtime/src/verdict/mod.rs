@@ -18,5 +18,6 @@ mod ty;
 pub use answer::{
     No, Verdict, Yes, assume, consumes, fills_cell, holds, needs_no_drop, refute, settle,
 };
+pub use inert::Inert;
 pub use question::{GeneratedDrop, Otherwise};
 pub use ty::{Ty, type_at, type_of};

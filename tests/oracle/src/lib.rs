@@ -55,6 +55,7 @@ fn is_ours(attribute: TokenStream) -> bool {
         "bits",
         "boxed",
         "canonical_nan",
+        "flat",
         "pack",
         "spill",
         "whole",

@@ -26,3 +26,13 @@ struct Packed(Option<Box<Packed>>);
 fn main() {
     let _ = Binary::clone;
 }
+
+// Nothing here could put a guard in a cycle.
+#[stack_safe]
+struct Spanned<T>(T, u32);
+
+#[stack_safe]
+struct Statement(Token, u32);
+
+#[stack_safe(lief = Self::End)]
+struct Misspelt(#[flat] Token, Vec<Self>);

@@ -1,0 +1,77 @@
+//! Follows the last link of a node in a loop, for the derives and the drop of marked types and unions.
+//!
+//! A *link* is a field that leads to a node of its owner's type. Generated code asks [`FieldOf`] about
+//! each field that might be one. An inherent item answers if it is, however its type is spelt, and
+//! hides the item of a trait in [`no_link`], which answers if it is not.
+//!
+//! | To | The link must be | See |
+//! |---|---|---|
+//! | Compare, hash or print | [`Leads`] | [`follow`] |
+//! | Clone | [`Hollow`] | [`copy`] |
+//! | Drop | [`Holds`] | [`descend`] |
+
+// Only generated code calls these.
+#![allow(clippy::must_use_candidate)]
+
+mod copy;
+mod descend;
+mod follow;
+mod print;
+
+use core::marker::PhantomData;
+
+pub use copy::{Hollow, Rest, copy};
+pub use descend::{Heir, Holds, Last, Slot, consume};
+pub use follow::{Leads, Next};
+pub use print::Closers;
+
+pub use crate::__node as node;
+
+/// A field of type `F` in a node of type `T`.
+pub struct FieldOf<F: ?Sized, T: ?Sized>(PhantomData<F>, PhantomData<T>);
+
+/// What has to be in scope for [`FieldOf`] and `Probe` to answer for every type.
+pub mod no_link {
+    pub use super::copy::NotHollow as _;
+    pub use super::descend::{HoldsNothing as _, Unsized as _};
+    pub use super::follow::LeadsNowhere as _;
+    pub use crate::probe::Unproven as _;
+}
+
+/// Makes a node a link to itself. Every other link wraps one.
+///
+/// The bound on `Sized` has a binder, so that rustc lets it be false.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __node {
+    ([$($parameters:tt)*] $Node:ty, [$($bounds:tt)*]) => {
+        // SAFETY: it is the node, with nothing around it.
+        #[doc(hidden)]
+        unsafe impl $($parameters)* $crate::__private::list::Leads<Self> for $Node where $($bounds)* {
+            #[inline(always)]
+            fn next(&self) -> $crate::__private::core::option::Option<$crate::__private::list::Next<'_, Self>> {
+                $crate::__private::Some($crate::__private::list::Next::at(self))
+            }
+        }
+
+        // SAFETY: the node is its own child, and giving it up runs no code.
+        #[doc(hidden)]
+        unsafe impl $($parameters)* $crate::__private::list::Holds<Self> for $Node
+        where
+            for<'__any> Self: $crate::__private::core::marker::Sized, $($bounds)*
+        {
+            #[inline(always)]
+            fn into_child(self) -> Self {
+                self
+            }
+        }
+
+        // SAFETY: the provided methods are those of a link that is its target.
+        #[doc(hidden)]
+        unsafe impl $($parameters)* $crate::__private::list::Hollow<Self> for $Node
+        where
+            for<'__any> Self: $crate::__private::core::marker::Sized, $($bounds)*
+        {
+        }
+    };
+}
