@@ -30,6 +30,7 @@ mod hostile_names;
 mod indirect;
 mod inference;
 mod keeping;
+mod large;
 mod leftovers;
 mod lifetimes;
 mod lists;

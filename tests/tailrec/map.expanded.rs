@@ -1,17 +1,17 @@
 // The expansion of `map` in `tests/strict/tailrec.rs`. `expand.rs` checks all but the comments.
 
 pub fn map<A, B>(list: List<A>, f: &impl Fn(A) -> B) -> List<B> {
-    // The guard: the body runs on another stack if this one is nearly full.
-    ::renamed::__private::enter!(Call, [(__arg0, __Arg0, list), (__arg1, __Arg1, f)], move |list, f| -> List<B> {
-        use ::renamed::__private::tailrec::{self as __rt, methods::*};
-        // Variables such as these two hold no data. Each stands for a type that rustc infers.
-        __rt::signature!(__returns0, __parameters0, (list, f,));
-        // What `map` means outside the body, where no item of the user's can hide it.
-        let (__own0, __is_own0) = __rt::own!(map, __parameters0, __returns0);
-        // `__chain` owns the levels that are linked so far, and takes them apart on a panic.
-        __rt::build!(__rt::Plain, __rt::OneShape, __returns0, |__chain| {
-            let mut __arguments = (list, f);
-            loop {
+    use ::renamed::__private::tailrec::{self as __rt, methods::*};
+    // The loads add up the copies of values below. If those are large, this makes room for them.
+    __rt::with_room!((__load0, (__load1, __load2)), {
+        // The guard: the body runs on another stack if this one is nearly full.
+        ::renamed::__private::enter!(Call, [(__arg0, __Arg0, list), (__arg1, __Arg1, f)], move |list, f| -> List<B> {
+            // Variables such as these two hold no data. Each stands for a type that rustc infers.
+            __rt::signature!(__returns0, __parameters0, (list, f,), __load0, 24);
+            // What `map` means outside the body, where no item of the user's can hide it.
+            let (__own0, __is_own0) = __rt::own!(map, __parameters0, __returns0);
+            // `__chain` owns the levels that are linked so far, and takes them apart on a panic.
+            __rt::build!(__rt::Plain, __rt::OneShape, __returns0, (list, f,), |__chain, __arguments| loop {
                 // The cell that `*rest` leaves empty, until the round fills it again or ends.
                 __rt::undecided!(__spare17);
                 // The next arguments wait outside the round, so rustc checks that they borrow nothing from it.
@@ -37,8 +37,10 @@ pub fn map<A, B>(list: List<A>, f: &impl Fn(A) -> B) -> List<B> {
                                         // Nothing in `decide!` runs. Its type is the verdict: here, that this is std's `Box::new`.
                                         let __gate2 = __rt::decide!(__rt::is_pointer!(__type1_1, __type2_0, (Box::new, Box)));
                                         // The arguments are evaluated once, in a real call, with its coercions and borrows.
-                                        match (__rt::packer!(__argument0, __argument1))(__rt::unbox!(rest, __spare17), f) {
+                                        match (__rt::packer!(__argument0, __argument1))(__rt::unbox!(rest, __spare17, __load1, 4), f) {
                                             __packed => {
+                                                // An unoptimised frame holds at most so many values of these types for this site.
+                                                __rt::load!(__load2 = 16 * [__argument0, __argument1] + 4 * [__returns0, __result] + 7 * [__type1_0, __type1_1, __type2_0]);
                                                 // The call has this function's types, and its callee is this function.
                                                 let __same = __rt::same_call!([__argument0, __argument1], __result, __type2_0, __parameters0, __returns0, __returns0);
                                                 let __same = __rt::decide!(__same.and(__rt::Same(__rt::ty!(__callee), __rt::ty!(__own0)).__answer()));
@@ -72,10 +74,9 @@ pub fn map<A, B>(list: List<A>, f: &impl Fn(A) -> B) -> List<B> {
                     });
                 }
                 __witness0 = __rt::WriteTailcallFalseBeforeThisCall::NEW;
-                let __next = __jump;
                 // SAFETY: `__same` proves the types, and the ordinary call proves the lifetimes.
-                __arguments = unsafe { __rt::relive(__next, __rt::Ty::NEW) };
-            }
+                __arguments = unsafe { __rt::relive(__jump, __rt::Ty::NEW) };
+            })
         })
     })
 }

@@ -10,6 +10,7 @@ mod conditions;
 mod context;
 mod emit;
 mod flow;
+mod frame;
 mod group;
 mod known;
 mod loops;

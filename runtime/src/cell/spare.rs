@@ -183,11 +183,12 @@ impl No {
     }
 }
 
-/// `*$pointer`, which leaves its cell in `$spare` if it moves the value out of a box.
+/// `*$pointer`, which leaves its cell in `$spare` if it moves the value out of a box. `$load` is
+/// so many copies of that value.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __unbox {
-    ($pointer:expr, $spare:ident) => {{
+    ($pointer:expr, $spare:ident, $load:ident, $copies:literal) => {{
         use $crate::__private::tailrec as __rt;
         // A box of a `Copy` value or a reference may be used again.
         let __gate = __rt::decide!({
@@ -197,6 +198,10 @@ macro_rules! __unbox {
                 __rt::IsCopy(__target).__answer().or(__rt::IsReference(__target).__answer());
             __rt::Links(__pointer, __target).__answer().and(__stays.negated())
         });
-        __rt::when!(__gate, __gate.take($pointer, &mut $spare), *$pointer)
+        __rt::when!(
+            __gate,
+            __rt::copied::<_, $copies>($load, __gate.take($pointer, &mut $spare)),
+            *$pointer
+        )
     }};
 }

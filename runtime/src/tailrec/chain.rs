@@ -140,12 +140,13 @@ impl<T, Tr: Trail> Builder<T, Tr> {
     /// - Paths that are linked under one `shape` go the same way. If there are several shapes,
     ///   all go the same way up to a `key`, or all start with `no_key`.
     #[inline]
+    #[expect(clippy::needless_pass_by_value, reason = "the chain owns the node afterwards")]
     pub unsafe fn link<P: Path<T>>(&self, shape: usize, node: Unfinished<T>, path: P) {
         let mut key = 0;
         // SAFETY: the chain is live, and nothing else refers to it during this call.
         let chain = unsafe { &mut *self.0.as_ptr() };
         // SAFETY: the hole is valid for a `T`, and does not move while the chain lives.
-        chain.hole = unsafe { super::put(node, path).descend(chain.hole.cast(), &mut key) };
+        chain.hole = unsafe { super::put(&node, path).descend(chain.hole.cast(), &mut key) };
         chain.count += 1;
         chain.trail.push(shape, Shape::of::<T, P>(), key);
     }

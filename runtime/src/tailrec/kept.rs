@@ -6,6 +6,7 @@ use core::mem::{self, MaybeUninit};
 use core::ptr::NonNull;
 use core::slice;
 
+use super::frame::with_room_to_drop;
 use super::part::Afterwards;
 use crate::stack::Charge;
 use crate::verdict::{No, Verdict, Yes};
@@ -110,10 +111,8 @@ impl Kept {
         unsafe {
             let place = self.at::<T>(self.len);
             place.write_unaligned(value);
-            place
-                .add(1)
-                .cast()
-                .write_unaligned(Footer { position, drop: |kept| drop(kept.pop::<T>()) });
+            let drop = |kept: &mut Self| with_room_to_drop::<T, _>(|| drop(kept.pop::<T>()));
+            place.add(1).cast().write_unaligned(Footer { position, drop });
         }
         self.len += size;
     }

@@ -7,6 +7,7 @@
 //! gives each [`part`](mod@part) to drop.
 //!
 //! A function with a loop to itself runs in [`build`]. Several that share one are each a [`step`].
+//! Large values need a larger [`frame`] than the guard allows for.
 
 // Only generated code calls these.
 #![allow(clippy::must_use_candidate, clippy::return_self_not_must_use)]
@@ -14,6 +15,7 @@
 
 mod abandon;
 mod chain;
+mod frame;
 mod identity;
 mod kept;
 mod key;
@@ -33,6 +35,7 @@ mod trail;
 mod tests;
 
 pub use chain::{Builder, build};
+pub use frame::{copied, copies, with_room_for};
 pub use identity::{
     Signature, is_in_inherent_impl, is_named_uniquely, is_written_in, may_be_hidden, spelled,
 };
@@ -43,7 +46,7 @@ pub use part::part;
 pub use path::{END, Hole, IN_NODE, Path, Unfinished, field, put};
 pub use receiver::{Detour, Gives, IfSized, Lends, PassedTarget, any_borrowed};
 pub use relay::{first_step, function_id, next_step, relay};
-pub use round::{WriteTailcallFalseBeforeThisCall, relive, rematched, with_room_for};
+pub use round::{WriteTailcallFalseBeforeThisCall, relive, rematched};
 pub use shared::{Entry, Inbox, drive, enter_loop, one_of};
 pub use step::{Round, Stepped, Turn, run_round, stray_await, suspend};
 pub use trail::{ManyShapes, OneShape, Trail};

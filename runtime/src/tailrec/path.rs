@@ -6,6 +6,7 @@
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
+use super::frame::with_room_to_drop;
 use super::part::{Fields, Parts};
 use crate::cell::{Cell, Link, NoCell};
 use crate::verdict::{No, Ty};
@@ -40,7 +41,8 @@ impl<T> Unfinished<T> {
 ///
 /// # Safety
 ///
-/// All methods go the way that `descend` went, and none unwinds.
+/// All methods go the way that `descend` went. None unwinds, but for `dismantle` when the system has
+/// no stack to give, and then the parts are leaked.
 pub unsafe trait Path<T> {
     /// Owns the cells along the way, and holds the finished parts without dropping them.
     type Remains: Parts;
@@ -201,10 +203,10 @@ where
     unsafe fn dismantle(at: NonNull<T>) -> Self::Remains {
         // SAFETY: as in `descend`. The node is never dropped, so each field is given up once. The
         // rest goes first, since it may write to the node, which the others only read.
-        unsafe {
+        with_room_to_drop::<Self::Remains, _>(|| unsafe {
             let (inner, others) = of_same_shape(select::<_, _, _, Select>(at));
             (Rest::dismantle(inner), others.read(at))
-        }
+        })
     }
 }
 
@@ -264,24 +266,27 @@ unsafe impl<P: Link, Rest: Path<P::Target>> Path<P> for Enter<P, Rest> {
 }
 
 /// See [`put`].
-pub struct Put<T, Rest>(Unfinished<T>, Rest);
+pub struct Put<'a, T, Rest>(&'a Unfinished<T>, Rest);
 
 /// Stays in place, and writes `node` there for the rest to go through.
+///
+/// It borrows the node, or each piece around it would hold a copy.
 #[inline]
-pub fn put<T, Rest>(node: Unfinished<T>, rest: Rest) -> Put<T, Rest> {
+pub fn put<T, Rest>(node: &Unfinished<T>, rest: Rest) -> Put<'_, T, Rest> {
     Put(node, rest)
 }
 
 // SAFETY: the way is that of the rest.
-unsafe impl<T, Rest: Path<T>> Path<T> for Put<T, Rest> {
+unsafe impl<T, Rest: Path<T>> Path<T> for Put<'_, T, Rest> {
     type Remains = Rest::Remains;
     const HAS_PLACEHOLDER: bool = Rest::HAS_PLACEHOLDER;
 
     #[inline]
     unsafe fn descend(self, at: NonNull<T>, key: &mut u64) -> NonNull<u8> {
         // SAFETY: `at` is valid for writes, and then holds the node that the rest was made for.
+        // The one that is left behind is never dropped.
         unsafe {
-            at.cast().write(self.0);
+            at.cast().write(core::ptr::read(self.0));
             self.1.descend(at, key)
         }
     }

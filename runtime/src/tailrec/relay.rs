@@ -7,6 +7,7 @@
 use core::any::TypeId;
 use core::ptr::NonNull;
 
+use super::frame::{copies, with_room_for};
 use super::step::{Exit, FINISHED, stray_await};
 use super::{Outcome, Round, Stepped, Trail, Turn};
 use crate::verdict::Ty;
@@ -108,8 +109,14 @@ impl<Tr: Trail, R> Round<Tr, (), R> {
     /// nothing from the round that ends.
     #[inline]
     pub unsafe fn hand_over<F: FnOnce(Turn<Tr, ()>) -> usize>(&self, step: F) {
-        // SAFETY: the caller's promise. `relay` resumes once, with `step` last on the chain.
-        unsafe { self.leave(step, Next::Step(|turn| take_back::<F, Tr>(&turn)(turn))) }
+        let resume = |turn| {
+            // The step makes room for its body, but not for its arguments on their way to that.
+            let load = copies::<F, 16>(Ty::NEW);
+            // SAFETY: `relay` resumes once, with `step` last on the chain.
+            with_room_for(load, || unsafe { take_back::<F, Tr>(&turn) }(turn))
+        };
+        // SAFETY: the caller's promise.
+        unsafe { self.leave(step, Next::Step(resume)) }
     }
 
     /// Has the host run next. The round then suspends.

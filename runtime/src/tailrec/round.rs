@@ -1,8 +1,7 @@
-//! What a loop needs around each round: the next arguments, and room for opened boxes.
+//! What a loop needs around each round, to go on with the next arguments.
 
 use core::mem::{self, ManuallyDrop};
 
-use crate::stack::private::{DEFAULT_FRAME, Purpose, apart, guarded_for};
 use crate::verdict::Ty;
 
 /// A function that makes a tuple of its arguments, which have the types that the names stand for.
@@ -107,23 +106,4 @@ macro_rules! __unreached {
 #[cold]
 pub fn rematched() -> ! {
     unreachable!("a value matches a pattern the second time too")
-}
-
-/// Runs `rounds`, which move values of the types in `Opened` from their boxes to the stack.
-///
-/// The original left them in the heap, so large ones need more than the usual frame.
-#[inline(always)]
-pub fn with_room_for<Opened, R>(
-    _opened: Ty<Opened>,
-    _result: Ty<R>,
-    rounds: impl FnOnce() -> R,
-) -> R {
-    /// How often an unoptimised build may hold one value.
-    const COPIES: usize = 16;
-
-    if const { size_of::<Opened>() <= 1024 } {
-        return rounds();
-    }
-    let frame = DEFAULT_FRAME.saturating_add(size_of::<Opened>().saturating_mul(COPIES));
-    guarded_for(frame, Purpose::Call, || apart(rounds))
 }

@@ -2,13 +2,15 @@
 //!
 //! Their arguments that stand for types are variables that hold a [`Ty`](crate::verdict::Ty).
 
-/// Declares the types of the function's result, and of the tuple of its parameters.
+/// Declares the types of the function's result, and of the tuple of its parameters. `$load` is
+/// so many copies of both.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __signature {
-    ($returns:ident, $parameters:ident, $names:expr) => {
+    ($returns:ident, $parameters:ident, $names:expr, $load:ident, $copies:literal) => {
         $crate::__types!($returns, $parameters);
         $crate::__never!($parameters.of($names), return $returns.any());
+        $crate::__load!($load = $copies * [$returns, $parameters]);
     };
 }
 
@@ -30,11 +32,17 @@ macro_rules! __own {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __build {
-    ($mode:ty, $trail:ty, $returns:ident, |$chain:ident| $rounds:block) => {
+    (
+        $mode:ty, $trail:ty, $returns:ident, $first:expr,
+        |$chain:ident, $arguments:ident| $rounds:expr
+    ) => {
         $crate::__private::tailrec::build::<$mode, $trail, _>(
             $returns,
             #[inline(always)]
-            move |$chain| $rounds,
+            move |$chain| {
+                let mut $arguments = $first;
+                $rounds
+            },
         )
     };
 }
@@ -58,7 +66,7 @@ macro_rules! __return_from {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __applied {
-    ($result:ident, $function:expr $(, $argument:ident)*) => {
+    ($result:expr, $function:expr $(, $argument:ident)*) => {
         $crate::__types!($($argument),*);
         $crate::__never!($result.of($function($($argument.any()),*)));
     };

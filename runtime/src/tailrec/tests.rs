@@ -185,7 +185,7 @@ fn nodes(depth: usize, last: Result<Option<Box<Node>>, ()>) -> Result<Option<Box
             let path = field(
                 Ty::<Option<Box<Node>>>::NEW,
                 |link| Some((link.as_mut()?, ())),
-                cell.enter(put(node, inner)),
+                cell.enter(put(&node, inner)),
             );
             // SAFETY: the path was made for `top`, and its hole has the same type.
             unsafe { chain.link(0, top, path) };

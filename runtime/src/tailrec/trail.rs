@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
+use super::frame::with_room_to_drop;
 use super::kept::Kept;
 use super::{Path, part};
 
@@ -28,17 +29,21 @@ impl Shape {
             &Self {
                 // SAFETY: callers give a level of this shape.
                 hole: |level| unsafe { P::hole(level.cast()) },
-                // SAFETY: callers give up a level of this shape. A hole that lies in a node has the
-                // level's own type, and gets its placeholder back so that the node is valid.
-                abandon: |level, number, kept| unsafe {
-                    if P::HAS_PLACEHOLDER {
-                        let placeholder = level.cast::<MaybeUninit<T>>().read();
-                        P::hole(level.cast()).cast().write(placeholder);
-                    }
-                    part::drop_in_order(&P::dismantle(level.cast()), number, kept);
+                abandon: |level, number, kept| {
+                    // SAFETY: callers give up a level of this shape. A hole that lies in a node has
+                    // the level's own type, and gets its placeholder back so that the node is valid.
+                    with_room_to_drop::<(T, P::Remains), _>(|| unsafe {
+                        if P::HAS_PLACEHOLDER {
+                            let placeholder = level.cast::<MaybeUninit<T>>().read();
+                            P::hole(level.cast()).cast().write(placeholder);
+                        }
+                        part::drop_in_order(&P::dismantle(level.cast()), number, kept);
+                    });
                 },
-                // SAFETY: callers give up a whole `T`.
-                drop: |level| drop(unsafe { level.cast::<T>().read() }),
+                drop: |level| {
+                    // SAFETY: callers give up a whole `T`.
+                    with_room_to_drop::<T, _>(|| drop(unsafe { level.cast::<T>().read() }));
+                },
                 // SAFETY: callers give a level whose path is this one's up to the key.
                 key: |level| unsafe { P::key(level.cast()) },
             }

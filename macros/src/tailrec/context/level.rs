@@ -46,7 +46,7 @@ impl Level {
         if let Some(value) = self.value.take() {
             let (node, rest) = (layer.name("node"), &self.path);
             self.nodes.push(code!(let #node = __rt::Unfinished::new(#ty.of(#value));));
-            self.path = code!(__rt::put(#node, #rest));
+            self.path = code!(__rt::put(&#node, #rest));
         }
     }
 

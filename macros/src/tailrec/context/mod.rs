@@ -186,6 +186,11 @@ impl Layer {
         }
     }
 
+    /// The tokens for the types of its operands.
+    pub fn operand_types(&self) -> Vec<Ident> {
+        self.as_node().map_or_else(|| vec![self.inner()], |node| node.operand_types(self))
+    }
+
     pub fn prepares(&self) -> bool {
         self.encloses_call && self.context.prepares(self)
     }

@@ -8,6 +8,7 @@ use crate::common::spelling::is_punct;
 use crate::tailrec::claim::{Claim, Inner, Question, Type};
 use crate::tailrec::code::{self, code};
 use crate::tailrec::conditions::Conditions;
+use crate::tailrec::frame::{self, Use};
 use crate::tailrec::known;
 use crate::tailrec::obstacle::Obstacle;
 use crate::tailrec::syntax::{self, Place, Projection, bare, bare_mut};
@@ -115,8 +116,10 @@ impl Context for Closure {
                 use __rt::std_macros::*;
             )
         });
+        let note = frame::note(&[(Use::Moved, &[&item])]);
         let template = code!({
             #declarations
+            #note
             __rt::never!(
                 #outer.of(#option.#method(|__item| { #item.is(&__item); #inner.any() })) #same_type
             );

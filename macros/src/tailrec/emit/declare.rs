@@ -6,8 +6,10 @@
 use proc_macro2::TokenStream;
 
 use super::Emitter;
+use crate::tailrec::claim::Type;
 use crate::tailrec::code::{code, numbered};
 use crate::tailrec::flow::Declared;
+use crate::tailrec::frame::{self, Use};
 use crate::tailrec::plan::Variable;
 
 /// Moves a variable to a new one of its name, which drops sooner.
@@ -46,7 +48,17 @@ impl Emitter<'_> {
             statements.extend(code!(#(let mut #successors;)*));
             statements.extend(self.alias(variable));
         }
+        if !statements.is_empty() {
+            statements.extend(self.note_variables(declared, Use::Moved));
+        }
         statements
+    }
+
+    /// Counts the variables of a declaration towards the frame.
+    pub(super) fn note_variables(&self, declared: Declared, kind: Use) -> Option<TokenStream> {
+        let variables = self.plan().declared.get(&declared)?;
+        let types: Vec<_> = variables.iter().map(|(own, _)| Type::of(&own.ident)).collect();
+        frame::note(&[(kind, &types)])
     }
 
     /// Lets a site name the variable after another has shadowed it.

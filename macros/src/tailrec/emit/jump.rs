@@ -7,6 +7,7 @@ use syn::Expr;
 use super::{Emitter, receiver, reuse};
 use crate::tailrec::code::{self, code, local, numbered, pairs};
 use crate::tailrec::context::Level;
+use crate::tailrec::frame::{self, Use};
 use crate::tailrec::group::signature::Receiver;
 use crate::tailrec::plan::{Call, Keep, Later, Site};
 use crate::tailrec::syntax::{Projection, project};
@@ -46,7 +47,8 @@ impl Emitter<'_> {
         let types: Vec<_> = (0..keeps.len()).map(|at| numbered("kept", at)).collect();
         let link = self.link(call, site, matches!(receiver, Some((_, Receiver::Owned))));
         let leave = self.leave_round(call, site, &pairs(&types));
-        let end = code!(#last #(let #types = #keeps;)* #link #leave);
+        let note = frame::note(&[(Use::Moved, &types)]);
+        let end = code!(#last #(let #types = #keeps;)* #note #link #leave);
         let rest = site.later.iter().rfold(end, |rest, later| {
             let code = &self.repeated[&later.node()];
             match *later {

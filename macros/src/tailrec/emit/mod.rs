@@ -22,9 +22,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
-use syn::{Item, ItemFn, Stmt};
+use syn::{Item, ItemFn, ReturnType, Signature, Stmt};
 
 use super::code::{self, code};
+use super::frame::{self, Use};
 use super::group::callees::{Callees, Home};
 use super::group::{Container, Group};
 use super::loops::{Loop, Sharing};
@@ -59,8 +60,6 @@ struct Hoists {
     undecided: BTreeSet<Ident>,
     /// References to scrutinees.
     peeks: BTreeSet<Ident>,
-    /// Tokens for the types of the values that move from a box to the stack.
-    rooms: BTreeSet<Ident>,
 }
 
 /// A member's function, and the items that go beside it.
@@ -115,6 +114,11 @@ pub fn group(
     })
 }
 
+/// Clippy wants one after a macro that gives `()`.
+fn semicolon(signature: &Signature) -> Option<TokenStream> {
+    matches!(signature.output, ReturnType::Default).then(|| code!(;))
+}
+
 impl Loop {
     fn mode(&self) -> Ident {
         Ident::new(
@@ -144,7 +148,9 @@ impl<'a> Emitter<'a> {
     ) -> Finished {
         let bindings = self.bind_parameters(&function.sig);
         rewrite::body(&mut self, &mut function.block, nested);
+        let has_rounds = self.is_in_loop() || !self.hoisted.undecided.is_empty();
         let beside = match self.own_loop.sharing {
+            _ if !has_rounds => Vec::new(),
             Sharing::Single => {
                 self.single(&mut function, &bindings);
                 Vec::new()
@@ -156,11 +162,34 @@ impl<'a> Emitter<'a> {
         if !is_guarded && !self.guards_its_sites() {
             crate::stack_safe::guard_function(&mut function, self.runtime);
         }
+        if has_rounds || !is_guarded {
+            self.make_room(&mut function, has_rounds, is_guarded);
+        }
         // Outside the guard, whose closure rustc would name in the message.
         let body = &mut function.block.stmts;
         let leading_items = body.iter().take_while(|stmt| matches!(stmt, Stmt::Item(_))).count();
         body.splice(leading_items..leading_items, code::statements(warnings));
         (function, beside)
+    }
+
+    /// Whether a site leads from it or to it.
+    fn is_in_loop(&self) -> bool {
+        !self.site_numbers.is_empty() || self.own_loop.sharing != Sharing::Single
+    }
+
+    /// Gives the whole body its room, since the guard too holds copies of the arguments.
+    fn make_room(&self, function: &mut ItemFn, has_rounds: bool, is_guarded_later: bool) {
+        let (imports, statements) = (self.imports(), &function.block.stmts);
+        // Rounds have noted the signature already.
+        let types = if has_rounds { Vec::new() } else { parameters::types(&function.sig) };
+        let note = frame::note(&[(Use::Guarded, &types)]);
+        // Without a guard in it, nothing else would tell the body what it returns.
+        let returns = is_guarded_later.then(|| code!(__rt::never!(return __declared.any());));
+        let declared = is_guarded_later.then(|| code!(__rt::types!(__declared); #returns));
+        let run = if self.guards_its_sites() { frame::in_place } else { frame::with_room };
+        let (run, semicolon) =
+            (run(code!(#returns #note #(#statements)*)), semicolon(&function.sig));
+        function.block.stmts = code::statements(&code!(#imports #declared #run #semicolon));
     }
 
     /// Whether the guard is around each site's ordinary call, since it cannot be around the body.

@@ -5,6 +5,7 @@ use quote::ToTokens;
 use syn::{Attribute, FnArg, Pat, ReceiverKind, Signature, parse_quote};
 
 use super::Emitter;
+use crate::tailrec::claim::Type;
 use crate::tailrec::code::{code, numbered};
 use crate::tailrec::flow::Declared;
 use crate::tailrec::syntax::{self, Node};
@@ -29,6 +30,15 @@ pub fn take_names(signature: &mut Signature) -> Vec<Ident> {
         names.push(name);
     }
     names
+}
+
+/// The types of those parameters that are plain names.
+pub fn types(signature: &Signature) -> Vec<Type> {
+    let types = signature.inputs.iter().filter_map(|input| match input {
+        FnArg::Receiver(receiver) => Some(Type::of(&receiver.self_token)),
+        FnArg::Typed(typed) => syntax::as_binding(&typed.pat).map(Type::of),
+    });
+    types.collect()
 }
 
 /// `self` cannot be renamed, since a format string may capture it. So each round assigns it.

@@ -20,9 +20,9 @@ impl Emitter<'_> {
         // SAFETY: the site has proved its hole's type, and the round has ended.
         let pass = |callee, _: &_| {
             if self.is_host(callee) {
-                code!(unsafe { __rt::Round::hand_back(__current, __next) })
+                code!(unsafe { __rt::Round::hand_back(__current, __jump) })
             } else {
-                code!(unsafe { __rt::Round::hand_over(__current, __next) })
+                code!(unsafe { __rt::Round::hand_over(__current, __jump) })
             }
         };
         let go_on = code!(if let __rt::None = __returned {
@@ -52,21 +52,21 @@ impl Emitter<'_> {
         let beside = self.step(function, |function, names| {
             self.run_step(function, &parameters::without_self(names), bindings, pass, &go_on)
         });
-        let (entry, step) = (self.entry(function), self.helper_path("step", self.member, false));
+        let (step, returns) =
+            (self.helper_path("step", self.member, false), code::returns(self.member));
         let arguments = parameter_types(function.sig.inputs.len());
         // SAFETY: the entry proves that the step has this function's types.
-        function.block.stmts = code::statements(&code! {
-            #entry
-            #[allow(unused_unsafe)]
-            unsafe {
+        self.entry(
+            function,
+            &code! {
                 #relay(
-                    __returns,
+                    #returns,
                     __rt::None,
                     __arguments,
                     |(#(#arguments,)*), __turn| #step(#(#arguments,)* __turn)
                 )
-            }
-        });
+            },
+        );
         beside
     }
 

@@ -9,6 +9,7 @@ use crate::tailrec::code::{self, code, local, numbered, pairs};
 use crate::tailrec::context::boxed::VariantGuess;
 use crate::tailrec::context::pointer::is_std_function;
 use crate::tailrec::flow::{Emptying, ValueId};
+use crate::tailrec::frame::{self, Use};
 use crate::tailrec::plan::{Redirect, SpareId};
 use crate::tailrec::syntax;
 
@@ -30,10 +31,13 @@ pub fn fill(expr: &mut Expr, spares: &[SpareId]) {
     *expr = if syntax::may_be_union_variant(path) {
         code::fill(&make_variant(call, path, &spares), [])
     } else {
-        let is_own = is_std_function(path);
+        let (is_own, note) =
+            (is_std_function(path), frame::note(&[(Use::Moved, &[local("target")])]));
         let template = code!(
             ({
                 let __new = #path;
+                __rt::applied!(__rt::Ty::NEW, __new, __target);
+                #note
                 __rt::Maker::new(__rt::decide!(#is_own), __new)
             }).make(__fill, #spares)
         );
@@ -47,9 +51,11 @@ fn make_variant(call: &ExprCall, path: &Path, spares: &TokenStream) -> TokenStre
     let types: Vec<_> = (0..values.len()).map(|at| numbered("part_type", at)).collect();
     let VariantGuess { variant, claim, identity } =
         VariantGuess::new(path, &local("union"), &types, &local("gate"));
+    let note = frame::note(&[(Use::Moved, &types)]);
     code!({
         __rt::types!(__union #(, #types)*);
         __rt::never!(__union.of(#path(#(#types.any()),*)) #(, #types.of(#values))*);
+        #note
         let __gate = __rt::decide!(#claim);
         #[allow(unreachable_code)]
         if __rt::all_hold!(__gate) && #identity {
@@ -65,14 +71,16 @@ impl Emitter<'_> {
     pub(super) fn empty(&mut self, expr: &mut Expr, emptying: Emptying, spare: SpareId) {
         let spare = spare.name();
         let choice = |claim: Claim, taken: TokenStream, as_written: &dyn quote::ToTokens| {
+            let taken = frame::moved(&code!(__gate.#taken));
             code!({
                 let __gate = __rt::decide!(#claim);
-                __rt::when!(__gate, __gate.#taken, #as_written)
+                __rt::when!(__gate, #taken, #as_written)
             })
         };
         let emptied = match (&*expr, emptying) {
             (Expr::Unary(syn::ExprUnary { expr: pointer, .. }), _) => {
-                code!(__rt::unbox!(#pointer, #spare))
+                let (load, copies) = (frame::blank(), Use::Moved);
+                code!(__rt::unbox!(#pointer, #spare, #load, #copies))
             }
             (Expr::MethodCall(syn::ExprMethodCall { receiver, .. }), Emptying::Unpack) => choice(
                 Type::of(receiver).ask(Question::IsUnion),
@@ -109,29 +117,13 @@ impl Emitter<'_> {
             return;
         }
         let (name, claim, spare) = (&opening.name, &opening.gate, opening.spare.name());
-        let room = numbered("room", redirect.value);
+        let value = frame::moved(&code!(#gate.open(#name, &mut #spare)));
         let template = code!({
             __rt::never!(__rt::settle(#gate, #claim));
-            __rt::when!(
-                #gate, { #opened = #room.noted(#gate.open(#name, &mut #spare)).0; #field }, #place
-            )
+            __rt::when!(#gate, { #opened = #value; #field }, #place)
         });
         *place = code::fill(&template, []);
         self.hoisted.undecided.extend([gate, spare]);
-        self.hoisted.rooms.insert(room);
-    }
-
-    /// Runs `rounds`, whose value has the type `result`, with enough stack for what they open.
-    pub(super) fn with_room(&self, result: &TokenStream, rounds: TokenStream) -> TokenStream {
-        let rooms: Vec<_> = self.hoisted.rooms.iter().collect();
-        if rooms.is_empty() {
-            return rounds;
-        }
-        let all = code::balanced(&rooms, &|left, right| code!(#left.beside(#right)));
-        code! {
-            __rt::types!(#(#rooms),*);
-            __rt::with_room_for(#all, #result, #[inline(always)] move || { #rounds })
-        }
     }
 }
 

@@ -15,6 +15,7 @@ use super::{Emitter, Finished, declare, reuse, split};
 use crate::tailrec::code::{self, code, local, numbered};
 use crate::tailrec::context::{self, Nature, Preparation};
 use crate::tailrec::flow::{Declared, Trust};
+use crate::tailrec::frame::{self, Use};
 use crate::tailrec::group::items;
 use crate::tailrec::plan::{Call, Later, Site, Split};
 use crate::tailrec::syntax::{self, Node};
@@ -64,9 +65,11 @@ pub fn body(emitter: &mut Emitter, block: &mut Block, nested: &HashMap<usize, Fi
         edits.extend(split.naming.map(|node| (node, Edit::NameScrutinee(split))));
     }
     for probe in needs.probes.values() {
-        let statements = &probe.statements;
+        let (statements, note) =
+            (&probe.statements, frame::note(&[(Use::Moved, &[local("probed")])]));
         questions.entry(probe.node).or_default().push(code!({
             __rt::types!(__probed);
+            #note
             match __probed.noted(__fill) {
                 __value => {
                     __rt::never!({ #statements });
@@ -296,7 +299,10 @@ impl VisitMut for Rewriter<'_, '_> {
             if !self.in_closure {
                 self.confirm_statement(stmt, node);
             }
-            let declared = self.after_declaration(node);
+            let mut declared = self.after_declaration(node);
+            if !self.in_closure && self.emitter.is_in_loop() {
+                declared.extend(self.emitter.note_variables(Declared::At(node), Use::Local));
+            }
             if self.repeated.contains(&node) {
                 self.emitter.repeated.insert(node, code!(#stmt #declared));
             }

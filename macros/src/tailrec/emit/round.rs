@@ -8,11 +8,12 @@ use syn::{Block, ItemFn};
 
 use super::Emitter;
 use crate::tailrec::code::{self, code, numbered};
+use crate::tailrec::frame::{self, Use};
 use crate::tailrec::plan::{Call, Site};
 
 impl Emitter<'_> {
     /// Runs the body of `function` after `bindings`. If it ends at a site, this goes on to `pass`,
-    /// which is given the callee, and finds the site's arguments in `__next`.
+    /// which is given the callee, and finds the site's arguments in `__jump`.
     ///
     /// The arguments wait outside the round, so rustc checks that they borrow nothing from it. Each
     /// site's have lifetimes of their own, as they would in a call.
@@ -33,8 +34,8 @@ impl Emitter<'_> {
             return code!(#declarations #round);
         }
         let sites = || self.plan().sites();
-        let patterns =
-            sites().map(|(call, site)| self.alternative(call, &carried(site, &code!(_))));
+        let patterns = sites()
+            .map(|(call, site)| self.alternative(call, &carried(site, &code!(__jump), &code!(_))));
         let passes = sites().map(|(call, site)| pass(call.callee, site));
         let witnesses: Vec<_> = sites().filter_map(|(call, _)| self.witness(call)).collect();
         // `self` is not bound in the round, so this is where a borrow of it has to end.
@@ -47,11 +48,12 @@ impl Emitter<'_> {
         let late = Some(&self.needs.late)
             .filter(|late| !late.is_empty())
             .map(|late| code!(__rt::never!(#(#late),*);));
-        let going_on = if self.site_numbers.len() == 1 {
-            code!(#(let #patterns = __jump; #passes;)*)
-        } else {
-            code!(match __jump { #(#patterns => #passes,)* })
-        };
+        let going_on =
+            if self.site_numbers.len() == 1 && sites().all(|(_, site)| site.kept.is_empty()) {
+                code!(#(#passes;)*)
+            } else {
+                code!(match __jump { #(#patterns => #passes,)* })
+            };
         code! {
             #declarations
             let (__jump #(, mut #witnesses)*,);
@@ -65,7 +67,9 @@ impl Emitter<'_> {
 
     fn hoisted_declarations(&self) -> TokenStream {
         let noted = self.needs.noted.keys().map(|&value| numbered("temporary", value));
-        let types: Vec<_> = noted.chain(self.needs.types.iter().cloned()).collect();
+        let noted: Vec<_> = noted.collect();
+        let note = frame::note(&[(Use::Moved, &noted)]);
+        let types: Vec<_> = noted.iter().chain(&self.needs.types).collect();
         let probes = self.needs.probes.keys().map(|&moment| numbered("consumes", moment));
         let undecided: Vec<_> = probes
             .chain(self.needs.verdicts.iter().chain(&self.hoisted.undecided).cloned())
@@ -73,12 +77,12 @@ impl Emitter<'_> {
         let types = (!types.is_empty()).then(|| code!(__rt::types!(#(#types),*);));
         let undecided = (!undecided.is_empty()).then(|| code!(__rt::undecided!(#(#undecided),*);));
         let peeks = &self.hoisted.peeks;
-        code!(#types #undecided #(let mut #peeks;)*)
+        code!(#types #note #undecided #(let mut #peeks;)*)
     }
 
     /// Ends the round at a site. `kept` has the types of what that keeps, which also outlive the round.
     pub(super) fn leave_round(&self, call: &Call, site: &Site, kept: &TokenStream) -> TokenStream {
-        let mut carried = carried(site, kept);
+        let mut carried = carried(site, &code!(__next), kept);
         if let Some(witness) = self.witness(call) {
             carried = crate::common::diagnostics::located(
                 code!(__rt::witnessed!(#witness, #carried)),
@@ -117,6 +121,6 @@ impl Emitter<'_> {
 }
 
 /// What a site takes out of the round.
-fn carried(site: &Site, kept: &TokenStream) -> TokenStream {
-    if site.kept.is_empty() { code!(__next) } else { code!((__next, #kept)) }
+fn carried(site: &Site, next: &TokenStream, kept: &TokenStream) -> TokenStream {
+    if site.kept.is_empty() { next.clone() } else { code!((#next, #kept)) }
 }

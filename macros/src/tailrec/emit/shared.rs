@@ -10,6 +10,7 @@ use super::step::{lint_attributes, parameter_types};
 use super::{Emitter, parameters};
 use crate::common::spelling;
 use crate::tailrec::code::{self, code, numbered};
+use crate::tailrec::frame::{self, Use};
 use crate::tailrec::group::signature::name_impl_traits;
 use crate::tailrec::syntax;
 
@@ -35,7 +36,7 @@ impl Emitter<'_> {
             let (outlet, parameters) = (numbered("outlet", callee), code::parameters(callee));
             // SAFETY: the site's verdicts prove the callee and the types, and its ordinary call proves the lifetimes.
             code!(
-                *#outlet = __rt::Some(unsafe { __rt::relive(__next, __rt::decide!(#parameters)) })
+                *#outlet = __rt::Some(unsafe { __rt::relive(__jump, __rt::decide!(#parameters)) })
             )
         };
         let mut beside = self.step(function, |function, names| {
@@ -45,18 +46,20 @@ impl Emitter<'_> {
         });
 
         let (first, own) = (self.own_loop.members[0], number(self.member));
-        let (entry, driver, mode) =
-            (self.entry(function), self.helper_path("loop", first, false), self.own_loop.mode());
+        let (driver, mode, returns) = (
+            self.helper_path("loop", first, false),
+            self.own_loop.mode(),
+            code::returns(self.member),
+        );
         // SAFETY: the entry proves that step number `own` has this function's types.
-        function.block.stmts = code::statements(&code! {
-            #entry
-            #[allow(unused_unsafe)]
-            unsafe {
+        self.entry(
+            function,
+            &code! {
                 __rt::enter_loop::<__rt::#mode, _, _, _>(
-                    __returns, __generics, __arguments, |__entry| #driver(#own, __entry)
+                    #returns, __generics, __arguments, |__entry| #driver(#own, __entry)
                 )
-            }
-        });
+            },
+        );
         beside.extend((self.member == first).then(|| self.driver()));
         beside
     }
@@ -72,19 +75,38 @@ impl Emitter<'_> {
         let (runtime, imports, carried, trail) =
             (self.runtime, self.imports(), self.carried_generics(), self.own_loop.trail());
         let numbers: Vec<_> = (0..self.own_loop.members.len()).collect();
-        let inputs: Vec<_> = numbers.iter().map(|&at| numbered("inputs", at)).collect();
+        let [inputs, outputs] = ["inputs", "output"]
+            .map(|name| numbers.iter().map(|&at| numbered(name, at)).collect::<Vec<_>>());
         let room = code::balanced(&inputs, &|left, right| code!(__rt::one_of(#left, #right)));
-        let steps = self.own_loop.members.iter().zip(&inputs).map(|(&member, inputs)| {
+        let steps = self.own_loop.members.iter().enumerate().map(|(at, &member)| {
+            let (inputs, output) = (&inputs[at], &outputs[at]);
             let (step, arguments) = (
                 self.helper_path("step", member, true),
                 parameter_types(self.callees.all[member].signature.inputs.len()),
             );
             code!({
                 let (#(#arguments,)*) = __rt::Inbox::take(&__inbox, #inputs);
-                __next = #step(#(#arguments,)* __rt::Turn::again(&__turn)).next(__rt::Ty::NEW);
+                __next = #step(#(#arguments,)* __rt::Turn::again(&__turn)).next(#output);
             })
         });
         // SAFETY: each number stands for one step, and the inbox has room for the arguments of each.
+        let run = code! {
+            let __inbox = __rt::Inbox::empty(#room);
+            unsafe {
+                match __start {
+                    #(#numbers => __rt::Inbox::receive(&__inbox, #inputs, &__entry),)*
+                    _ => __rt::core::unreachable!(),
+                }
+                __rt::drive::<__rt::#trail, _, _>(&__entry, __start, &__inbox, #[inline(always)] |mut __next, __turn| {
+                    // Unlike a `match`, this lets a step go straight to itself or a later one.
+                    #(while __next == #numbers #steps)*
+                    __next
+                });
+            }
+        };
+        // All of a step but its round is inlined here.
+        let note = frame::note(&[(Use::Passed, &inputs), (Use::Passed, &outputs)]);
+        let run = frame::with_room(code!(__rt::types!(#(#inputs, #outputs),*); #note #run));
         let driver = code! {
             #[inline]
             unsafe fn #name #generics(
@@ -92,19 +114,7 @@ impl Emitter<'_> {
                 __entry: #runtime::tailrec::Entry<#carried>
             ) #where_clause {
                 #imports
-                __rt::types!(#(#inputs),*);
-                let __inbox = __rt::Inbox::empty(#room);
-                unsafe {
-                    match __start {
-                        #(#numbers => __rt::Inbox::receive(&__inbox, #inputs, &__entry),)*
-                        _ => __rt::core::unreachable!(),
-                    }
-                    __rt::drive::<__rt::#trail, _, _>(&__entry, __start, &__inbox, #[inline(always)] |mut __next, __turn| {
-                        // Unlike a `match`, this lets a step go straight to itself or a later one.
-                        #(while __next == #numbers #steps)*
-                        __next
-                    });
-                }
+                #run;
             }
         };
         parse_quote!(#driver)

@@ -16,6 +16,7 @@ use crate::tailrec::claim::{Claim, Inner, Type};
 use crate::tailrec::code::{self, code, local, numbered};
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::context::{self, Nature};
+use crate::tailrec::frame::{self, Use};
 use crate::tailrec::group::signature::Receiver;
 use crate::tailrec::obstacle::{Obstacle, Reason};
 use crate::tailrec::plan::{self, Call, Site};
@@ -37,6 +38,12 @@ fn demand(call: &Call, excuse: &Claim, verdicts: &[(Ident, Obstacle)]) -> TokenS
 
 fn argument_types(count: usize) -> Vec<Ident> {
     (0..count).map(|at| numbered("argument", at)).collect()
+}
+
+/// The types of a site's receiver, if it has one, and then of its arguments.
+fn passed_types(site: &Site, arguments: &[Ident]) -> Vec<Ident> {
+    let receiver = site.has_receiver.then(|| local("own_receiver"));
+    receiver.into_iter().chain(arguments.iter().cloned()).collect()
 }
 
 impl Emitter<'_> {
@@ -219,7 +226,9 @@ impl Emitter<'_> {
         if self.guards_its_sites() {
             ordinary = code!(#runtime::guarded(|| #ordinary));
         }
+        let note = self.note_site(site, &types);
         let choice = code!({
+            #note
             #decisions
             #demand
             if __rt::all_hold!(#(#verdicts),*) #(&& #tests)* {
@@ -244,6 +253,20 @@ impl Emitter<'_> {
         code::tail_operands(tail, names.into_iter().zip(typed).collect(), choice)
     }
 
+    /// Counts the arguments, whose types are `types`, and the level towards the frame.
+    fn note_site(&self, site: &Site, types: &[Ident]) -> Option<TokenStream> {
+        let built: Vec<_> = site.layers.iter().flat_map(context::Layer::operand_types).collect();
+        let passed = passed_types(site, types);
+        // They leave the round in a tree with a leaf for each site.
+        let in_tree = vec![&passed[..]; self.site_numbers.len().ilog(4) as usize].concat();
+        frame::note(&[
+            (Use::Passed, &passed),
+            (Use::Local, &in_tree),
+            (Use::Moved, &[code::returns(self.member), local("result")]),
+            (Use::Built, &built),
+        ])
+    }
+
     /// All that has to hold, starting with whether the call is recursive at all.
     fn conditions(&self, call: &Call, site: &Site, types: &[Ident]) -> Conditions {
         let mut conditions = site.conditions.clone();
@@ -253,12 +276,7 @@ impl Emitter<'_> {
             (code::parameters(call.callee), Type::token(&code::returns(call.callee)));
         let hole = site.layers.last().map_or(code::returns(self.member), context::Layer::inner);
         let value = if site.is_tried { returns.inner(Inner::Success) } else { returns.clone() };
-        let arguments: Vec<_> = site
-            .has_receiver
-            .then(|| local("own_receiver"))
-            .into_iter()
-            .chain(types.iter().cloned())
-            .collect();
+        let arguments = passed_types(site, types);
         conditions.decisions.extend(code!(
             let __same = __rt::same_call!(
                 [#(#arguments),*], __result, #hole, #parameters, #returns, #value

@@ -5,9 +5,10 @@ use quote::ToTokens;
 use syn::{Expr, Pat, parse_quote};
 
 use super::Emitter;
-use crate::tailrec::claim::{Question, Type};
+use crate::tailrec::claim::{Inner, Question, Type};
 use crate::tailrec::code::{self, code, numbered};
 use crate::tailrec::flow::ValueId;
+use crate::tailrec::frame::{self, Use};
 use crate::tailrec::pattern;
 use crate::tailrec::plan::{Split, Variable};
 
@@ -95,16 +96,11 @@ impl Emitter<'_> {
             });
         }
         if let Some(slots) = &split.slots {
-            let (gate, claim, room) = (split.gate(), &slots.gate, numbered("room_split", split.id));
+            let (gate, claim, owner) = (split.gate(), &slots.gate, Type::of(name));
             statements.extend(code!(__rt::never!(__rt::settle(#gate, #claim));));
-            if split.dereference.is_some() {
-                statements.extend(code!(
-                    __rt::never!(
-                        __rt::settle(#room, __rt::Target(__rt::type_of(&#name)).__answer())
-                    );
-                ));
-                self.hoisted.rooms.insert(room);
-            }
+            let whole =
+                if split.dereference.is_some() { owner.inner(Inner::Target) } else { owner };
+            statements.extend(frame::note(&[(Use::Moved, &[whole])]));
             if let Some(spare) = slots.spare.map(super::super::plan::SpareId::name) {
                 place =
                     code!(__rt::decide!(__rt::type_of(&#place)).of(#gate.take(#name, &mut #spare)));

@@ -5,7 +5,8 @@ use quote::{ToTokens, format_ident};
 use syn::{Attribute, Item, ItemFn, ReturnType, parse_quote};
 
 use super::{Emitter, identity, parameters};
-use crate::tailrec::code::{self, code, numbered};
+use crate::tailrec::code::{self, code, local, numbered};
+use crate::tailrec::frame::{self, Use};
 use crate::tailrec::group::Container;
 use crate::tailrec::group::callees::Home;
 use crate::tailrec::group::signature::name_impl_traits;
@@ -88,7 +89,7 @@ impl Emitter<'_> {
             ReturnType::Type(_, output) => output.to_token_stream(),
             ReturnType::Default => code!(()),
         };
-        let turn = code::local("turn");
+        let turn = local("turn");
         (signature.ident, signature.abi) = (self.helper_name("step", self.member), None);
         signature.inputs.push(
             parse_quote!(#turn: #runtime::tailrec::Turn<#runtime::tailrec::#trail, #generics>),
@@ -97,7 +98,9 @@ impl Emitter<'_> {
 
         let (levels, imports, returns) =
             (lint_attributes(&mut function.attrs), self.imports(), code::returns(self.member));
+        let note = frame::note(&[(Use::Passed, &[&local("inputs"), &returns])]);
         let run = run(function, &names);
+        let run = frame::with_room(code!(#note #run));
         let (name, alias) = (&function.sig.ident, identity::alias(self.member));
         let alias = matches!(self.callees.all[self.member].home, Home::Block)
             .then(|| code!(#[allow(unused_imports)] use #name as #alias;));
@@ -107,8 +110,8 @@ impl Emitter<'_> {
             #[allow(unused_unsafe, clippy::too_many_arguments)]
             #signature {
                 #imports
-                __rt::types!(#returns);
-                __rt::never!(return __rt::Stepped::any(#returns));
+                __rt::types!(#returns, __inputs);
+                __rt::never!(__inputs.of((#(#names,)*)), return __rt::Stepped::any(#returns));
                 #run
             }
         };
@@ -130,27 +133,24 @@ impl Emitter<'_> {
             code::returns(self.member),
             self.round(function, bindings, pass),
         );
-        let run = self.with_room(
-            &code!(__rt::Ty::NEW),
-            code! {
-                __rt::run_round(#returns, async move {
-                    __rt::never!(return #returns.any());
-                    // What is alive at the `.await` would keep the round out of registers.
+        let run = code! {
+            __rt::run_round(#returns, async move {
+                __rt::never!(return #returns.any());
+                // What is alive at the `.await` would keep the round out of registers.
                 {
                     let __arguments = #arguments;
                     #round
                 }
-                    #[allow(unreachable_code)]
-                    return __rt::suspend().await;
-                })
-            },
-        );
+                #[allow(unreachable_code)]
+                return __rt::suspend().await;
+            })
+        };
         // SAFETY: each site has proved that its hole has the type of the callee's value, and that a
         // failure of the callee is one of the caller.
         code! {
             let __round = __turn.round(#returns);
             let (__current, __chain) = (&__round, __rt::Round::builder::<__rt::#mode>(&__round));
-            let __returned = { #run };
+            let __returned = #run;
             #afterwards
             let __rt::Some(__returned) = __returned else { __rt::stray_await() };
             unsafe { __round.finish::<__rt::#mode>(__returned) }
@@ -179,24 +179,26 @@ impl Emitter<'_> {
         }
     }
 
-    /// The start of a function that enters a loop with `__arguments`, and the proof that its step has
-    /// exactly its types.
-    pub(super) fn entry(&self, function: &mut ItemFn) -> TokenStream {
+    /// Makes `function` run `enter`, which starts a loop with `__arguments`, after the proof that its
+    /// step has exactly its types.
+    pub(super) fn entry(&self, function: &mut ItemFn, enter: &TokenStream) {
         if let Some(syn::FnArg::Receiver(receiver)) = function.sig.inputs.first_mut() {
             receiver.mutability = None;
         }
-        let (names, imports) = (parameters::take_names(&mut function.sig), self.imports());
+        let names = parameters::take_names(&mut function.sig);
         let (step, types) =
             (self.helper_path("step", self.member, false), parameter_types(names.len()));
-        code! {
-            #imports
-            __rt::types!(__returns, __generics #(, #types)*);
+        let (prologue, returns) = (self.prologue(&names), code::returns(self.member));
+        function.block.stmts = code::statements(&code! {
+            #prologue
+            __rt::types!(__generics #(, #types)*);
             let __arguments = (#(#names,)*);
             __rt::never!(
-                return __returns.any(),
-                unsafe { #step(#(#types.any(),)* __rt::Turn::any(__generics)) }.next(__returns),
+                unsafe { #step(#(#types.any(),)* __rt::Turn::any(__generics)) }.next(#returns),
                 __rt::type_of(&__arguments).equals(__rt::type_of(&(#(#types.any(),)*)))
             );
-        }
+            #[allow(unused_unsafe)]
+            unsafe { #enter }
+        });
     }
 }
