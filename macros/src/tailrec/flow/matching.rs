@@ -1,13 +1,12 @@
-//! The walk over patterns, and over the expressions that match them.
+//! The walk over patterns, and over the values that they take apart.
 
 use std::ops::Range;
 
 use proc_macro2::Ident;
-use syn::{BinOp, Expr, ExprForLoop, ExprIf, FnArg, Pat, ReceiverKind, Signature};
+use syn::{Expr, FnArg, Pat, ReceiverKind, Signature};
 
-use super::walk::{Destination, Walker};
-use super::{Declared, Event, How, Kind, Label, Loan, Matching, Moment, Origin, Rewriting};
-use super::{ValueId, kind_of_type};
+use super::walk::Walker;
+use super::{Declared, How, Kind, Loan, Matching, Moment, Rewriting, ValueId, kind_of_type};
 use crate::common::spelling::{self, mentions};
 use crate::tailrec::code::numbered;
 use crate::tailrec::group::signature::Receiver;
@@ -18,7 +17,7 @@ use crate::tailrec::syntax::{self, Node, Place, Projection, bare, bare_pattern};
 #[derive(Clone, Default)]
 pub(super) struct Source {
     /// The variable or temporary that it is a part of, which keeps what the pattern leaves.
-    owner: Option<(ValueId, Vec<Projection>)>,
+    pub owner: Option<(ValueId, Vec<Projection>)>,
     /// Its expression, unless it is a parameter.
     node: Option<Node>,
     kind: Kind,
@@ -154,7 +153,7 @@ impl<'a> Walker<'a, '_> {
         Source { is_input, loans, extent: start..self.now(), ..Source::default() }
     }
 
-    fn describe(&mut self, id: ValueId, source: &Source, loans: Vec<Loan>) {
+    pub fn describe(&mut self, id: ValueId, source: &Source, loans: Vec<Loan>) {
         let value = &mut self.flow.values[id];
         value.is_input = source.is_input;
         value.loans.extend(loans);
@@ -328,121 +327,5 @@ impl<'a> Walker<'a, '_> {
         let how = if has_macro { How::Unknown } else { How::Match(self.flow.matchings.len()) };
         self.flow.matchings.push(matching);
         self.note_use(owner, path, how, None);
-    }
-
-    pub fn for_loop(&mut self, repeat: &'a ExprForLoop) {
-        let (node, start) = (Node::of(&*repeat.expr), self.now());
-        let loans = self.value(&repeat.expr, Destination::Elsewhere);
-        let mut source = Source { loans, extent: start..self.now(), ..Source::default() };
-        let iterator = self.temporary(Origin::Iterator(node), Kind::Unknown, Vec::new());
-        self.describe(iterator, &source, source.loans.clone());
-        self.breakable(repeat.label.as_ref(), true, Destination::Elsewhere, |this, end| {
-            this.event(Event::Branch(end));
-            this.branch(|this| {
-                let item = this.temporary(Origin::Item(node), Kind::Unknown, Vec::new());
-                source.owner = Some((item, Vec::new()));
-                let bindings =
-                    this.bind(&repeat.pat, &source, Some(Declared::At(Node::of(&repeat.body))));
-                this.matched(&repeat.pat, &source, bindings, None);
-                this.block(&repeat.body, Destination::Elsewhere);
-            });
-        });
-    }
-
-    pub fn if_else(&mut self, expr: &'a ExprIf, destination: Destination) -> Vec<Loan> {
-        let (otherwise, end) = (self.label(), self.label());
-        let (variables, temporaries) = (self.scope.variables.len(), self.scope.temporaries.len());
-        let tested = self.condition(&expr.cond, otherwise, Node::of(&expr.then_branch), true);
-        let mut loans = self.branch(|this| this.block(&expr.then_branch, destination));
-        self.end_variables(variables);
-        // A chain of `let`s exists only in edition 2024. Before that, the temporaries of `if let`
-        // live to the end of the statement.
-        self.end_temporaries(temporaries, |_| tested.is_none());
-        self.flow.events.extend([Event::Jump(end), Event::Label(otherwise)]);
-        if let Some((pattern, source)) = tested {
-            self.unmatched(pattern, &source);
-        }
-        let other = expr.else_branch.as_ref().map(|(_, other)| &**other);
-        loans.extend(self.branch(|this| this.optional(other, destination)));
-        self.event(Event::Label(end));
-        loans
-    }
-
-    /// Walks a condition, which goes to `otherwise` if it is false, and declares its variables for
-    /// `body`. Gives what it matches, if it is a single `let`.
-    pub fn condition(
-        &mut self,
-        condition: &'a Expr,
-        otherwise: Label,
-        body: Node,
-        can_rewrite: bool,
-    ) -> Option<(&'a Pat, Source)> {
-        match bare(condition) {
-            Expr::Let(binding) => {
-                let source = self.scrutinee(&binding.expr);
-                self.event(Event::Branch(otherwise));
-                let bindings = self.bind(&binding.pat, &source, Some(Declared::At(body)));
-                let rewriting =
-                    can_rewrite.then_some(Rewriting { declared: Declared::At(body), naming: None });
-                self.matched(&binding.pat, &source, bindings, rewriting);
-                return Some((&binding.pat, source));
-            }
-            Expr::Binary(chain) if has_let(condition) => {
-                self.condition(&chain.left, otherwise, body, false);
-                self.condition(&chain.right, otherwise, body, false);
-            }
-            _ => {
-                self.scoped(|this| this.value(condition, Destination::Elsewhere));
-                self.event(Event::Branch(otherwise));
-            }
-        }
-        None
-    }
-
-    pub fn match_arms(&mut self, expr: &'a Expr, destination: Destination) -> Vec<Loan> {
-        let Expr::Match(written) = expr else { return Vec::new() };
-        let (source, end, mut loans) = (self.scrutinee(&written.expr), self.label(), Vec::new());
-        // A named scrutinee is dropped at the end of the `match`, and a temporary after the variables
-        // of its statement, or before them, by the edition.
-        let younger = &self.scope.variables[self.around.older_variables..];
-        let can_name = destination == Destination::Result(None)
-            && younger.iter().all(|&id| self.flow.values[id].kind.has_nothing_to_drop())
-            && !written.arms.iter().any(|arm| pattern::has_ref(&arm.pat));
-        for arm in &written.arms {
-            let (next, body) = (self.label(), Node::of(&*arm.body));
-            self.event(Event::Branch(next));
-            loans.extend(self.branch(|this| {
-                let bindings = this.bind(&arm.pat, &source, Some(Declared::At(body)));
-                let mut rewriting = Some(Rewriting {
-                    declared: Declared::At(body),
-                    naming: can_name.then_some(Node::of(expr)),
-                });
-                if let Pat::Guard(guarded) = &arm.pat {
-                    this.within(
-                        |around| around.guarded = bindings.clone(),
-                        |this| this.condition(&guarded.guard, next, body, false),
-                    );
-                    // A rewritten guard is inside another `match`, which would end its variables.
-                    rewriting = rewriting.filter(|_| !has_let(&guarded.guard));
-                }
-                this.matched(&arm.pat, &source, bindings, rewriting);
-                this.scoped(|this| {
-                    this.marked(&arm.attrs, |this| this.value(&arm.body, destination))
-                })
-            }));
-            self.flow.events.extend([Event::Jump(end), Event::Label(next)]);
-            self.unmatched(&arm.pat, &source);
-        }
-        self.flow.events.extend([Event::Exit, Event::Label(end)]);
-        loans
-    }
-}
-
-fn has_let(condition: &Expr) -> bool {
-    match bare(condition) {
-        Expr::Binary(chain) => {
-            matches!(chain.op, BinOp::And(_)) && (has_let(&chain.right) || has_let(&chain.left))
-        }
-        other => matches!(other, Expr::Let(_)),
     }
 }

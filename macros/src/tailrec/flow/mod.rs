@@ -5,6 +5,7 @@
 
 mod block;
 mod call;
+mod control;
 mod enclosing;
 mod frames;
 mod macros;
