@@ -13,13 +13,30 @@ use crate::tailrec::code::{self, code, numbered};
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::group::Container;
 use crate::tailrec::group::callees::Home;
-use crate::tailrec::loops::Sharing;
-use crate::tailrec::plan::{Call, Identity, Site};
+use crate::tailrec::loops::{Loop, Sharing};
+use crate::tailrec::plan::{Call, Identity, Plan, Site};
 use crate::tailrec::syntax;
 
 /// A second name for a member in a block, which no other item can hide.
 pub fn alias(member: usize) -> Ident {
     format_ident!("__member{member}")
+}
+
+impl Loop {
+    fn sites<'a>(&'a self, plans: &'a [Plan]) -> impl Iterator<Item = (&'a Call, &'a Site)> {
+        self.members.iter().flat_map(|&member| plans[member].sites())
+    }
+
+    /// The different ways in which its sites name `member`. Steps side by side are named by their paths.
+    pub(super) fn identities<'a>(&'a self, plans: &'a [Plan], member: usize) -> Vec<&'a Identity> {
+        let mut identities = Vec::new();
+        if self.sharing != Sharing::Shared {
+            for (_, site) in self.sites(plans).filter(|(call, _)| call.callee == member) {
+                identities.extend(Some(&site.identity).filter(|own| !identities.contains(own)));
+            }
+        }
+        identities
+    }
 }
 
 impl Emitter<'_> {
@@ -43,28 +60,18 @@ impl Emitter<'_> {
         }
     }
 
-    /// The different ways in which the sites of the loop name this member.
-    fn identities(&self) -> Vec<&Identity> {
-        let mut identities = Vec::new();
-        for (_, site) in self.sites_of_loop().filter(|(call, _)| call.callee == self.member) {
-            identities.extend(Some(&site.identity).filter(|own| !identities.contains(own)));
-        }
-        identities
-    }
-
-    fn sites_of_loop(&self) -> impl Iterator<Item = (&Call, &Site)> {
-        self.own_loop.members.iter().flat_map(|&member| self.plans[member].sites())
-    }
-
-    /// For each of those, declares `__ownN`, and `__is_ownN` for when that may be another function.
+    /// For each identity, declares `__ownN`, and `__is_ownN` for when that may be another function.
     pub(super) fn own_identities(&self) -> TokenStream {
         let (name, turbofish) =
             (&self.callees.all[self.member].signature.ident, self.turbofish(self.member));
         // Another function of this name need not take the same generic arguments.
-        let written =
-            self.sites_of_loop().any(|(_, site)| site.has_turbofish).then_some(&turbofish);
+        let written = self
+            .own_loop
+            .sites(self.plans)
+            .any(|(_, site)| site.has_turbofish)
+            .then_some(&turbofish);
         let (parameters, returns) = (code::parameters(self.member), code::returns(self.member));
-        let declarations = self.identities().into_iter().enumerate().map(|(number, identity)| {
+        let declarations = self.identities.iter().enumerate().map(|(number, identity)| {
             let (own, is_own) = (numbered("own", number), numbered("is_own", number));
             let mut test = None;
             let path = match identity {
@@ -98,7 +105,7 @@ impl Emitter<'_> {
     pub(super) fn identity(&self, call: &Call, site: &Site, conditions: &mut Conditions) -> Claim {
         let own = if self.own_loop.sharing == Sharing::Single {
             let number =
-                self.identities().iter().position(|own| **own == site.identity).unwrap_or_default();
+                self.identities.iter().position(|own| **own == site.identity).unwrap_or_default();
             match &site.identity {
                 Identity::Member => {}
                 Identity::Printed(vouched) => {

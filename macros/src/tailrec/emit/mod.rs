@@ -29,7 +29,7 @@ use super::frame::{self, Use};
 use super::group::callees::{Callees, Home};
 use super::group::{Container, Group};
 use super::loops::{Loop, Sharing};
-use super::plan::{Needs, Plan};
+use super::plan::{Identity, Needs, Plan};
 use super::syntax::Node;
 use crate::common::attributes::is_named;
 use crate::common::options::Runtime;
@@ -44,6 +44,9 @@ struct Emitter<'a> {
     member: usize,
     is_strict: bool,
     own_loop: &'a Loop,
+    identities: Vec<&'a Identity>,
+    /// Whether the guard is around each site's ordinary call, since it cannot be around the body.
+    guards_its_sites: bool,
     /// Those of all its sites.
     needs: Needs,
     /// The position of each site among the function's.
@@ -78,7 +81,7 @@ pub fn group(
     let (mut nested, mut outermost) = (HashMap::new(), Vec::new());
     // A nested member is written first, since it goes back into another's body.
     for (id, member) in members.into_iter().enumerate().rev() {
-        let sites = || plans[id].sites();
+        let (calls, sites) = (&plans[id].calls, || plans[id].sites());
         let emitter = Emitter {
             runtime,
             callees: &callees,
@@ -87,6 +90,10 @@ pub fn group(
             member: id,
             is_strict: member.is_strict,
             own_loop: loops[&id],
+            identities: loops[&id].identities(plans, id),
+            guards_its_sites: callees.all[id].cannot_run_in_closure()
+                && !calls.is_empty()
+                && calls.iter().all(|call| call.outcome.is_ok()),
             needs: Needs::of_all(sites().map(|(_, site)| &site.needs)),
             site_numbers: sites().map(|(call, _)| call.node).zip(0..).collect(),
             repeated: HashMap::new(),
@@ -159,7 +166,7 @@ impl<'a> Emitter<'a> {
             Sharing::Relayed => self.relayed(&mut function, &bindings),
         };
         let is_guarded = function.attrs.iter().any(|attribute| is_named(attribute, "stack_safe"));
-        if !is_guarded && !self.guards_its_sites() {
+        if !is_guarded && !self.guards_its_sites {
             crate::stack_safe::guard_function(&mut function, self.runtime);
         }
         if has_rounds || !is_guarded {
@@ -186,18 +193,10 @@ impl<'a> Emitter<'a> {
         // Without a guard in it, nothing else would tell the body what it returns.
         let returns = is_guarded_later.then(|| code!(__rt::never!(return __declared.any());));
         let declared = is_guarded_later.then(|| code!(__rt::types!(__declared); #returns));
-        let run = if self.guards_its_sites() { frame::in_place } else { frame::with_room };
+        let run = if self.guards_its_sites { frame::in_place } else { frame::with_room };
         let (run, semicolon) =
             (run(code!(#returns #note #(#statements)*)), semicolon(&function.sig));
         function.block.stmts = code::statements(&code!(#imports #declared #run #semicolon));
-    }
-
-    /// Whether the guard is around each site's ordinary call, since it cannot be around the body.
-    fn guards_its_sites(&self) -> bool {
-        let calls = &self.plan().calls;
-        self.callees.all[self.member].cannot_run_in_closure()
-            && !calls.is_empty()
-            && calls.iter().all(|call| call.outcome.is_ok())
     }
 
     /// The runtime, and the traits whose methods generated code calls.

@@ -223,7 +223,7 @@ impl Emitter<'_> {
         let (verdicts, jump) =
             (verdicts.iter().map(|(verdict, _)| verdict), self.jump(call, site, receiver, &values));
         let (runtime, mut ordinary) = (self.runtime, code!(#callee(#(#values),*)));
-        if self.guards_its_sites() {
+        if self.guards_its_sites {
             ordinary = code!(#runtime::guarded(|| #ordinary));
         }
         let note = self.note_site(site, &types);
