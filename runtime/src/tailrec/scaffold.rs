@@ -14,16 +14,25 @@ macro_rules! __signature {
     };
 }
 
-/// The function at `$path`, with the generic arguments that give it this signature if any do, and
-/// whether it is printed as the current function is.
+/// The function at `$path`, with the generic arguments that give it this signature if any do.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __own {
+macro_rules! __instance {
     ($path:expr, $parameters:ident, $returns:ident) => {{
         use $crate::__private::tailrec as __rt;
         let __own = $path;
         __rt::never!(__rt::Signature(__rt::type_of(&__own), $parameters, $returns).__answer());
-        (__own, __rt::is_written_in(|| (), __own))
+        __own
+    }};
+}
+
+/// That instance, and whether it is printed as the current function is.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __own {
+    ($path:expr, $parameters:ident, $returns:ident) => {{
+        let __own = $crate::__instance!($path, $parameters, $returns);
+        (__own, $crate::__private::tailrec::is_written_in(|| (), __own))
     }};
 }
 

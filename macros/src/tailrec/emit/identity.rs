@@ -76,7 +76,10 @@ impl Emitter<'_> {
             let mut test = None;
             let path = match identity {
                 Identity::Printed(_) => return code!(let __here = || ();),
-                Identity::Member => self.member_path(self.member),
+                Identity::Member => {
+                    let path = self.member_path(self.member);
+                    return code!(let #own = __rt::instance!(#path, #parameters, #returns););
+                }
                 Identity::Bare => code!(#name #written),
                 Identity::OnSelf => {
                     test = Some(code!(
