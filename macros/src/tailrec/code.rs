@@ -38,6 +38,11 @@ pub fn parameters(member: usize) -> Ident {
     numbered("parameters", member)
 }
 
+/// Tokens for the types of `count` arguments.
+pub fn argument_types(count: usize) -> Vec<Ident> {
+    (0..count).map(|at| numbered("argument", at)).collect()
+}
+
 pub fn statements(tokens: &TokenStream) -> Vec<Stmt> {
     if tokens.is_empty() { Vec::new() } else { parse_quote!(#tokens) }
 }

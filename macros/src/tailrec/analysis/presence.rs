@@ -140,7 +140,7 @@ impl Presence<'_, '_> {
             .is_none()
             .then(|| code!(let mut __receiver = #own;));
         let (receiver, arguments) = (project(&root, &used.path), call.args.iter());
-        let types: Vec<_> = (0..call.args.len()).map(|at| numbered("argument", at)).collect();
+        let types = crate::tailrec::code::argument_types(call.args.len());
         let statements = code! {
             #temporary
             #(let #types = __rt::type_of(&(#arguments));)*

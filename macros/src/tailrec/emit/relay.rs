@@ -3,9 +3,8 @@
 use proc_macro2::{Ident, TokenStream};
 use syn::{Item, ItemFn};
 
-use super::step::parameter_types;
 use super::{Emitter, parameters};
-use crate::tailrec::code::{self, code};
+use crate::tailrec::code::{self, argument_types, code};
 use crate::tailrec::group::callees::Home;
 use crate::tailrec::loops::Sharing;
 
@@ -54,7 +53,7 @@ impl Emitter<'_> {
         });
         let (step, returns) =
             (self.helper_path("step", self.member, false), code::returns(self.member));
-        let arguments = parameter_types(function.sig.inputs.len());
+        let arguments = argument_types(function.sig.inputs.len());
         // SAFETY: the entry proves that the step has this function's types.
         self.entry(
             function,
@@ -95,7 +94,7 @@ impl Emitter<'_> {
             return arguments;
         }
         let (step, returns) = (self.helper_path("step", callee, false), code::returns(callee));
-        let names = parameter_types(self.callees.all[callee].signature.inputs.len());
+        let names = argument_types(self.callees.all[callee].signature.inputs.len());
         // SAFETY: it is only `unsafe` if the callee is, and then the user has vouched for the call.
         code!({
             let __all = #arguments;

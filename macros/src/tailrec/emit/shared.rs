@@ -6,10 +6,10 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{FnArg, ImplItem, ImplItemFn, Item, ItemFn, ItemImpl, PathArguments, Type, parse_quote};
 
-use super::step::{lint_attributes, parameter_types};
+use super::step::lint_attributes;
 use super::{Emitter, parameters};
 use crate::common::spelling;
-use crate::tailrec::code::{self, code, numbered};
+use crate::tailrec::code::{self, argument_types, code, numbered};
 use crate::tailrec::frame::{self, Use};
 use crate::tailrec::group::signature::name_impl_traits;
 use crate::tailrec::syntax;
@@ -82,7 +82,7 @@ impl Emitter<'_> {
             let (inputs, output) = (&inputs[at], &outputs[at]);
             let (step, arguments) = (
                 self.helper_path("step", member, true),
-                parameter_types(self.callees.all[member].signature.inputs.len()),
+                argument_types(self.callees.all[member].signature.inputs.len()),
             );
             code!({
                 let (#(#arguments,)*) = __rt::Inbox::take(&__inbox, #inputs);

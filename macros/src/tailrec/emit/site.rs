@@ -13,7 +13,7 @@ use syn::{Expr, ExprMethodCall};
 use super::{Emitter, receiver};
 use crate::common::diagnostics::located;
 use crate::tailrec::claim::{Claim, Inner, Type};
-use crate::tailrec::code::{self, code, local, numbered};
+use crate::tailrec::code::{self, argument_types, code, local, numbered};
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::context::{self, Nature};
 use crate::tailrec::frame::{self, Use};
@@ -34,10 +34,6 @@ fn demand(call: &Call, excuse: &Claim, verdicts: &[(Ident, Obstacle)]) -> TokenS
         code!(__rt::decide!(#excuse))
     };
     located(code!(__rt::require!(#excuse, #(#demands),*);), call.span)
-}
-
-fn argument_types(count: usize) -> Vec<Ident> {
-    (0..count).map(|at| numbered("argument", at)).collect()
 }
 
 /// The types of a site's receiver, if it has one, and then of its arguments.

@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident};
 use syn::{Attribute, Item, ItemFn, ReturnType, parse_quote};
 
 use super::{Emitter, identity, parameters};
-use crate::tailrec::code::{self, code, local, numbered};
+use crate::tailrec::code::{self, argument_types, code, local, numbered};
 use crate::tailrec::frame::{self, Use};
 use crate::tailrec::group::Container;
 use crate::tailrec::group::callees::Home;
@@ -13,11 +13,6 @@ use crate::tailrec::group::signature::name_impl_traits;
 use crate::tailrec::loops::Sharing;
 use crate::tailrec::plan::Site;
 use crate::tailrec::syntax;
-
-/// Tokens for the types of `count` parameters.
-pub fn parameter_types(count: usize) -> Vec<Ident> {
-    (0..count).map(|at| numbered("type", at)).collect()
-}
 
 /// The lint levels of an item, for what is written beside it. What it expects may now happen in either.
 pub fn lint_attributes(attributes: &mut [Attribute]) -> Vec<Attribute> {
@@ -162,7 +157,7 @@ impl Emitter<'_> {
         let step = self.helper_path("step", callee, self.own_loop.sharing == Sharing::Shared);
         let (path, types) = (
             self.member_path(callee),
-            parameter_types(self.callees.all[callee].signature.inputs.len()),
+            argument_types(self.callees.all[callee].signature.inputs.len()),
         );
         let (function, parameters, returns) =
             (numbered("function", callee), code::parameters(callee), code::returns(callee));
@@ -187,7 +182,7 @@ impl Emitter<'_> {
         }
         let names = parameters::take_names(&mut function.sig);
         let (step, types) =
-            (self.helper_path("step", self.member, false), parameter_types(names.len()));
+            (self.helper_path("step", self.member, false), argument_types(names.len()));
         let (prologue, returns) = (self.prologue(&names), code::returns(self.member));
         function.block.stmts = code::statements(&code! {
             #prologue
