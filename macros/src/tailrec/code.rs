@@ -38,6 +38,16 @@ pub fn parameters(member: usize) -> Ident {
     numbered("parameters", member)
 }
 
+/// The token for the type of a temporary.
+pub fn temporary(value: usize) -> Ident {
+    numbered("temporary", value)
+}
+
+/// The verdict that the method call at `moment` moves its receiver.
+pub fn consumes(moment: usize) -> Ident {
+    numbered("consumes", moment)
+}
+
 /// Tokens for the types of `count` arguments.
 pub fn argument_types(count: usize) -> Vec<Ident> {
     (0..count).map(|at| numbered("argument", at)).collect()

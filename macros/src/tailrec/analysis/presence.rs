@@ -8,7 +8,7 @@ use super::leftover::Remainder;
 use super::moves::Taking;
 use super::types::Types;
 use crate::tailrec::claim::{Claim, Inner, Question, Type};
-use crate::tailrec::code::{code, numbered};
+use crate::tailrec::code::{self, code};
 use crate::tailrec::context::Layer;
 use crate::tailrec::context::constructor::{Constructor, Form};
 use crate::tailrec::flow::{How, Matching, Moment};
@@ -125,8 +125,7 @@ impl Presence<'_, '_> {
             return by_name;
         }
         // The call is written again in a closure, which shows how it captures the receiver.
-        let (verdict, method, turbofish) =
-            (numbered("consumes", moment), &call.method, &call.turbofish);
+        let (verdict, method, turbofish) = (code::consumes(moment), &call.method, &call.turbofish);
         let root = if let Some(variable) = self.facts.flow.variable(used.value) {
             quote::ToTokens::to_token_stream(&variable.ident)
         } else {
@@ -140,7 +139,7 @@ impl Presence<'_, '_> {
             .is_none()
             .then(|| code!(let mut __receiver = #own;));
         let (receiver, arguments) = (project(&root, &used.path), call.args.iter());
-        let types = crate::tailrec::code::argument_types(call.args.len());
+        let types = code::argument_types(call.args.len());
         let statements = code! {
             #temporary
             #(let #types = __rt::type_of(&(#arguments));)*

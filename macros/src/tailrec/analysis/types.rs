@@ -11,7 +11,7 @@ use quote::ToTokens;
 
 use super::moves::Snapshot;
 use crate::tailrec::claim::{Claim, Type};
-use crate::tailrec::code::{code, numbered};
+use crate::tailrec::code::{self, code, numbered};
 use crate::tailrec::flow::{Flow, Origin, ValueId};
 use crate::tailrec::obstacle::Reason;
 use crate::tailrec::plan::Needs;
@@ -111,7 +111,7 @@ pub fn sample(
 ) -> Result<TokenStream, Reason> {
     let mut noted = |id, node, is_iterator| {
         needs.noted.insert(id, (node, is_iterator));
-        numbered("temporary", id)
+        code::temporary(id)
     };
     let token = match &flow.values[id].origin {
         Origin::Variable(variable) if !is_shadowed(flow, id, snapshot) => {

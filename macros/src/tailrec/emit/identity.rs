@@ -22,6 +22,11 @@ pub fn alias(member: usize) -> Ident {
     format_ident!("__member{member}")
 }
 
+/// What identity `number` names, and whether that is the current function, where it may be another.
+pub fn own_names(number: usize) -> (Ident, Ident) {
+    (numbered("own", number), numbered("is_own", number))
+}
+
 impl Loop {
     fn sites<'a>(&'a self, plans: &'a [Plan]) -> impl Iterator<Item = (&'a Call, &'a Site)> {
         self.members.iter().flat_map(|&member| plans[member].sites())
@@ -60,7 +65,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// For each identity, declares `__ownN`, and `__is_ownN` for when that may be another function.
+    /// Declares the [`own_names`] of each identity.
     pub(super) fn own_identities(&self) -> TokenStream {
         let (name, turbofish) =
             (&self.callees.all[self.member].signature.ident, self.turbofish(self.member));
@@ -72,7 +77,7 @@ impl Emitter<'_> {
             .then_some(&turbofish);
         let (parameters, returns) = (code::parameters(self.member), code::returns(self.member));
         let declarations = self.identities.iter().enumerate().map(|(number, identity)| {
-            let (own, is_own) = (numbered("own", number), numbered("is_own", number));
+            let (own, is_own) = own_names(number);
             let mut test = None;
             let path = match identity {
                 Identity::Printed(_) => return code!(let __here = || ();),
@@ -109,6 +114,7 @@ impl Emitter<'_> {
         let own = if self.own_loop.sharing == Sharing::Single {
             let number =
                 self.identities.iter().position(|own| **own == site.identity).unwrap_or_default();
+            let (own, is_own) = own_names(number);
             match &site.identity {
                 Identity::Member => {}
                 Identity::Printed(vouched) => {
@@ -122,11 +128,9 @@ impl Emitter<'_> {
                     ));
                     return Claim::Known(true);
                 }
-                _ => conditions
-                    .tests
-                    .push(quote::ToTokens::into_token_stream(numbered("is_own", number))),
+                _ => conditions.tests.push(code!(#is_own)),
             }
-            numbered("own", number)
+            own
         } else if self.is_host(call.callee) {
             // SAFETY: a relayed step is only run by `relay`.
             conditions.tests.push(code!(unsafe { __rt::Round::is_host(__current, __callee) }));

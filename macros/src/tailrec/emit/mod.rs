@@ -59,6 +59,10 @@ struct Emitter<'a> {
 /// The variables that the edits so far need to have declared before the body.
 #[derive(Default)]
 struct Hoists {
+    /// The types of temporaries.
+    noted: BTreeSet<Ident>,
+    /// The verdicts on whether methods move their receivers.
+    probed: BTreeSet<Ident>,
     /// Spares and gates.
     undecided: BTreeSet<Ident>,
     /// References to scrutinees.
@@ -82,6 +86,7 @@ pub fn group(
     // A nested member is written first, since it goes back into another's body.
     for (id, member) in members.into_iter().enumerate().rev() {
         let (calls, sites) = (&plans[id].calls, || plans[id].sites());
+        let needs = Needs::of_all(sites().map(|(_, site)| &site.needs));
         let emitter = Emitter {
             runtime,
             callees: &callees,
@@ -94,10 +99,14 @@ pub fn group(
             guards_its_sites: callees.all[id].cannot_run_in_closure()
                 && !calls.is_empty()
                 && calls.iter().all(|call| call.outcome.is_ok()),
-            needs: Needs::of_all(sites().map(|(_, site)| &site.needs)),
             site_numbers: sites().map(|(call, _)| call.node).zip(0..).collect(),
             repeated: HashMap::new(),
-            hoisted: Hoists::default(),
+            hoisted: Hoists {
+                noted: needs.noted.keys().copied().map(code::temporary).collect(),
+                probed: needs.probes.keys().copied().map(code::consumes).collect(),
+                ..Hoists::default()
+            },
+            needs,
         };
         let (function, beside) = emitter.write(member.function, &nested, &warnings[id]);
         if show::is_wanted(&function.sig.ident) {

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use syn::{Item, ItemFn};
 
-use super::{Emitter, parameters};
+use super::{Emitter, identity, parameters};
 use crate::tailrec::code::{self, argument_types, code};
 use crate::tailrec::group::callees::Home;
 use crate::tailrec::loops::Sharing;
@@ -34,12 +34,12 @@ impl Emitter<'_> {
             let (prologue, identities, returns) =
                 (self.prologue(&names), self.own_identities(), code::returns(self.member));
             let run = self.run_step(function, &code!(__arguments), bindings, pass, &go_on);
+            let (own, is_own) = identity::own_names(0);
             // SAFETY: `__host` is this function, if it is any, and the closure runs its body.
             function.block.stmts = code::statements(&code! {
                 #prologue
                 #identities
-                let __host =
-                    __rt::core::primitive::bool::then_some(__is_own0, __rt::function_id(__own0));
+                let __host = __rt::core::primitive::bool::then_some(#is_own, __rt::function_id(#own));
                 let __arguments = (#(#names,)*);
                 let __first = __rt::first_step::<__rt::#trail, _, _, _>(
                     #returns, &__arguments, move |__arguments, __turn| { #run }

@@ -12,7 +12,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprBlock, ExprMacro, Item, Pat, Stmt};
 
 use super::{Emitter, Finished, declare, reuse, split};
-use crate::tailrec::code::{self, code, local, numbered};
+use crate::tailrec::code::{self, code, local};
 use crate::tailrec::context::{self, Nature, Preparation};
 use crate::tailrec::flow::{Declared, Trust};
 use crate::tailrec::frame::{self, Use};
@@ -80,7 +80,7 @@ pub fn body(emitter: &mut Emitter, block: &mut Block, nested: &HashMap<usize, Fi
         }));
     }
     for (&value, &(node, is_iterator)) in &needs.noted {
-        let token = numbered("temporary", value);
+        let token = code::temporary(value);
         let iterator = code!(#token.of(__rt::core::iter::IntoIterator::into_iter(__fill)));
         questions.entry(node).or_default().push(if is_iterator {
             iterator

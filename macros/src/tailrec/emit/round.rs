@@ -6,7 +6,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
 use syn::{Block, ItemFn};
 
-use super::Emitter;
+use super::{Emitter, Hoists};
 use crate::tailrec::code::{self, code, numbered};
 use crate::tailrec::frame::{self, Use};
 use crate::tailrec::plan::{Call, Site};
@@ -66,17 +66,13 @@ impl Emitter<'_> {
     }
 
     fn hoisted_declarations(&self) -> TokenStream {
-        let noted = self.needs.noted.keys().map(|&value| numbered("temporary", value));
-        let noted: Vec<_> = noted.collect();
-        let note = frame::note(&[(Use::Moved, &noted)]);
+        let Hoists { noted, probed, undecided, peeks } = &self.hoisted;
+        let note = frame::note(&[(Use::Moved, &Vec::from_iter(noted))]);
         let types: Vec<_> = noted.iter().chain(&self.needs.types).collect();
-        let probes = self.needs.probes.keys().map(|&moment| numbered("consumes", moment));
-        let undecided: Vec<_> = probes
-            .chain(self.needs.verdicts.iter().chain(&self.hoisted.undecided).cloned())
-            .collect();
+        let undecided: Vec<_> =
+            probed.iter().chain(&self.needs.verdicts).chain(undecided).collect();
         let types = (!types.is_empty()).then(|| code!(__rt::types!(#(#types),*);));
         let undecided = (!undecided.is_empty()).then(|| code!(__rt::undecided!(#(#undecided),*);));
-        let peeks = &self.hoisted.peeks;
         code!(#types #note #undecided #(let mut #peeks;)*)
     }
 

@@ -130,8 +130,8 @@ impl Emitter<'_> {
         }
         // Each copy of a closure has a type of its own, so this copy gets other tokens.
         let words: BTreeSet<_> = syntax::words(&written).into_iter().collect();
-        let [noted, probed] = ["__temporary", "__consumes"]
-            .map(|prefix| words.iter().filter(move |word| word.to_string().starts_with(prefix)));
+        let [noted, probed] = [&self.hoisted.noted, &self.hoisted.probed]
+            .map(|all| words.iter().filter(move |word| all.contains(word)));
         let is_own = Claim::all(verdicts.iter().map(|(verdict, _)| Claim::verdict(verdict)));
         // An `if` or a `match` would drop the arguments' temporaries before the end of the statement.
         let template = code!({
