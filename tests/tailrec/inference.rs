@@ -190,6 +190,27 @@ mod callees {
         Turn::<A, B>::play(n);
     }
 
+    #[tailrec_mod_constr]
+    impl<A: Name, B: Name> Turn<A, B> {
+        #[tailrec_mod_constr]
+        fn swap_once(n: u32) {
+            effect(A::ID);
+            match n {
+                0 => {}
+                2 => Turn::<B, A>::swap_once(1),
+                _ =>
+                {
+                    #[tailcall]
+                    Turn::<A, B>::swap_once(n - 1)
+                }
+            }
+        }
+    }
+
+    pub fn swap_once<A: Name, B: Name>(n: u32, _: A, _: B) {
+        Turn::<A, B>::swap_once(n);
+    }
+
     pub struct Leaf;
 
     pub trait Depth {
@@ -232,6 +253,11 @@ mod callees {
 #[test]
 fn two_types_that_print_alike() {
     recurses!(callees, |n| play(n, player!(1), player!(2)));
+}
+
+#[test]
+fn an_owner_with_its_own_arguments_loops_and_one_with_others_does_not() {
+    loops!(callees, |n| swap_once(n, player!(1), player!(2)));
 }
 
 #[test]

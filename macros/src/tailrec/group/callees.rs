@@ -7,7 +7,7 @@ use proc_macro2::{Ident, Span, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{
     AngleBracketedGenericArguments, Expr, ExprPath, FnArg, GenericArgument, GenericParam, ItemFn,
-    Path, PathArguments, ReturnType, Signature, Stmt, Type,
+    PathArguments, ReturnType, Signature, Stmt, Type,
 };
 
 use super::Member;
@@ -158,17 +158,6 @@ impl Callee {
         }
     }
 
-    /// Whether the signature settles the generic arguments in `Owner::<..>::name`.
-    fn settles_owner(&self, path: &Path) -> bool {
-        let Some(owner) = path.segments.iter().nth_back(1) else { return true };
-        let (inputs, output) = (&self.signature.inputs, &self.signature.output);
-        let known = syntax::words(&quote!(#inputs #output));
-        known.iter().any(|word| word == "self" || word == "Self")
-            || syntax::words(&owner.arguments)
-                .iter()
-                .all(|word| word == "_" || known.contains(word))
-    }
-
     /// Whether argument number `position` is a closure whose type would be a generic argument.
     fn takes_as_generic(&self, position: usize, argument: &Expr) -> bool {
         match bare(argument) {
@@ -299,12 +288,7 @@ impl Callees {
         let own = &self.all[callee];
         let first = usize::from(receiver.is_some());
         let has_other_generics = turbofish.is_some_and(|written| !own.is_own_turbofish(written))
-            || (first..).zip(arguments).any(|(at, argument)| own.takes_as_generic(at, argument))
-            || matches!(
-                expr,
-                Expr::Call(call)
-                    if syntax::as_path(&call.func).is_some_and(|path| !own.settles_owner(path))
-            );
+            || (first..).zip(arguments).any(|(at, argument)| own.takes_as_generic(at, argument));
         (first + arguments.len() == own.signature.inputs.len()).then(|| Candidate {
             callee,
             span: name.span(),
