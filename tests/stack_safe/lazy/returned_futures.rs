@@ -182,6 +182,18 @@ fn a_chain_that_was_never_polled_is_dropped() {
     on_small_stack(|| drop(chain()));
 }
 
+#[test]
+fn a_future_that_borrows_from_itself_is_returned_after_its_first_poll() {
+    #[stack_safe]
+    fn started() -> Task<'static, u32> {
+        let mut task = level(2, cases::marked::spelled).boxed();
+        assert!(poll(task.as_mut()).is_pending());
+        task
+    }
+
+    assert_eq!(finish(started()), 2);
+}
+
 trait Total {
     fn total(&self) -> impl Future<Output = u32> + Send;
 }

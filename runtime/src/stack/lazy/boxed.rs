@@ -36,6 +36,24 @@ impl<T: Boxed, E> Boxed for Result<T, E> {
 
 type Pinned<T> = Pin<Box<T>>;
 
+/// A box whose target can be found with no `&T`, which would end a future's borrows of itself.
+trait Target<T: ?Sized> {
+    fn target(&mut self) -> *const T;
+}
+
+impl<T: ?Sized> Target<T> for Box<T> {
+    fn target(&mut self) -> *const T {
+        &raw const **self
+    }
+}
+
+impl<T: ?Sized> Target<T> for Pinned<T> {
+    fn target(&mut self) -> *const T {
+        // SAFETY: the reference only becomes a raw pointer, so nothing is moved.
+        unsafe { self.as_mut().get_unchecked_mut() }
+    }
+}
+
 /// `$prepare` turns a `$Pointer` to the trait object into a `$Runnable`, which has the trait.
 macro_rules! boxed {
     ($Pointer:ident as $Runnable:ident by $prepare:path: $([$($bounds:tt)*])*) => {$(
@@ -46,12 +64,12 @@ macro_rules! boxed {
     )*};
     (@ $Pointer:ident, $Runnable:ident, $prepare:path, $($bounds:tt)*) => {
         impl<'a, T> Boxed for $Pointer<dyn $($bounds)* + 'a> {
-            fn guarded<R: Room>(self, room: R) -> Self {
+            fn guarded<R: Room>(mut self, room: R) -> Self {
                 // A value that is handed up through many calls needs one guard, not one for each.
                 // Equal vtables have equal methods, and unequal ones only cost a box.
                 let wrapper: *const (dyn $($bounds)* + '_) =
                     ptr::null::<Guarded<$Runnable<dyn $($bounds)* + 'a>, R>>();
-                if ptr::eq(wrapper, (&raw const *self).with_addr(0)) {
+                if ptr::eq(wrapper, self.target().with_addr(0)) {
                     return self;
                 }
                 let outer: Box<dyn $($bounds)* + '_> =

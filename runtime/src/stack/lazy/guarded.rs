@@ -84,9 +84,12 @@ impl<L, R: Room> Guarded<L, R> {
 
     #[inline(always)]
     pub(super) fn with_pinned<T>(self: Pin<&mut Self>, call: impl FnOnce(Pin<&mut L>) -> T) -> T {
-        let room = self.room;
-        // SAFETY: pinning `Self` pins `L`, as the comment on the type shows.
-        let lazy = unsafe { self.map_unchecked_mut(|this| &mut *this.lazy) };
+        // No `&Self` is made for `room`: it would end the borrows that a future has of itself.
+        // SAFETY: pinning `Self` pins `L`, as the comment on the type shows, and nothing is moved.
+        let (room, lazy) = unsafe {
+            let this = self.get_unchecked_mut();
+            (this.room, Pin::new_unchecked(&mut *this.lazy))
+        };
         run::<L, R, T>(room, move || call(lazy))
     }
 
