@@ -9,7 +9,9 @@ use modcons::{check_stack, fork, stack_safe, with_stack_limit};
 use crate::{Signal, apart, pool};
 
 const MIB: usize = 1 << 20;
-const FRAME: usize = 16 << 10;
+
+/// Too large for the address sanitizer to move off the stack.
+const FRAME: usize = 68 << 10;
 
 /// Runs `deepest` beneath about `bytes` of stack.
 #[stack_safe]
@@ -24,7 +26,7 @@ fn beneath<T>(bytes: usize, deepest: impl FnOnce() -> T) -> T {
 /// How much more stack may be used here, to the nearest MiB.
 fn mib_left() -> usize {
     fn frames() -> usize {
-        if check_stack().is_err() { 0 } else { beneath(3 * FRAME, frames) + 4 }
+        if check_stack().is_err() { 0 } else { beneath(0, frames) + 1 }
     }
     (frames() * FRAME + MIB * 3 / 4) / MIB
 }
