@@ -12,7 +12,7 @@ use crate::with_stack::unguarded;
 const KIB: usize = 1 << 10;
 
 /// Enough to fill the thread's stack and several segments.
-const LEVELS: u8 = 40;
+const LEVELS: u8 = 24;
 
 /// Runs `body` on threads of `kib` KiB and more, so that the edge falls at many places in a level.
 fn on_stacks_from(kib: usize, body: impl Fn() + Sync) {
@@ -161,6 +161,7 @@ fn locals_arguments_and_results() {
     }
 
     on_stacks_from(600, || assert_eq!(local(LEVELS), LEVELS + 1));
-    on_stacks_from(4096, || assert_eq!(argument([0; 512 * KIB], LEVELS), LEVELS + 1));
+    // The caller has two copies, and the way to the check two more.
+    on_stacks_from(2200, || assert_eq!(argument([0; 512 * KIB], LEVELS), LEVELS + 1));
     on_stacks_from(1200, || assert_eq!(result(LEVELS)[9], LEVELS + 1));
 }

@@ -10,13 +10,14 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::spanned::Spanned;
 use syn::{
-    Attribute, Block, Error, FnArg, Pat, PatIdent, PatType, Result, ReturnType, Signature, Stmt,
-    Token, Type, parse_quote,
+    Attribute, Block, Error, FnArg, Pat, PatIdent, PatType, ReceiverKind, Result, ReturnType,
+    Signature, Stmt, Token, Type, parse_quote,
 };
 
 use super::options::GuardOptions;
 use super::{members, opaque};
 use crate::common::options::Runtime;
+use crate::common::spelling;
 
 /// Fails if a closure cannot stand in for this function's body.
 pub fn check(attrs: &[Attribute], sig: &Signature) -> Result<()> {
@@ -51,6 +52,7 @@ pub fn guard(sig: &mut Signature, body: &mut Block, may_be_alias: bool, options:
     let runtime = &options.runtime;
     let is_destructor = sig.ident == "drop" && sig.inputs.len() == 1 && sig.receiver().is_some();
     let purpose = if is_destructor { quote!(Drop) } else { quote!(Call) };
+    let small = sig.inputs.iter().all(is_small).then(|| quote!(small));
     let Parts { parameters, output, inner } = Parts::take(sig, body, runtime);
     let extras = (may_be_alias || options.frame.is_some()).then(|| {
         let (frame, room) = (options.frame(), room(options));
@@ -70,9 +72,18 @@ pub fn guard(sig: &mut Signature, body: &mut Block, may_be_alias: bool, options:
     let semicolon = matches!(sig.output, ReturnType::Default).then(|| quote!(;));
     body.stmts = parse_quote! {
         #stand_ins
-        #runtime::enter!(#lint #purpose, [#(#arguments),*], move |#(#patterns),*| -> #output #inner #extras)
+        #runtime::enter!(#lint #purpose #small, [#(#arguments),*], move |#(#patterns),*| -> #output #inner #extras)
         #semicolon
     };
+}
+
+fn is_small(input: &FnArg) -> bool {
+    match input {
+        FnArg::Receiver(receiver) => matches!(receiver.kind, ReceiverKind::Reference(..)),
+        FnArg::Typed(PatType { ty, .. }) => {
+            matches!(spelling::bare(ty), Type::Reference(_)) || spelling::is_scalar(ty)
+        }
+    }
 }
 
 /// What a closure or an `async` block takes over from a function.

@@ -14,11 +14,11 @@ use core::borrow::BorrowMut;
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __enter {
-    ($(#[$lint:meta])? $purpose:ident, [$($argument:tt)*], $body:expr) => {
-        $crate::__enter!($(#[$lint])? $purpose, [$($argument)*], $body, $crate::__private::DEFAULT_FRAME, ())
+    ($(#[$lint:meta])? $purpose:ident $($small:ident)?, [$($argument:tt)*], $body:expr) => {
+        $crate::__enter!($(#[$lint])? $purpose $($small)?, [$($argument)*], $body, $crate::__private::DEFAULT_FRAME, ())
     };
     (
-        $(#[$lint:meta])? $purpose:ident,
+        $(#[$lint:meta])? $purpose:ident $($small:ident)?,
         [$(($name:ident, $Type:ident, $argument:expr)),*], $body:expr, $frame:expr, $exit:expr
     ) => {
         {
@@ -49,11 +49,54 @@ macro_rules! __enter {
                     grow(__room, Purpose::$purpose, move || __guarded(__frame, $($name,)* __body, __exit))
                 }
             }
-            __guarded(|| $frame, $($argument,)* $body, $exit)
+            $crate::__way_in!($($small)? $(#[$lint])? [$(($name, $Type)),*] || $frame, $($argument,)* $body, $exit)
         }
     };
 }
 pub use __enter as enter;
+
+/// Calls `__guarded`. `small` says that no argument can be large, which spares rustc the rest.
+///
+/// Without optimisation each branch of `__guarded` has its own copy of the arguments, all before the
+/// check. So large ones are put aside once, and passed on by reference. The choice is between
+/// functions, since a branch between two calls would copy them too.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __way_in {
+    (small $(#[$lint:meta])? [$($unused:tt)*] $($argument:expr),*) => {
+        __guarded($($argument),*)
+    };
+    ($(#[$lint:meta])? [$(($name:ident, $Type:ident)),*] $($argument:expr),*) => {{
+        $(#[$lint])?
+        fn __bulky<$($Type,)* __Body, __R, __Exit>(
+            __frame: impl $crate::__private::core::ops::Fn() -> $crate::__private::core::primitive::usize,
+            $($name: $Type,)*
+            __body: __Body,
+            __exit: __Exit,
+        ) -> __R
+        where
+            __Body: $crate::__private::core::ops::FnOnce($($Type),*) -> __R,
+            __Exit: $crate::__private::lazy::Exit<__R>,
+        {
+            use $crate::__private::{Some, apart, frame_moving, taken};
+            $(let mut $name = Some($name);)*
+            let mut __body = Some(__body);
+            let __room = || frame_moving::<($($Type,)* __Body)>(__frame());
+            let __lent = |$($name),*| apart(|| taken(&mut __body)($(taken($name)),*));
+            __guarded(__room, $(&mut $name,)* __lent, __exit)
+        }
+        #[inline(always)]
+        fn __way<__Frame, $($Type,)* __Body, __R, __Exit>() -> fn(__Frame, $($Type,)* __Body, __Exit) -> __R
+        where
+            __Frame: $crate::__private::core::ops::Fn() -> $crate::__private::core::primitive::usize,
+            __Body: $crate::__private::core::ops::FnOnce($($Type),*) -> __R,
+            __Exit: $crate::__private::lazy::Exit<__R>,
+        {
+            if const { $crate::__private::is_large::<($($Type,)* __Body)>() } { __bulky } else { __guarded }
+        }
+        __way()($($argument),*)
+    }};
+}
 
 /// `None`, though the optimiser cannot tell.
 #[cold]

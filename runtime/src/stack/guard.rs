@@ -20,10 +20,12 @@ pub fn has_room(frame: usize) -> bool {
 #[inline(never)]
 pub fn grow<R>(frame: usize, purpose: Purpose, call: impl FnOnce() -> R) -> R {
     let mut call = Some(call);
-    let mut result = MaybeUninit::uninit();
+    let mut result = MaybeUninit::<R>::uninit();
     target::with_room(frame, purpose, &mut || {
         if let Some(call) = call.take() {
-            result.write(call());
+            // SAFETY: the pointer is to a live local. Unlike `MaybeUninit::write`, this makes no
+            // further copies of a large result in an unoptimised build.
+            unsafe { result.as_mut_ptr().write(call()) };
         }
     });
     assert!(call.is_none());
@@ -48,6 +50,16 @@ pub const fn frame_moving<Moved>(frame: usize) -> usize {
 #[must_use]
 pub const fn is_large<T>() -> bool {
     size_of::<T>() > 1024
+}
+
+/// Moves out a value that was left in `slot` so that no closure had to copy it.
+///
+/// # Panics
+///
+/// The second time.
+#[inline]
+pub fn taken<T>(slot: &mut Option<T>) -> T {
+    slot.take().expect("a value that was not yet taken")
 }
 
 /// Runs `body` in a frame of its own.
