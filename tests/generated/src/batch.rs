@@ -182,7 +182,7 @@ impl<'a> Batch<'a> {
                 Ok((types, cures)) => {
                     cures
                         .iter()
-                        .for_each(|cure| report.counts.add(&format!("cures by `{cure}`"), 1));
+                        .for_each(|cure| report.counts.add(&format!("cures by \"{cure}\""), 1));
                     cured.push(Case::of_types(case.name + CURED, types, vocabulary));
                 }
                 Err(problem) => problems.push((case, problem)),

@@ -15,12 +15,12 @@ enum Cure {
     Flat,
 }
 
-/// Each with the word by which a message offers it.
+/// Each with the words by which a message offers it.
 const CURES: [(Cure, &str); 5] = [
     (Cure::Leaf, "leaf"),
     (Cure::Deep, "Deep"),
-    (Cure::Option, "Option"),
-    (Cure::Mark, "mark"),
+    (Cure::Option, "in `Option`"),
+    (Cure::Mark, "on its type"),
     (Cure::Flat, "flat"),
 ];
 
