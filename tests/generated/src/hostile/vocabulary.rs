@@ -18,7 +18,8 @@ pub struct Vocabulary {
 fn may_be_taken(name: &&str) -> bool {
     let stem = name.trim_end_matches(|last: char| last.is_ascii_digit());
     // The sample's own variables and variants, and the companions that the manual names.
-    let is_of_sample = stem != *name && stem.ends_with(['v', 'V']) || stem.starts_with("Union");
+    let is_of_sample = stem != *name && stem.ends_with(['v', 'V'])
+        || ["Union", "T0", "T1", "T2"].iter().any(|own| name.starts_with(own));
     let is_keyword = KEYWORDS.split(' ').any(|keyword| keyword == *name);
     !is_of_sample && !is_keyword && !name.starts_with("__")
 }
