@@ -25,6 +25,9 @@ mod names;
 #[cfg(target_os = "linux")]
 mod other_stacks;
 mod serde;
+mod serde_adapter;
+mod serde_depth;
+mod serde_remote;
 mod serde_self;
 mod vouched;
 mod with_stack;

@@ -24,6 +24,7 @@ mod own_drop;
 mod panics;
 mod recursive;
 mod serde_attributes;
+mod serde_depth;
 mod serde_functions;
 mod sizes;
 mod spellings;

@@ -39,7 +39,6 @@ pub fn delegate(mut input: DeriveInput, options: &GuardOptions) -> Result<TokenS
         input.attrs.iter().filter(|attr| is_derive(attr)).map(paths).collect::<Result<_>>()?;
     // A `Copy` type owns nothing, so neither its clone nor its drop recurses.
     let is_copy = lists.iter().flatten().any(|path| is_std(path, "Copy"));
-    let is_remote = serde_is_remote(&input);
 
     let (mut taken, mut last) = (Vec::new(), first);
     let attrs = input.attrs.iter_mut().enumerate();
@@ -48,7 +47,7 @@ pub fn delegate(mut input: DeriveInput, options: &GuardOptions) -> Result<TokenS
             list.into_iter().partition(|path| match Trait::named_by(path) {
                 Some(Trait::Clone) => !is_copy,
                 Some(_) => true,
-                None => is_serde(path) && !is_remote,
+                None => is_serde(path),
             });
         last = if ours.is_empty() { last } else { position };
         taken.extend(ours);
@@ -79,12 +78,6 @@ pub fn delegate(mut input: DeriveInput, options: &GuardOptions) -> Result<TokenS
         ],
     );
     Ok(input.into_token_stream())
-}
-
-/// With `#[serde(remote)]` serde's derives implement no trait, so there is none to guard.
-fn serde_is_remote(input: &DeriveInput) -> bool {
-    let mut options = input.attrs.iter().filter(|attr| attr.path().is_ident("serde"));
-    options.any(|attr| crate::common::spelling::mentions(attr.meta.to_token_stream(), "remote"))
 }
 
 /// The second half: the impls.

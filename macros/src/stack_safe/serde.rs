@@ -2,12 +2,12 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Data, DeriveInput, ExprPath, Fields, Path, Result, parse_quote};
+use syn::{Data, DeriveInput, ExprPath, Fields, Meta, Path, Result, Variant, parse_quote};
 
 use super::options::GuardOptions;
-use crate::derives::serde::attrs::Direction;
+use crate::derives::serde::attrs::{Attrs, Direction};
 use crate::derives::serde::twin::Twin;
-use crate::derives::{generated, members};
+use crate::derives::{generated, local, members};
 
 /// The impl that the derive at `path` stands for. `has_drop` is whether `#[stack_safe]` adds one.
 pub fn implement(
@@ -22,6 +22,7 @@ pub fn implement(
         && twin.direction == Direction::Deserialize
         && !twin.container.converts(twin.direction);
     let (items, call) = match &input.data {
+        _ if twin.other.is_some() => describing(&mut twin, input, options)?,
         Data::Struct(data) if uses_default => {
             with_default(&mut twin, input, &data.fields, has_drop, options)?
         }
@@ -33,8 +34,65 @@ pub fn implement(
             twin.remote(None)
         }
     };
-    let call = quote!(#runtime::guarded_for(#frame, #runtime::Purpose::Call, move || #call));
-    Ok(twin.implement(&items, &call))
+    Ok(twin.implement(&items, &call, &frame))
+}
+
+/// The twin of a type that only describes another, with what serde would have asked of that type.
+fn describing(
+    twin: &mut Twin,
+    input: &DeriveInput,
+    options: &GuardOptions,
+) -> Result<(TokenStream, TokenStream)> {
+    let (core, real, described) = (options.runtime.core(), twin.real(), twin.described());
+    if let Some(Meta::Path(_)) = twin.container.get("default") {
+        // The bare word would ask for `Default` on the twin.
+        let function = quote!(#core::default::Default::default).to_string();
+        twin.container.remove("default");
+        twin.container.0.push(parse_quote!(default = #function));
+    }
+    let (mut items, call) = twin.remote(None);
+    let (parameters, arguments, bounds) = twin.item.generics.split_for_impl();
+
+    let cases: Vec<_> = match &input.data {
+        Data::Struct(data) => vec![(real.clone(), &data.fields)],
+        Data::Enum(data) => (data.variants.iter())
+            .map(|Variant { ident, fields, .. }| (quote!(#real::#ident), fields))
+            .collect(),
+        Data::Union(_) => Vec::new(),
+    };
+    for (case, fields) in cases {
+        let members: Vec<_> = members(fields).collect();
+        // Nothing else makes or reads the user's type, and rustc would call its parts dead.
+        items.extend(quote! {
+            #[allow(irrefutable_let_patterns, unreachable_code)]
+            const _: () = {
+                #[allow(dead_code)]
+                fn __used #parameters(__value: &#real) #bounds {
+                    #(if let #case { #members: __field, .. } = __value {})*
+                    let _ = #case { #(#members: #core::unreachable!()),* };
+                }
+            };
+        });
+        let mut has_getter = false;
+        for field in fields {
+            has_getter |= Attrs::of(&field.attrs)?.has("getter");
+        }
+        // serde then builds the twin and converts it, where the user has a conversion of their type.
+        if has_getter && twin.direction == Direction::Deserialize {
+            let mut generics = twin.item.generics.clone();
+            let converts = parse_quote!(#real: #core::convert::Into<#described>);
+            generics.make_where_clause().predicates.push(converts);
+            let bounds = &generics.where_clause;
+            items.extend(quote! {
+                impl #parameters #core::convert::Into<#described> for __Twin #arguments #bounds {
+                    fn into(self) -> #described {
+                        #core::convert::Into::into(#case { #(#members: self.#members),* })
+                    }
+                }
+            });
+        }
+    }
+    Ok((items, call))
 }
 
 /// serde moves missing fields out of a struct's default value, which `Drop` would forbid. So the
@@ -59,13 +117,9 @@ fn with_default(
 
     let members: Vec<_> = members(fields).collect();
     let moved = if has_drop {
-        // Sound: each field is read once, from a value that is then never dropped, and the `Drop`
-        // that is skipped is the generated one, which only chooses a stack.
-        quote! {
-            let __real = #core::mem::ManuallyDrop::new(__real);
-            let __real: &#real = &__real;
-            Self { #(#members: unsafe { #core::ptr::read(&__real.#members) }),* }
-        }
+        let runtime = &options.runtime;
+        let bindings = (0..members.len()).map(|at| local(&format!("field{at}")));
+        quote!(#runtime::move_fields!(__real, #real => Self { #(#members: #bindings),* }))
     } else {
         quote!(Self { #(#members: __real.#members),* })
     };

@@ -33,6 +33,11 @@ impl Union {
     pub fn serde_impl(&self, path: &Path) -> Result<TokenStream> {
         let (runtime, core) = (&self.options.runtime, &self.core);
         let mut twin = Twin::new(&self.input, path, runtime)?;
+        if let Some((other, _)) = &twin.other {
+            let message = "this type only describes another; remove its `modcons` attribute, or \
+                           write `remote = \"Self\"`";
+            return Err(syn::Error::new(other.span(), message));
+        }
         let (items, call) = if twin.container.converts(twin.direction) {
             twin.remote(None)
         } else if twin.direction == Direction::Serialize {
@@ -44,7 +49,7 @@ impl Union {
             let error = quote!(<__D::Error as #runtime::serde::de::Error>::custom(#misfit));
             (items, quote!(#core::result::Result::map_err(<#owned>::try_pack(#call?), |_| #error)))
         };
-        Ok(twin.implement(&items, &self.guarded(&quote!(Call), &call)))
+        Ok(twin.implement(&items, &call, &quote!(#runtime::DEFAULT_FRAME)))
     }
 
     /// The twin with references for fields, and the code that serialises `__self` as one.

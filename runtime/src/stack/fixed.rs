@@ -23,6 +23,11 @@ pub fn bytes_left() -> Option<usize> {
     Some(usize::MAX)
 }
 
+#[cfg(all(feature = "serde", feature = "std"))]
+pub fn standing() -> super::serde::Standing {
+    super::serde::Standing { home: usize::MAX, used: 0 }
+}
+
 pub fn with_room(_frame: usize, _purpose: Purpose, call: &mut dyn FnMut()) {
     call();
 }

@@ -52,6 +52,8 @@ pub mod private {
     pub use super::guard::*;
     pub use super::lazy::private as lazy;
     pub use super::list;
+    #[cfg(feature = "serde")]
+    pub use super::serde::{Buffer, Needs, Unguarded, deserialize, move_fields, serialize};
     pub use super::vouch::{Decided, Flat, Vouched, Whether, pick};
     pub use super::{DEFAULT_FRAME, Purpose};
     pub use crate::__any_of as any_of;

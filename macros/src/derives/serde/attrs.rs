@@ -3,7 +3,9 @@
 use quote::format_ident;
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Expr, ExprLit, Ident, Lit, LitStr, Meta, Token, parse_quote};
+use syn::{
+    Attribute, Data, DeriveInput, Expr, ExprLit, Ident, Lit, LitStr, Meta, Token, parse_quote,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
@@ -100,6 +102,34 @@ impl Attrs {
         let keys: Vec<_> = missing.map(|way| format_ident!("{}", way.key())).collect();
         (!keys.is_empty()).then(|| parse_quote!(#[serde(rename(#(#keys = #name),*))]))
     }
+}
+
+/// The variant of the runtime's `Buffer` that says how serde reads this type.
+pub fn buffer(input: &DeriveInput) -> syn::Result<&'static str> {
+    let container = Attrs::of(&input.attrs)?;
+    let mut inner = Vec::new();
+    match &input.data {
+        Data::Struct(data) => inner.extend(data.fields.iter().map(|field| &field.attrs)),
+        Data::Enum(data) => {
+            for variant in &data.variants {
+                inner.push(&variant.attrs);
+                inner.extend(variant.fields.iter().map(|field| &field.attrs));
+            }
+        }
+        Data::Union(_) => {}
+    }
+    let mut is_copied = container.has("untagged");
+    for attrs in inner {
+        let options = Attrs::of(attrs)?;
+        is_copied |= options.has("untagged") || options.has("flatten");
+    }
+    Ok(if is_copied {
+        "Copied"
+    } else if container.has("tag") && matches!(input.data, Data::Enum(_)) {
+        "Moved"
+    } else {
+        "None"
+    })
 }
 
 pub fn text(value: &Expr) -> Option<&LitStr> {

@@ -8,7 +8,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Data, DeriveInput, Generics, LitStr, Meta, Path, Result, Type, Visibility};
 
-use super::attrs::{Attrs, Direction};
+use super::attrs::{self, Attrs, Direction};
 use super::bounds;
 use crate::common::options::Runtime;
 use crate::common::spelling::{is_punct, mentions};
@@ -18,8 +18,12 @@ pub struct Twin<'a> {
     input: &'a DeriveInput,
     derive: &'a Path,
     runtime: &'a Runtime,
-    /// Whether `remote = "Self"` asks for a function of the type's own, and no impl of the trait.
+    /// Whether `remote` asks for a function of the type's own, and no impl of the trait.
     is_inherent: bool,
+    /// The type that `remote` names, if it is not this one: as written, and parsed.
+    pub other: Option<(LitStr, Path)>,
+    /// A variant of the runtime's `Buffer`.
+    buffer: Ident,
     /// The copy, whose own options are in `container`.
     pub item: DeriveInput,
     pub container: Attrs,
@@ -45,20 +49,17 @@ impl<'a> Twin<'a> {
         let (generics, implemented) = bounds::infer(&item, direction, runtime)?;
         let mut container = Attrs::of(&item.attrs)?;
         let remote = container.text("remote");
-        if let Some(other) =
-            remote.as_ref().filter(|ty| ty.value() != "Self" && input.ident != ty.value())
-        {
-            let message = "this type only describes another; remove its `modcons` attribute, or \
-                           write `remote = \"Self\"`";
-            return Err(syn::Error::new(other.span(), message));
-        }
+        let other = remote.as_ref().filter(|ty| ty.value() != "Self" && input.ident != ty.value());
+        let other = other.map(|ty| ty.parse().map(|path| (ty.clone(), path))).transpose()?;
         container.remove("remote");
-        let is_inherent = remote.is_some();
+        let (is_inherent, buffer) = (remote.is_some(), format_ident!("{}", attrs::buffer(&item)?));
         Ok(Self {
             input,
             derive,
             runtime,
             is_inherent,
+            other,
+            buffer,
             item,
             container,
             direction,
@@ -74,17 +75,25 @@ impl<'a> Twin<'a> {
         quote!(__Real #arguments)
     }
 
+    /// The other type that the user's only describes, with its arguments.
+    pub fn described(&self) -> Option<TokenStream> {
+        let (_, arguments, _) = self.input.generics.split_for_impl();
+        self.other.as_ref().map(|(_, path)| quote!(#path #arguments))
+    }
+
     /// The twin with an impl of the trait, under the name of the user's type.
     pub fn itself(&self) -> TokenStream {
         self.named(generated(&self.input.ident), &quote!())
     }
 
-    /// The twin with a function, and a call of that. It works on the user's type, or on a `stand_in`
-    /// that has the same variants.
+    /// The twin with a function, and a call of that. It works on the user's type, on the one that
+    /// this describes, or on a `stand_in` that has the same variants.
     pub fn remote(&self, stand_in: Option<&Ident>) -> (TokenStream, TokenStream) {
         let (name, (_, arguments, _)) =
             (generated(&self.input.ident), self.input.generics.split_for_impl());
-        let (remote, naming) = (name.to_string(), self.container.naming(&name));
+        let own = || LitStr::new(&name.to_string(), Span::call_site());
+        let remote = self.other.as_ref().map_or_else(own, |(written, _)| written.clone());
+        let naming = self.container.naming(&name);
         let twin = self.named(format_ident!("__Twin"), &quote!(#[serde(remote = #remote)] #naming));
         let call = match self.direction {
             Direction::Serialize => quote!(<__Twin #arguments>::serialize(__self, __format)),
@@ -109,34 +118,53 @@ impl<'a> Twin<'a> {
         quote!(#[derive(#derive)] #[serde(#(#container),*)] #more #item)
     }
 
-    /// The impl for the user's type, beside `items`. The arguments of `body` are `__self` and `__format`.
-    pub fn implement(&self, items: &TokenStream, body: &TokenStream) -> TokenStream {
+    /// The impl for the user's type, beside `items`. It runs `body`, whose arguments are `__self` and
+    /// `__format`, under a guard for frames of that size.
+    pub fn implement(
+        &self,
+        items: &TokenStream,
+        body: &TokenStream,
+        frame: &TokenStream,
+    ) -> TokenStream {
         let (Self { runtime, implemented, .. }, real) = (self, self.real());
         let (serde, result) = (quote!(#runtime::serde), quote!(#runtime::core::result::Result));
+        let (parameters, _, bounds) = self.generics.split_for_impl();
+        let value = self.described().unwrap_or_else(|| quote!(Self));
         let (vis, implemented, this, binding) = if self.is_inherent {
-            (Some(&self.input.vis), quote!(), quote!(__self: &Self), quote!())
+            (Some(&self.input.vis), quote!(), quote!(__self: &#value), quote!())
         } else {
             (None, quote!(#implemented for), quote!(&self), quote!(let __self = self;))
         };
-        let function = if self.direction == Direction::Serialize {
-            quote! {
+        let (function, unguarded) = if self.direction == Direction::Serialize {
+            let function = quote! {
                 fn serialize<__S: #serde::Serializer>(#this, __format: __S) -> #result<__S::Ok, __S::Error> {
                     #binding
-                    #body
+                    #runtime::serialize(#frame, move || { #body })
                 }
-            }
+            };
+            (function, None)
         } else {
             let has_own = self.generics.lifetimes().any(|param| param.lifetime.ident == "de");
             let lifetime = if has_own { quote!('de) } else { quote!('static) };
-            quote! {
-                fn deserialize<__D: #serde::Deserializer<#lifetime>>(__format: __D) -> #result<Self, __D::Error> {
-                    #body
+            let signature = quote! {
+                <__D: #serde::Deserializer<#lifetime>>(__format: __D) -> #result<#value, __D::Error>
+            };
+            let function = quote! {
+                fn deserialize #signature { #runtime::deserialize::<Self, #value, __D>(__format) }
+            };
+            let buffer = &self.buffer;
+            let unguarded = quote! {
+                impl #parameters #runtime::Unguarded<#lifetime, #value> for #real #bounds {
+                    const NEEDS: &'static #runtime::Needs =
+                        &#runtime::Needs { frame: #frame, buffer: #runtime::Buffer::#buffer };
+
+                    #[inline]
+                    fn read #signature { #body }
                 }
-            }
+            };
+            (function, Some(unguarded))
         };
-        let (name, (parameters, _, bounds)) =
-            (generated(&self.input.ident), self.generics.split_for_impl());
-        let alias = self.alias(&format_ident!("__Real"), &name);
+        let alias = self.alias(&format_ident!("__Real"), &generated(&self.input.ident));
         quote! {
             // The user's own type has had these lints, under the user's own settings.
             #[allow(dead_code, deprecated, missing_docs, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -144,6 +172,7 @@ impl<'a> Twin<'a> {
                 #alias
                 const _: () = {
                     #items
+                    #unguarded
                     impl #parameters #implemented #real #bounds { #vis #function }
                 };
             };

@@ -40,10 +40,18 @@ pub fn has_room_after_all(frame: usize) -> bool {
 }
 
 /// How far it is to the end of the stack, unless that is another library's.
+#[inline]
 pub fn bytes_left() -> Option<usize> {
     let pointer = stack_pointer();
     let left_of = |stack: Stack| stack.holds(pointer).then(|| pointer - stack.bottom);
     left_of(current::locate(pointer)).or_else(|| left_of(current::follow_rlimit(pointer)))
+}
+
+#[cfg(feature = "serde")]
+#[inline]
+pub fn standing() -> super::serde::Standing {
+    let home = current::locate(stack_pointer()).slack;
+    super::serde::Standing { home, used: used() }
 }
 
 /// Runs `call` where `has_room(frame)` holds, or panics at the limit.
