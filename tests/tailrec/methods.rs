@@ -289,3 +289,19 @@ fn a_field_of_self_that_is_read_after_the_call() {
     loops!(cases, |n| Lexer { position: 0, end: n }.spans(false));
     recurses!(cases, |n| Lexer { position: 0, end: n }.spans(true));
 }
+
+#[test]
+#[deny(unused_parens)]
+fn the_parentheses_of_a_moved_receiver_bring_no_warning() {
+    struct Nest(Option<Box<Nest>>);
+
+    impl Nest {
+        #[tailrec_mod_constr(strict)]
+        fn depth(self, above: u32) -> u32 {
+            let Self(Some(inner)) = self else { return above };
+            (*inner).depth(above + 1)
+        }
+    }
+
+    assert_eq!(Nest(Some(Box::new(Nest(None)))).depth(0), 1);
+}

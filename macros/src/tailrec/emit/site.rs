@@ -106,7 +106,7 @@ impl Emitter<'_> {
 
         // These are evaluated before the arguments.
         let early = match kind {
-            Receiver::Owned => Some((code!(#receiver), code!(__early))),
+            Receiver::Owned => Some((syntax::bare(receiver).to_token_stream(), code!(__early))),
             _ if !Place::of(receiver).has_index() => None,
             Receiver::Unique => Some((code!(&mut #receiver), code!((*__early)))),
             Receiver::Shared => Some((code!(&#receiver), code!((*__early)))),
