@@ -72,6 +72,11 @@ mod cases {
         })
     }
 
+    pub fn sum(links: u32, end: u32) -> Mixed {
+        let add = |left, n| Mixed::Fork(Box::new(left), Item::new(n), Box::new(Mixed::End(n)));
+        (0..links).fold(Mixed::End(end), add)
+    }
+
     #[modcons::stack_safe]
     #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
     pub enum Counted {
@@ -178,6 +183,9 @@ mod in_a_box {
     in_place!([] Box<Self>, Box::new);
 }
 
+/// The address sanitizer keeps locals off the stack.
+const CAN_MEASURE: bool = modcons::GROWS_STACK && option_env!("UNDER_LEAK_CHECKER").is_none();
+
 /// Far less than a frame for each link, and more than a few frames.
 const CONSTANT: usize = 16 << 10;
 
@@ -187,8 +195,7 @@ macro_rules! agree {
         #[test]
         fn $test() {
             assert_eq!(when_short($marked), when_short($plain));
-            // The address sanitizer keeps locals off the stack.
-            if modcons::GROWS_STACK && option_env!("UNDER_LEAK_CHECKER").is_none() {
+            if CAN_MEASURE {
                 let (expected, _) = when_long($plain, 256 << 10);
                 let (seen, stack) = when_long($marked, 8 << 10);
                 assert!(seen == expected);
@@ -216,4 +223,16 @@ fn a_clone_allocates_only_its_cells() {
     let (list, cells) = (marked::cons(9, 0), in_a_cell::list(9, 0));
     assert_eq!(counting_allocations(|| list.clone()).1, 9);
     assert_eq!(counting_allocations(|| cells.clone()).1, 10);
+}
+
+#[test]
+#[cfg(debug_assertions)]
+fn a_chain_of_first_links_is_dropped_in_about_the_plain_stack() {
+    if !CAN_MEASURE {
+        return;
+    }
+    let [plain, marked] = [when_long(plain::sum, 256 << 10), when_long(marked::sum, 256 << 10)];
+    assert!(marked.0 == plain.0);
+    let ([_, dropping], [_, expected]) = (marked.1, plain.1);
+    assert!(dropping < 2 * expected, "{dropping} beside {expected}");
 }

@@ -16,17 +16,10 @@ impl Methods<'_> {
                 .map(|field| quote_spanned!(field.span()=> #core::clone::Clone::clone(#field)))
                 .collect();
             if let (Some((link, filler)), Some(last)) = (self.hollow(variant), values.last_mut()) {
-                let next = self.next(variant, link, &fields[fields.len() - 1], &quote!(__this));
+                let source = self.access.lasting(variant, &fields[fields.len() - 1], &quote!(__this));
                 let link = field_of(link, runtime);
                 *last = quote! {
-                    if const { #link::__IS_HOLLOW } && {
-                        *__next = #runtime::list::Next::node(#next);
-                        #core::option::Option::is_some(__next)
-                    } {
-                        unsafe { #link::__around(#filler) }
-                    } else {
-                        #last
-                    }
+                    if const { #link::__IS_HOLLOW } { #link::__hollowed(#source, __next, || #filler) } else { #last }
                 };
             }
             self.access.construct(variant, values)

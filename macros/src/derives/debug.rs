@@ -49,13 +49,12 @@ impl Methods<'_> {
             before.extend(labels.get(position).map(|label| format!("{label}: ")));
             let link = self.outline.last_link(variant).filter(|_| position + 1 == fields.len());
             let entering = link.map(|link| {
-                let next = self.next(variant, link, field, &quote!(__this));
+                let (way, link) = (self.way(link), self.access.lasting(variant, field, &quote!(__this)));
                 let optional = format!("{before}Some(");
                 quote! {
-                    if let #runtime::Some(__node) = #runtime::list::Closers::enter(
-                        &mut __closers, #next, [#before, #optional], #is_struct, __f,
+                    if #runtime::list::Closers::follow(
+                        &mut __closers, #way, #link, &[#before, #optional], #is_struct, __f, &mut __this,
                     )? {
-                        __this = __node;
                         continue;
                     }
                 }

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{Field, Type};
 
-use super::{Case, Outline};
+use super::{Access, Case, Outline};
 use crate::common::options::Runtime;
 use crate::common::spelling::{self, bare, is_one_of};
 
@@ -57,10 +57,18 @@ impl Outline<'_> {
     }
 
     /// The impls by which any link ends at this type.
-    pub fn node(&self, runtime: &Runtime) -> TokenStream {
+    pub fn node(&self, access: &dyn Access) -> TokenStream {
         let (name, (parameters, arguments, bounds)) = (self.name(), self.generics.split_for_impl());
-        let bounds = bounds.map(|bounds| &bounds.predicates);
-        quote!(#runtime::list::node!([#parameters] #name #arguments, [#bounds]);)
+        let (runtime, bounds) = (access.runtime(), bounds.map(|bounds| &bounds.predicates));
+        let linked = (self.variants.iter())
+            .filter(|variant| variant.fields.iter().any(|field| self.may_link(field)))
+            .map(|variant| access.pattern(variant, &variant.bindings("self")));
+        let scrutinee = access.scrutinee(&quote!(__node));
+        quote! {
+            #runtime::list::node!([#parameters] #name #arguments, [#bounds], |__node| {
+                match #scrutinee { #(#linked => true,)* _ => false }
+            });
+        }
     }
 
     /// Statements that put a `Slot` in place of each of `fields`, which are `&mut`s, and look for an

@@ -41,7 +41,7 @@ pub fn method(derived: Trait, outline: &Outline, access: &dyn Access) -> TokenSt
         return quote!(fn #name #inputs -> #output { match *self {} });
     }
     let path = derived.path(access.runtime());
-    let body = access.method(&output, &quote!(#path::#name(self, #argument)), &body);
+    let body = access.method(derived, &output, &quote!(#path::#name(self, #argument)), &body);
     let imports = links::imports(access.runtime());
     quote!(fn #name #inputs -> #output { #imports #body })
 }
@@ -65,12 +65,9 @@ impl Methods<'_> {
                 )
                 .collect();
             if let Some((link, last)) = self.outline.last_link(variant).zip(fields.last()) {
-                let next = self.next(variant, link, last, &this);
+                let (way, last) = (self.way(link), self.access.lasting(variant, last, &this));
                 let following = quote! {
-                    if let #runtime::Some(__node) = #runtime::list::Next::hashed(#next, __state) {
-                        __this = __node;
-                        continue;
-                    }
+                    if #runtime::list::follow_hashing(#way, #last, __state, &mut __this) { continue; }
                 };
                 hashes.insert(fields.len() - 1, following);
             }
@@ -86,30 +83,23 @@ impl Methods<'_> {
         } else {
             quote!(<#runtime::probe::Probe<Self>>::__IS_EQ)
         };
-        let same_fields =
-            self.match_on_both(&quote!(true), |variant, mut pairs| {
-                if rustc_reorders_equality() {
-                    pairs.sort_by_key(|(field, ..)| !is_compared_first(&field.ty));
-                }
-                let mut tests: Vec<_> =
-                    pairs.iter().map(|(_, a, b)| quote_spanned!(a.span()=> *#a == *#b)).collect();
-                let following = self.follow_both(variant, &pairs, |ours, theirs| {
-                quote!(#runtime::list::Next::equated(#ours, #theirs, #may_be_eq))
-            });
-                let last = tests.pop();
-                quote!(#(#tests &&)* { #following #last })
-            });
-        if !self.has_choice() {
-            return looping_on_both(&same_fields);
-        }
         let [ours, theirs] = both().map(|reference| self.access.discriminant(&reference));
-        looping_on_both(&quote!(#ours == #theirs && #same_fields))
+        let by_variant = if self.has_choice() { quote!(#ours == #theirs) } else { quote!(true) };
+        looping_on_both(&self.match_on_both(&by_variant, |variant, mut pairs| {
+            if rustc_reorders_equality() {
+                pairs.sort_by_key(|(field, ..)| !is_compared_first(&field.ty));
+            }
+            let mut tests: Vec<_> =
+                pairs.iter().map(|(_, a, b)| quote_spanned!(a.span()=> *#a == *#b)).collect();
+            let following = self.follow_both(variant, &pairs, &may_be_eq);
+            let last = tests.pop();
+            quote!(#(#tests &&)* { #following #last })
+        }))
     }
 
     /// `partial_cmp` or `cmp`, for which `equal` means that the next field decides.
     fn compare(&self, derived: Trait, name: &TokenStream, equal: &TokenStream) -> TokenStream {
-        let runtime = self.access.runtime();
-        let path = derived.path(runtime);
+        let path = derived.path(self.access.runtime());
         let by_variant = if self.has_choice() {
             let (definitions, rank) = self.rank();
             let arms: Vec<_> = (self.outline.variants.iter())
@@ -132,11 +122,7 @@ impl Methods<'_> {
             let mut results =
                 pairs.iter().map(|(_, a, b)| quote_spanned!(a.span()=> #path::#name(#a, #b)));
             let last = results.next_back();
-            let following = self.follow_both(
-                variant,
-                &pairs,
-                |ours, theirs| quote!(#runtime::list::Next::ordered(#ours, #theirs)),
-            );
+            let following = self.follow_both(variant, &pairs, &quote!(false));
             quote!({
                 #(match #results { #equal => {} __decided => return __decided })*
                 #following
@@ -145,33 +131,26 @@ impl Methods<'_> {
         }))
     }
 
-    /// The runtime's `Next` for a link of the node at `reference`, which is bound to `binding`.
-    pub fn next(
-        &self,
-        variant: &Case,
-        link: &Field,
-        binding: &Ident,
-        reference: &TokenStream,
-    ) -> TokenStream {
+    /// The runtime's `Way` through a link.
+    pub fn way(&self, link: &Field) -> TokenStream {
         let link = links::field_of(link, self.access.runtime());
-        self.access.lasting(variant, quote!(#link::__next(#binding)), reference)
+        quote!(#link::__next)
     }
 
-    /// A statement that goes on with the nodes behind the last of `pairs`, if `choose` gives any.
+    /// A statement that goes on with the nodes behind the last of `pairs`, if there are any.
     fn follow_both(
         &self,
         variant: &Case,
         pairs: &[Pair],
-        choose: impl Fn(TokenStream, TokenStream) -> TokenStream,
+        may_be_skipped: &TokenStream,
     ) -> Option<TokenStream> {
         let (link, ours, theirs) =
             pairs.last().filter(|(field, ..)| self.outline.may_link(field))?;
-        let (runtime, [this, other]) = (self.access.runtime(), both());
-        let nodes =
-            choose(self.next(variant, link, ours, &this), self.next(variant, link, theirs, &other));
+        let (runtime, way, [this, other]) = (self.access.runtime(), self.way(link), both());
+        let [ours, theirs] = [(ours, &this), (theirs, &other)]
+            .map(|(link, node)| self.access.lasting(variant, link, node));
         Some(quote! {
-            if let #runtime::Some(__nodes) = #nodes {
-                (__this, __other) = __nodes;
+            if #runtime::list::follow_both(#way, #ours, #theirs, #may_be_skipped, &mut #this, &mut #other) {
                 continue;
             }
         })

@@ -49,9 +49,9 @@ pub trait Access {
     /// Statements after the pattern that bind the fields themselves, of a node that is not dropped.
     fn take(&self, reference: &TokenStream, variant: &Case, bindings: &[Ident]) -> TokenStream;
 
-    /// Makes the runtime's `Next` for a bound field last as long as `reference` does.
-    fn lasting(&self, _variant: &Case, next: TokenStream, _reference: &TokenStream) -> TokenStream {
-        next
+    /// A bound link, which leads to a node for as long as `reference` lasts.
+    fn lasting(&self, _variant: &Case, link: &Ident, _reference: &TokenStream) -> TokenStream {
+        quote!(#link)
     }
 
     /// A `MaybeUninit<Self>` for a hole of the variant, in a clone of the node at `reference`.
@@ -66,6 +66,7 @@ pub trait Access {
     /// All of a method that returns `output`, given what rustc would derive. `same_call` calls it again.
     fn method(
         &self,
+        derived: Trait,
         output: &TokenStream,
         same_call: &TokenStream,
         body: &TokenStream,

@@ -107,7 +107,7 @@ fn implement(item: TokenStream, impls: &mut TokenStream) -> Result<()> {
         impls.extend(vouching::implement(&plan, &outline, runtime));
     }
     drop.to_tokens(impls);
-    impls.extend(outline.node(runtime));
+    impls.extend(outline.node(&InPlace(&options)));
     for path in &taken {
         if let Some(derived) = Trait::named_by(path) {
             impls.extend(derives::implement(derived, &outline, &InPlace(&options)));
@@ -160,6 +160,7 @@ impl Access for InPlace<'_> {
 
     fn method(
         &self,
+        _: Trait,
         output: &TokenStream,
         same_call: &TokenStream,
         body: &TokenStream,

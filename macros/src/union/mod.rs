@@ -2,10 +2,12 @@
 //!
 //! [`model`] reads the enum, with a [`kind`] for each field. The rest writes code and cannot fail:
 //! [`storage`] the struct and its layout, [`companions`] the enums beside it, [`build`] and [`view`]
-//! its methods, and [`traits`] its impls. No size is computed here; the runtime's planner does that.
+//! its methods, and [`traits`] and [`dropping`] its impls. No size is computed here; the runtime's
+//! planner does that.
 
 mod build;
 mod companions;
+mod dropping;
 mod kind;
 mod model;
 mod options;

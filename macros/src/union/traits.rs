@@ -1,17 +1,13 @@
-//! A union's derives, and its `Drop`.
+//! A union's derives.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use syn::ext::IdentExt;
-
 use super::kind::Kind;
 use super::model::{Union, Variant};
-use crate::common::diagnostics::located;
 use crate::common::options::Runtime;
 use crate::common::spelling;
-use crate::derives::links::{self, Search};
-use crate::derives::{self, Access, Outline, Trait, local};
+use crate::derives::{self, Access, Outline, Trait};
 
 impl Union {
     pub fn traits(&self) -> TokenStream {
@@ -19,14 +15,11 @@ impl Union {
         let Ok(outline) = Outline::of(&self.input) else { return quote!() };
         let runtime = &self.options.runtime;
         let mut impls = self.drop_impl(&outline).unwrap_or_default();
-        impls.extend([outline.node(runtime), outline.vouch(false, &quote!(), runtime)]);
+        let access = ThroughUnion { union: self, outline: &outline };
+        impls.extend([outline.node(&access), outline.vouch(false, &quote!(), runtime)]);
         for path in &self.derives {
             if let Some(derived) = Trait::named_by(path) {
-                impls.extend(derives::implement(
-                    derived,
-                    &outline,
-                    &ThroughUnion { union: self, outline: &outline, derived },
-                ));
+                impls.extend(derives::implement(derived, &outline, &access));
             } else if derives::is_std(path, "Eq") {
                 impls.extend(derives::marker(&quote!(#core::cmp::Eq), &outline));
             } else if derives::is_std(path, "Copy") {
@@ -67,121 +60,6 @@ impl Union {
         quote!(#runtime::guarded_for(#runtime::DEFAULT_FRAME, #runtime::Purpose::#purpose, move || { #call }))
     }
 
-    fn has_generated_drop(&self) -> bool {
-        self.variants.iter().any(Variant::owns) && !self.drops_by_itself()
-    }
-
-    /// The constant that refuses to unpack a union for which the user has implemented `Drop`.
-    pub fn drop_check(&self) -> Option<TokenStream> {
-        let (runtime, name) = (&self.options.runtime, &self.input.ident);
-        let message = format!(
-            "`{}` implements `Drop`, which `unpack`, `update` and `From` would skip; match on \
-             `view()` or `view_mut()` instead",
-            name.unraw()
-        );
-        // The error is shown at the macro's path.
-        let refusal = located(quote!(#runtime::core::panic!(#message)), name.span());
-        (!self.has_generated_drop()).then(|| {
-            quote! {
-                const HAS_NO_DROP_TO_SKIP: () = {
-                    #[allow(unused_imports)]
-                    use #runtime::probe::Unproven as _;
-                    if <#runtime::probe::Probe<Self>>::__HAS_DROP_IMPL { #refusal }
-                };
-            }
-        })
-    }
-
-    fn drop_impl(&self, outline: &Outline) -> Option<TokenStream> {
-        let core = &self.core;
-        let owning: Vec<_> = self.variants.iter().filter(|variant| variant.owns()).collect();
-        if !self.has_generated_drop() {
-            return None;
-        }
-        let (rt, is_packed, unpacked) =
-            (&self.rt, self.is_packed(), self.applied(&self.names.unpacked));
-        let runtime = &self.options.runtime;
-        let this = local("this");
-        let tests = owning.iter().map(|variant| {
-            let (tag, opening, slots) = (
-                self.tag_of(variant),
-                self.open(variant, "shared", &quote!(&*self)),
-                variant.slot_bindings(),
-            );
-            quote!(#tag => { #opening #(#rt::Field::needs_drop(&#slots))||* })
-        });
-        let drops = owning.iter().map(|variant| {
-            let tag = self.tag_of(variant);
-            let dropping = self.drop_fields(variant, outline);
-            quote!(#tag => { #dropping })
-        });
-        let (imports, step) =
-            (links::imports(runtime), quote!(match Self::tag(__node) { #(#drops)* _ => {} }));
-        let moving_drop = self.guarded(
-            &quote!(Drop),
-            &quote!(#runtime::list::consume(#this, |__node, __heir| #step)),
-        );
-        // One that keeps rustc's layout is moved only to follow a link, and only if that is cheap.
-        let links = (outline.fields().filter(|field| outline.may_link(field)))
-            .map(|field| links::field_of(field, runtime));
-        let is_moved = quote!(const { (#is_packed) || !#runtime::is_large::<Self>() && (#(#links::__HOLDS ||)* false) });
-        let unpacked_drop = self.guarded(
-            &quote!(Drop),
-            &quote!(unsafe { #core::ptr::drop_in_place(#core::ptr::from_mut(self) as *mut #unpacked) }),
-        );
-        let (inherent, header) = (
-            self.impl_header(None, &self.input.ident),
-            self.impl_header(Some(quote!(#core::ops::Drop)), &self.input.ident),
-        );
-        let marker = self.impl_header(Some(quote!(#runtime::GeneratedDrop)), &self.input.ident);
-        Some(quote! {
-            #marker {}
-
-            #header {
-                #[inline]
-                fn drop(&mut self) {
-                    #imports
-                    if !#is_moved {
-                        #unpacked_drop
-                    } else if match Self::tag(self) { #(#tests)* _ => false } {
-                        // By value, so that a union in registers need not be stored first.
-                        unsafe { Self::__drop(#core::mem::ManuallyDrop::new(#core::ptr::read(self))) }
-                    }
-                }
-            }
-
-            #inherent {
-                #[inline(never)]
-                unsafe fn __drop(#this: #core::mem::ManuallyDrop<Self>) {
-                    #imports
-                    #moving_drop
-                }
-            }
-        })
-    }
-
-    /// Statements that drop the fields of `__node`, less an heir if it has one.
-    fn drop_fields(&self, variant: &Variant, outline: &Outline) -> TokenStream {
-        let (core, rt, fields) = (&self.core, &self.rt, variant.bindings());
-        let (taking, slots) = (self.take_slots(variant, &quote!(__node)), variant.slot_bindings());
-        let plain = quote!(#core::mem::drop((#(#slots,)*)););
-        let case = &outline.variants[variant.number];
-        let Some(Search { can_succeed, statements, drop_rest }) =
-            outline.find_heir(case, &fields, &self.options.runtime)
-        else {
-            return quote!(#taking #plain);
-        };
-        let lending = if variant.is_boxed {
-            quote! {
-                let __spare = &mut #core::default::Default::default();
-                let (#(#fields,)*) = #rt::Boxed::leave_in(#(#slots)*, __spare);
-            }
-        } else {
-            quote!(#(let #fields = &mut *#core::mem::ManuallyDrop::new(#fields);)*)
-        };
-        quote!(#taking if #can_succeed { #lending #statements #drop_rest } else { #plain })
-    }
-
     /// Statements that return a copy of the bits, for the variants whose clone is that.
     fn clone_by_bits(&self) -> TokenStream {
         let core = &self.core;
@@ -213,11 +91,10 @@ impl Union {
     }
 }
 
-/// Reaches the fields of a union, for one derive.
+/// Reaches the fields of a union.
 struct ThroughUnion<'a> {
     union: &'a Union,
     outline: &'a Outline<'a>,
-    derived: Trait,
 }
 
 impl Access for ThroughUnion<'_> {
@@ -270,18 +147,13 @@ impl Access for ThroughUnion<'_> {
         quote!(#taking #(let #bindings = #fields;)*)
     }
 
-    fn lasting(
-        &self,
-        case: &derives::Case,
-        next: TokenStream,
-        reference: &TokenStream,
-    ) -> TokenStream {
+    fn lasting(&self, case: &derives::Case, link: &Ident, reference: &TokenStream) -> TokenStream {
         let runtime = self.runtime();
         if self.union.variants[case.number].is_boxed {
-            return next;
+            return quote!(#link);
         }
         // Only a boxed variant can hold the union in place.
-        quote!(unsafe { #runtime::list::Next::beyond(#next, #reference) })
+        quote!(unsafe { #runtime::list::outlasting(#link, #reference) })
     }
 
     fn filler(&self, case: &derives::Case, reference: &TokenStream) -> Option<TokenStream> {
@@ -315,6 +187,7 @@ impl Access for ThroughUnion<'_> {
 
     fn method(
         &self,
+        derived: Trait,
         output: &TokenStream,
         same_call: &TokenStream,
         body: &TokenStream,
@@ -323,7 +196,7 @@ impl Access for ThroughUnion<'_> {
         let frame = quote!(#runtime::DEFAULT_FRAME);
         let guard =
             self.union.may_recurse().then(|| derives::guard(runtime, &frame, output, same_call));
-        if self.derived != Trait::Clone {
+        if derived != Trait::Clone {
             return quote!(#guard #body);
         }
         // Only the quick cases are inlined.

@@ -13,8 +13,8 @@ use std::collections::{HashMap, HashSet};
 #[cfg(feature = "std")]
 use std::sync::{Mutex, OnceLock, RwLock};
 
-use super::guard::{apart, frame_moving, guarded_for};
-use super::{DEFAULT_FRAME, Deep, Purpose};
+use super::guard::with_room_for;
+use super::{Deep, Purpose};
 use crate::{InlineOption, Sentinel};
 
 /// A type with a value that owns nothing and costs nothing to make.
@@ -57,9 +57,7 @@ impl Emptying {
 
 /// Drops `node`, and leaves `leaf()` in its place.
 pub fn vacate<T>(node: &mut T, leaf: impl FnOnce() -> T) {
-    guarded_for(frame_moving::<[T; 2]>(DEFAULT_FRAME), Purpose::Drop, || {
-        apart(|| drop(mem::replace(node, leaf())));
-    });
+    with_room_for::<T, _>(Purpose::Drop, || drop(mem::replace(node, leaf())));
 }
 
 macro_rules! empty {

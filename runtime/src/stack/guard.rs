@@ -68,6 +68,11 @@ pub fn apart<R>(body: impl FnOnce() -> R) -> R {
     body()
 }
 
+/// Runs `call`, whose frames hold several `T`s, only after a check that they fit.
+pub fn with_room_for<T, R>(purpose: Purpose, call: impl FnOnce() -> R) -> R {
+    guarded_for(frame_moving::<[T; 4]>(DEFAULT_FRAME), purpose, || apart(call))
+}
+
 /// Runs `call`, on another stack if this one is nearly full.
 #[inline(always)]
 pub fn guarded<R>(call: impl FnOnce() -> R) -> R {

@@ -8,10 +8,15 @@ use alloc::boxed::Box;
 use core::mem::{self, ManuallyDrop, MaybeUninit};
 use core::ptr::NonNull;
 
-use super::{FieldOf, Leads};
+use super::FieldOf;
 use crate::Deep;
-use crate::stack::guard::{apart, frame_moving, guarded_for, is_large};
-use crate::stack::{DEFAULT_FRAME, Purpose};
+use crate::stack::Purpose;
+use crate::stack::guard::{is_large, with_room_for};
+
+/// Makes what a hole holds until it is written.
+pub trait Filler<T>: FnOnce() -> MaybeUninit<T> {}
+
+impl<T, F: FnOnce() -> MaybeUninit<T>> Filler<T> for F {}
 
 /// A link whose clone is a new link of the same form, to a clone of its node.
 ///
@@ -19,34 +24,37 @@ use crate::stack::{DEFAULT_FRAME, Purpose};
 ///
 /// Each method does what it says, and neither panics nor uses the node. The provided ones are kept
 /// only where `Self` is `T`.
-pub unsafe trait Hollow<T>: Leads<T> + Sized {
+pub unsafe trait Hollow<T>: Sized {
     /// Whether it holds the node in place.
     const IS_INLINE: bool = true;
 
-    /// A link to `filler`.
+    /// A clone with `filler()` in place of the node, which goes to `next`. A link with no node is cloned.
     ///
     /// # Safety
     ///
-    /// If the link is inline, `filler` is a valid value. Unless `filler` is a node of its own, the link
-    /// is not dropped or followed before its hole is written.
-    #[inline(always)]
-    unsafe fn around(filler: MaybeUninit<T>) -> Self {
+    /// If the link is inline, the filler is a valid value. Unless the filler is a node of its own, the
+    /// clone is not dropped or followed before its hole is written.
+    #[inline]
+    unsafe fn hollowed<'a>(&'a self, next: &mut Option<&'a T>, filler: impl Filler<T>) -> Self {
         // SAFETY: `Self` is `T`, and the caller vouches for the value.
-        unsafe { mem::transmute_copy(&filler) }
+        unsafe {
+            *next = Some(NonNull::from(self).cast().as_ref());
+            mem::transmute_copy(&filler())
+        }
     }
 
     /// The place of the node, which may be written for as long as the link stays where it is.
     ///
     /// # Safety
     ///
-    /// `link` holds a value from `around`. It is valid for writes if the link is inline.
-    #[inline(always)]
+    /// `link` holds a value from `hollowed` that has a hole. It is valid for writes if the link is inline.
+    #[inline]
     unsafe fn hole(link: NonNull<Self>) -> NonNull<T> {
         link.cast()
     }
 
     /// What is in the place of the node. The link's cell is freed.
-    #[inline(always)]
+    #[inline]
     fn into_filler(self) -> MaybeUninit<T> {
         // SAFETY: `Self` is `T`, and the original is not dropped.
         unsafe { mem::transmute_copy(&ManuallyDrop::new(self)) }
@@ -55,23 +63,24 @@ pub unsafe trait Hollow<T>: Leads<T> + Sized {
 
 // SAFETY: `MaybeUninit<T>` has the layout of `T`. As in the loop's `Link::from_cell`, the validity of a
 // `Box` does not depend on the value behind it.
-unsafe impl<T: Leads<T>> Hollow<T> for Box<T> {
+unsafe impl<T> Hollow<T> for Box<T> {
     const IS_INLINE: bool = false;
 
-    #[inline(always)]
-    unsafe fn around(filler: MaybeUninit<T>) -> Self {
+    #[inline]
+    unsafe fn hollowed<'a>(&'a self, next: &mut Option<&'a T>, filler: impl Filler<T>) -> Self {
+        *next = Some(self);
         // SAFETY: the cell has the layout of `T`, and the caller does not use what is in it.
-        unsafe { Self::from_raw(Box::into_raw(Box::new(filler)).cast()) }
+        unsafe { Self::from_raw(Box::into_raw(Box::new(filler())).cast()) }
     }
 
-    #[inline(always)]
+    #[inline]
     unsafe fn hole(link: NonNull<Self>) -> NonNull<T> {
         // SAFETY: a `Box` of a sized type is documented to be laid out as a pointer. Reading it as one
         // keeps its right to write.
         unsafe { link.cast().read() }
     }
 
-    #[inline(always)]
+    #[inline]
     fn into_filler(self) -> MaybeUninit<T> {
         // SAFETY: the cell is ours, and has the layout of a `MaybeUninit<T>`.
         *unsafe { Box::from_raw(Self::into_raw(self).cast()) }
@@ -82,35 +91,35 @@ unsafe impl<T: Leads<T>> Hollow<T> for Box<T> {
 unsafe impl<T, L: Hollow<T>> Hollow<T> for Deep<L> {
     const IS_INLINE: bool = L::IS_INLINE;
 
-    #[inline(always)]
-    unsafe fn around(filler: MaybeUninit<T>) -> Self {
+    #[inline]
+    unsafe fn hollowed<'a>(&'a self, next: &mut Option<&'a T>, filler: impl Filler<T>) -> Self {
         // SAFETY: the caller's promise, passed on.
-        Self::new(unsafe { L::around(filler) })
+        Self::new(unsafe { L::hollowed(self, next, filler) })
     }
 
-    #[inline(always)]
+    #[inline]
     unsafe fn hole(link: NonNull<Self>) -> NonNull<T> {
         // SAFETY: the caller's promise, passed on for the `L` at the same address.
         unsafe { L::hole(link.cast()) }
     }
 
-    #[inline(always)]
+    #[inline]
     fn into_filler(self) -> MaybeUninit<T> {
         Self::into_inner(self).into_filler()
     }
 }
 
-// SAFETY: `around` makes a `Some`, and each method is that of the `L` in it.
+// SAFETY: one with a hole is a `Some`, and each method is that of the `L` in it.
 unsafe impl<T, L: Hollow<T>> Hollow<T> for Option<L> {
     const IS_INLINE: bool = L::IS_INLINE;
 
-    #[inline(always)]
-    unsafe fn around(filler: MaybeUninit<T>) -> Self {
+    #[inline]
+    unsafe fn hollowed<'a>(&'a self, next: &mut Option<&'a T>, filler: impl Filler<T>) -> Self {
         // SAFETY: the caller's promise, passed on.
-        Some(unsafe { L::around(filler) })
+        self.as_ref().map(|link| unsafe { link.hollowed(next, filler) })
     }
 
-    #[inline(always)]
+    #[inline]
     unsafe fn hole(mut link: NonNull<Self>) -> NonNull<T> {
         // SAFETY: it is a `Some`, and is borrowed for writing only where the caller allows that.
         unsafe {
@@ -122,7 +131,7 @@ unsafe impl<T, L: Hollow<T>> Hollow<T> for Option<L> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn into_filler(self) -> MaybeUninit<T> {
         self.map_or(MaybeUninit::uninit(), L::into_filler)
     }
@@ -141,12 +150,10 @@ impl<T> Rest<T> {
     #[cold]
     unsafe fn abandon(self, first: &MaybeUninit<T>) {
         let Some(nodes) = self.nodes.checked_sub(1) else { return };
-        guarded_for(frame_moving::<[T; 4]>(DEFAULT_FRAME), Purpose::Drop, || {
-            apart(|| {
-                // SAFETY: it is a node, and the `MaybeUninit` does not drop it again.
-                let node = unsafe { first.assume_init_read() };
-                (self.take_apart)(node, Self { nodes, ..self });
-            });
+        with_room_for::<T, _>(Purpose::Drop, || {
+            // SAFETY: it is a node, and the `MaybeUninit` does not drop it again.
+            let node = unsafe { first.assume_init_read() };
+            (self.take_apart)(node, Self { nodes, ..self });
         });
     }
 }
@@ -171,52 +178,56 @@ impl<T> Drop for Unfinished<T> {
 ///
 /// # Safety
 ///
-/// `clone` gives a finished node. Or it sets its second argument to the node that is to be cloned next,
-/// and gives one whose last field is from [`Hollow::around`]. For such a node, `hole` gives that field's
+/// `clone` gives a finished node. Or it gives one whose last field has a hole, and has given its second
+/// argument to the [`Hollow::hollowed`] that made it. For such a node, `hole` gives that field's
 /// hole, and `take_apart` passes that field to `__abandon` and does not drop it.
-#[inline(always)]
+#[inline]
 pub unsafe fn copy<'a, T>(
-    mut source: &'a T,
+    source: &'a T,
     clone: impl Fn(&'a T, &mut Option<&'a T>) -> T,
     hole: impl Fn(&mut T) -> NonNull<T>,
     take_apart: fn(T, Rest<T>),
 ) -> T {
-    let mut copy = move || {
-        let mut first = MaybeUninit::uninit();
+    // The rest has a frame of its own, which a recursion into the first node's other fields does not pay for.
+    let finish = |first: T, mut next: Option<&'a T>| {
+        let mut first = MaybeUninit::new(first);
         let mut unfinished = Unfinished { first: NonNull::from(&mut first), nodes: 0, take_apart };
         let mut place = unfinished.first.cast::<T>();
-        loop {
-            let mut next = None;
-            // SAFETY: `place` is `first` or the hole of the latest node, which has not moved.
-            unsafe { place.write(clone(source, &mut next)) };
-            let Some(next) = next else { break };
+        while let Some(source) = next.take() {
             unfinished.nodes += 1;
-            // SAFETY: a node was just written there, and nothing else is using it.
-            (source, place) = (next, hole(unsafe { place.as_mut() }));
+            // SAFETY: the latest node is in `place`, and stays there. Its hole is written once.
+            unsafe {
+                place = hole(place.as_mut());
+                place.write(clone(source, &mut next));
+            }
         }
         mem::forget(unfinished);
-        // SAFETY: the first node was written, and the last one filled the only hole that was left.
+        // SAFETY: the last node has filled the only hole that was left.
         unsafe { first.assume_init() }
     };
-    if is_large::<T>() {
-        // This frame holds several nodes, so the check has to come before it.
-        guarded_for(frame_moving::<[T; 4]>(DEFAULT_FRAME), Purpose::Call, || apart(copy))
-    } else {
-        copy()
-    }
+    let start = || {
+        let mut next = None;
+        let first = clone(source, &mut next);
+        if next.is_none() { first } else { finish(first, next) }
+    };
+    if const { is_large::<T>() } { with_room_for::<T, _>(Purpose::Call, start) } else { start() }
 }
 
 #[expect(missing_docs, clippy::missing_safety_doc, reason = "see `NotHollow`")]
 impl<F: Hollow<T>, T> FieldOf<F, T> {
     pub const __IS_HOLLOW: bool = true;
 
-    #[inline(always)]
-    pub unsafe fn __around(filler: MaybeUninit<T>) -> F {
+    #[inline]
+    pub unsafe fn __hollowed<'a>(
+        link: &'a F,
+        next: &mut Option<&'a T>,
+        filler: impl Filler<T>,
+    ) -> F {
         // SAFETY: the caller's promise, passed on.
-        unsafe { F::around(filler) }
+        unsafe { link.hollowed(next, filler) }
     }
 
-    #[inline(always)]
+    #[inline]
     pub unsafe fn __hole(link: NonNull<F>) -> NonNull<T> {
         // SAFETY: the caller's promise, passed on.
         unsafe { F::hole(link) }
@@ -235,8 +246,8 @@ pub trait NotHollow<F, T> {
 
     /// # Safety
     ///
-    /// As for [`Hollow::around`].
-    unsafe fn __around(_filler: MaybeUninit<T>) -> F {
+    /// As for [`Hollow::hollowed`].
+    unsafe fn __hollowed<'a>(_: &'a F, _: &mut Option<&'a T>, _: impl Filler<T>) -> F {
         unreachable!()
     }
 

@@ -10,7 +10,7 @@ use alloc::rc::Rc;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::cell::RefCell;
-use core::mem::ManuallyDrop;
+use core::mem::{self, ManuallyDrop};
 use core::ptr::{self, NonNull};
 #[cfg(feature = "std")]
 use std::sync::{Mutex, PoisonError, RwLock};
@@ -18,8 +18,8 @@ use std::sync::{Mutex, PoisonError, RwLock};
 use super::FieldOf;
 use crate::Deep;
 use crate::probe::Probe;
-use crate::stack::guard::{apart, frame_moving, guarded_for, is_large};
-use crate::stack::{DEFAULT_FRAME, Purpose};
+use crate::stack::Purpose;
+use crate::stack::guard::{is_large, with_room_for};
 
 /// What a field would drop last.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,11 +40,8 @@ pub enum Last {
 ///
 /// Each method does what it says, drops nothing of the user's, and does not panic.
 pub unsafe trait Holds<T>: Sized {
-    /// Moves the last child to `child`, which is empty, if the answer is [`Last::Taken`].
-    #[inline(always)]
-    fn take_last(&mut self, _child: &mut Option<T>) -> Last {
-        Last::Whole
-    }
+    /// Moves the last child to `heir`, which has none, if the answer is [`Last::Taken`].
+    fn take_last(&mut self, heir: &mut Heir<T>) -> Last;
 
     /// The child. It is called only after [`Last::Whole`].
     fn into_child(self) -> T {
@@ -57,14 +54,14 @@ macro_rules! wrappers {
         $(#[$cfg])*
         // SAFETY: each method is that of the one `L` in it, which nothing else can reach.
         unsafe impl<T, L: Holds<T>> Holds<T> for $Wrapper {
-            #[inline(always)]
-            fn take_last(&mut self, child: &mut Option<T>) -> Last {
+            #[inline]
+            fn take_last(&mut self, heir: &mut Heir<T>) -> Last {
                 let $own = self;
                 let unique: Option<&mut L> = $unique;
-                unique.map_or(Last::Stays, |inner| inner.take_last(child))
+                unique.map_or(Last::Stays, |inner| inner.take_last(heir))
             }
 
-            #[inline(always)]
+            #[inline]
             fn into_child(self) -> T {
                 let $own = self;
                 L::into_child($into)
@@ -94,12 +91,12 @@ macro_rules! sequences {
     ($($Sequence:ident: $last:ident, $remove:ident;)*) => {$(
         // SAFETY: it drops its elements from first to last, and never answers `Whole`.
         unsafe impl<T, L: Holds<T>> Holds<T> for $Sequence<L> {
-            #[inline(always)]
-            fn take_last(&mut self, child: &mut Option<T>) -> Last {
+            #[inline]
+            fn take_last(&mut self, heir: &mut Heir<T>) -> Last {
                 while let Some(last) = self.$last() {
-                    match last.take_last(child) {
+                    match last.take_last(heir) {
                         Last::Nothing => drop(self.$remove()),
-                        Last::Whole => return fill(child, self.$remove().map(L::into_child)),
+                        Last::Whole => return heir.fill(self.$remove().map(L::into_child)),
                         decided => return decided,
                     }
                 }
@@ -117,22 +114,14 @@ sequences! {
 
 // SAFETY: as for the other sequences.
 unsafe impl<T, L: Holds<T>, const N: usize> Holds<T> for [L; N] {
-    #[inline(always)]
-    fn take_last(&mut self, child: &mut Option<T>) -> Last {
-        let mut answers = self.iter_mut().rev().map(|element| element.take_last(child));
+    #[inline]
+    fn take_last(&mut self, heir: &mut Heir<T>) -> Last {
+        let mut answers = self.iter_mut().rev().map(|element| element.take_last(heir));
         match answers.find(|&last| last != Last::Nothing) {
             Some(Last::Whole) => Last::Stays,
             last => last.unwrap_or(Last::Nothing),
         }
     }
-}
-
-/// An assignment would look for an old child to drop.
-#[inline(always)]
-fn fill<T>(empty: &mut Option<T>, child: Option<T>) -> Last {
-    // SAFETY: a reference is valid for writes.
-    unsafe { ptr::write(empty, child) };
-    Last::Taken
 }
 
 /// The child that a node has given up, if any.
@@ -142,17 +131,33 @@ pub struct Heir<T> {
 }
 
 impl<T> Heir<T> {
+    #[inline]
+    fn fill(&mut self, child: Option<T>) -> Last {
+        // An assignment would look for an old child to drop.
+        mem::forget(mem::replace(&mut self.child, child));
+        Last::Taken
+    }
+
+    /// The answer for a child, which `may_go_on` unless it is of a variant that has no link.
+    ///
+    /// Such a child gains nothing by moving, and a recursion into its siblings takes less stack if
+    /// rustc drops them. But on a low stack they can only leave, in order, if it takes their parent's place.
+    #[inline]
+    pub fn judge(&self, may_go_on: bool) -> Last {
+        if may_go_on || self.is_stack_low { Last::Whole } else { Last::Stays }
+    }
+
     /// Whether a field that comes after the heir may be dropped before it.
     ///
     /// A field that is quiet but not inert changes a count of owners, which a destructor could read.
     /// That is still closer to the usual order than what a drop does when the stack runs out.
-    #[inline(always)]
+    #[inline]
     pub fn overtakes(&self, is_inert: bool, is_quiet: bool) -> bool {
         is_inert || (is_quiet && self.is_stack_low)
     }
 
     /// Whether the node has given one up, and so has to be dropped.
-    #[inline(always)]
+    #[inline]
     pub fn is_found(&self) -> bool {
         self.child.is_some()
     }
@@ -165,18 +170,18 @@ impl<'a, F: ?Sized> Slot<'a, F> {
     /// # Safety
     ///
     /// If this slot gives up an heir or is [`doomed`](Self::doomed), the field is not used again.
-    #[inline(always)]
+    #[inline]
     pub unsafe fn new(field: &'a mut F) -> Self {
         Self(Some(field))
     }
 
     /// Drops what is left of the field when the result is dropped.
-    #[inline(always)]
+    #[inline]
     pub fn doomed(self) -> impl Drop + use<'a, F> {
         struct Doomed<'a, F: ?Sized>(Slot<'a, F>);
 
         impl<F: ?Sized> Drop for Doomed<'_, F> {
-            #[inline(always)]
+            #[inline]
             fn drop(&mut self) {
                 if let Some(field) = self.0.0.take() {
                     // SAFETY: the field is still there, and by `Slot::new` is not used again.
@@ -193,14 +198,14 @@ impl<'a, F: ?Sized> Slot<'a, F> {
 impl<F: Holds<T>, T> FieldOf<F, T> {
     pub const __HOLDS: bool = true;
 
-    #[inline(always)]
+    #[inline]
     pub fn __is_childless(slot: &mut Slot<'_, F>, heir: &mut Heir<T>) -> bool {
         let Some(field) = &mut slot.0 else { return true };
-        let last = field.take_last(&mut heir.child);
+        let last = field.take_last(heir);
         if last == Last::Whole {
             // SAFETY: the slot no longer has the field, and by `Slot::new` nothing else uses it.
             let field = slot.0.take().map(|field| unsafe { ptr::read(field) });
-            fill(&mut heir.child, field.map(F::into_child));
+            heir.fill(field.map(F::into_child));
         }
         last == Last::Nothing
     }
@@ -212,7 +217,7 @@ pub trait HoldsNothing<F: ?Sized> {
     const __HOLDS: bool = false;
 
     /// Whether the field could hold nodes and has none. If its last one can be the heir, it now is.
-    #[inline(always)]
+    #[inline]
     fn __is_childless<H>(_slot: &mut Slot<'_, F>, _heir: &mut Heir<H>) -> bool {
         false
     }
@@ -227,7 +232,7 @@ struct Succession<T> {
 }
 
 impl<T> Drop for Succession<T> {
-    #[inline(always)]
+    #[inline]
     fn drop(&mut self) {
         if let Some(child) = &self.heir.child {
             // SAFETY: the node is borrowed for longer than this lives. The child is never dropped here.
@@ -238,25 +243,27 @@ impl<T> Drop for Succession<T> {
 
 #[expect(missing_docs, reason = "see `Unsized`")]
 impl<T> Probe<T> {
-    #[inline(always)]
+    #[inline]
     pub fn __descend(node: &mut T, is_stack_low: bool, step: impl Fn(&mut T, &mut Heir<T>)) {
-        let mut node = NonNull::from(node);
-        let mut descend = move || {
-            loop {
-                let heir = ManuallyDrop::new(Heir { child: None, is_stack_low });
-                let mut succession = Succession { node, heir };
-                // SAFETY: it is borrowed, and holds the first node or the latest heir.
-                step(unsafe { node.as_mut() }, &mut succession.heir);
-                if !succession.heir.is_found() {
-                    break;
-                }
-            }
-        };
-        if !is_large::<T>() {
-            descend();
+        if const { !is_large::<T>() } {
+            descend(node, is_stack_low, step);
         } else if is_stack_low {
             // Moving a large node costs more than a frame does, so it waits until frames are scarce.
-            guarded_for(frame_moving::<[T; 4]>(DEFAULT_FRAME), Purpose::Drop, || apart(descend));
+            with_room_for::<T, _>(Purpose::Drop, || descend(node, true, step));
+        }
+    }
+}
+
+#[inline]
+fn descend<T>(node: &mut T, is_stack_low: bool, step: impl Fn(&mut T, &mut Heir<T>)) {
+    let mut node = NonNull::from(node);
+    loop {
+        let mut succession =
+            Succession { node, heir: ManuallyDrop::new(Heir { child: None, is_stack_low }) };
+        // SAFETY: it is borrowed, and holds the first node or the latest heir.
+        step(unsafe { node.as_mut() }, &mut succession.heir);
+        if !succession.heir.is_found() {
+            return;
         }
     }
 }
@@ -266,14 +273,14 @@ pub trait Unsized<T: ?Sized> {
     /// Runs `step`, and puts the heir that it finds in the node's place, until it finds none.
     ///
     /// When `step` has found one, it has dropped the rest of the node.
-    #[inline(always)]
+    #[inline]
     fn __descend(_node: &mut T, _is_stack_low: bool, _step: impl Fn(&mut T, &mut Heir<()>)) {}
 }
 
 impl<T: ?Sized> Unsized<T> for Probe<T> {}
 
 /// As `__descend`, for a `step` that drops the rest of the node whether or not it finds an heir.
-#[inline(always)]
+#[inline]
 pub fn consume<T>(mut node: ManuallyDrop<T>, step: impl Fn(&mut T, &mut Heir<T>)) {
     loop {
         let mut heir = Heir { child: None, is_stack_low: false };

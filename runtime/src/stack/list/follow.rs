@@ -33,7 +33,7 @@ macro_rules! pointers {
         $(#[$cfg])*
         // SAFETY: it keeps its target, which is `L`'s to vouch for. Only a `Deep` holds that in place.
         unsafe impl<T: ?Sized, L: Leads<T> $($bound)*> Leads<T> for $Pointer {
-            #[inline(always)]
+            #[inline]
             fn next(&self) -> Option<Next<'_, T>> {
                 let next = L::next(self)?;
                 Some(Next { is_counted: $is_counted || next.is_counted, ..next })
@@ -52,7 +52,7 @@ pointers! {
 
 // SAFETY: it holds an `L` in place.
 unsafe impl<T: ?Sized, L: Leads<T>> Leads<T> for Option<L> {
-    #[inline(always)]
+    #[inline]
     fn next(&self) -> Option<Next<'_, T>> {
         let next = L::next(self.as_ref()?)?;
         Some(Next { somes: next.somes + 1, ..next })
@@ -61,66 +61,73 @@ unsafe impl<T: ?Sized, L: Leads<T>> Leads<T> for Option<L> {
 
 impl<'a, T: ?Sized> Next<'a, T> {
     /// The node itself.
-    #[inline(always)]
+    #[inline]
     pub fn at(node: &'a T) -> Self {
         Self { node, somes: 0, is_counted: false }
     }
+}
 
-    /// The same, for as long as the union whose field was lent.
-    ///
-    /// # Safety
-    ///
-    /// The link is a field of `union`, or a bitwise copy of one, and does not hold its node in place.
-    #[inline(always)]
-    pub unsafe fn beyond(next: Option<Next<'_, T>>, _union: &'a T) -> Option<Self> {
-        let Next { node, somes, is_counted } = next?;
-        // SAFETY: by `Leads` the node is kept as long as the field is, and that is borrowed for `'a`.
-        Some(Self { node: unsafe { &*ptr::from_ref(node) }, somes, is_counted })
-    }
+/// How to get from a link to its node. It is `FieldOf::__next`.
+///
+/// The functions that take one move `node` on and say whether they did. That leaves no temporary in the
+/// frame of an unoptimised derive, which has one set for each variant.
+pub trait Way<'a, F: ?Sized + 'a, T: ?Sized + 'a>: Fn(&'a F) -> Option<Next<'a, T>> {}
 
-    /// The node, if there is one.
-    #[inline(always)]
-    pub fn node(next: Option<Self>) -> Option<&'a T> {
-        Some(next?.node)
-    }
+impl<'a, F: ?Sized + 'a, T: ?Sized + 'a, W: Fn(&'a F) -> Option<Next<'a, T>>> Way<'a, F, T> for W {}
 
-    /// The nodes that decide the order of two links.
-    #[inline(always)]
-    pub fn ordered(ours: Option<Self>, theirs: Option<Self>) -> Option<(&'a T, &'a T)> {
-        Some((ours?.node, theirs?.node))
+/// Goes on to the nodes that decide how two links compare.
+///
+/// For `==`, std does not look into a cell that two counted pointers share, if its target is `Eq`. Only
+/// std knows whether it is, so such links stop here if they `may_be_skipped`.
+#[inline]
+pub fn follow_both<'a, F: ?Sized, T: ?Sized>(
+    way: impl Way<'a, F, T>,
+    ours: &'a F,
+    theirs: &'a F,
+    may_be_skipped: bool,
+    node: &mut &'a T,
+    other: &mut &'a T,
+) -> bool {
+    let (Some(ours), Some(theirs)) = (way(ours), way(theirs)) else { return false };
+    if may_be_skipped && ours.is_counted && ptr::addr_eq(ours.node, theirs.node) {
+        return false;
     }
+    (*node, *other) = (ours.node, theirs.node);
+    true
+}
 
-    /// The nodes that decide whether two links are equal.
-    ///
-    /// std does not look into a cell that two counted pointers share, if its target is `Eq`. Where it
-    /// may be, only std knows.
-    #[inline(always)]
-    pub fn equated(
-        ours: Option<Self>,
-        theirs: Option<Self>,
-        may_be_eq: bool,
-    ) -> Option<(&'a T, &'a T)> {
-        let (ours, theirs) = (ours?, theirs?);
-        if may_be_eq && ours.is_counted && ptr::addr_eq(ours.node, theirs.node) {
-            return None;
-        }
-        Some((ours.node, theirs.node))
+/// Goes on to the node that a link leads to, and hashes what comes before it.
+#[inline]
+pub fn follow_hashing<'a, F: ?Sized, T: ?Sized>(
+    way: impl Way<'a, F, T>,
+    link: &'a F,
+    state: &mut impl Hasher,
+    node: &mut &'a T,
+) -> bool {
+    let Some(next) = way(link) else { return false };
+    for _ in 0..next.somes {
+        mem::discriminant(&Some(())).hash(state);
     }
+    *node = next.node;
+    true
+}
 
-    /// Hashes what comes before the node.
-    #[inline(always)]
-    pub fn hashed(next: Option<Self>, state: &mut impl Hasher) -> Option<&'a T> {
-        let next = next?;
-        for _ in 0..next.somes {
-            mem::discriminant(&Some(())).hash(state);
-        }
-        Some(next.node)
-    }
+/// Lets what a union's link leads to be borrowed for as long as the union is.
+///
+/// # Safety
+///
+/// `link` is a field of `union`, or a bitwise copy of one, and does not hold its node in place. The
+/// result is only followed, at once.
+#[inline]
+pub unsafe fn outlasting<'a, F, T>(link: &F, _union: &'a T) -> &'a F {
+    // SAFETY: the link is there while it is followed. By `Leads` its node is kept as long as the field
+    // is, and that is borrowed for `'a`.
+    unsafe { &*ptr::from_ref(link) }
 }
 
 impl<F: Leads<T> + ?Sized, T: ?Sized> FieldOf<F, T> {
     /// See [`Leads::next`].
-    #[inline(always)]
+    #[inline]
     pub fn __next(field: &F) -> Option<Next<'_, T>> {
         field.next()
     }
@@ -129,7 +136,7 @@ impl<F: Leads<T> + ?Sized, T: ?Sized> FieldOf<F, T> {
 /// The answer for any other field.
 pub trait LeadsNowhere<F: ?Sized, T: ?Sized> {
     /// Nothing.
-    #[inline(always)]
+    #[inline]
     fn __next(_field: &F) -> Option<Next<'_, T>> {
         None
     }

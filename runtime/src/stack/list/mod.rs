@@ -22,7 +22,7 @@ use core::marker::PhantomData;
 
 pub use copy::{Hollow, Rest, copy};
 pub use descend::{Heir, Holds, Last, Slot, consume};
-pub use follow::{Leads, Next};
+pub use follow::{Leads, Next, follow_both, follow_hashing, outlasting};
 pub use print::Closers;
 
 pub use crate::__node as node;
@@ -44,11 +44,11 @@ pub mod no_link {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __node {
-    ([$($parameters:tt)*] $Node:ty, [$($bounds:tt)*]) => {
+    ([$($parameters:tt)*] $Node:ty, [$($bounds:tt)*], |$node:ident| $may_go_on:expr) => {
         // SAFETY: it is the node, with nothing around it.
         #[doc(hidden)]
         unsafe impl $($parameters)* $crate::__private::list::Leads<Self> for $Node where $($bounds)* {
-            #[inline(always)]
+            #[inline]
             fn next(&self) -> $crate::__private::core::option::Option<$crate::__private::list::Next<'_, Self>> {
                 $crate::__private::Some($crate::__private::list::Next::at(self))
             }
@@ -60,7 +60,13 @@ macro_rules! __node {
         where
             for<'__any> Self: $crate::__private::core::marker::Sized, $($bounds)*
         {
-            #[inline(always)]
+            #[inline]
+            fn take_last(&mut self, heir: &mut $crate::__private::list::Heir<Self>) -> $crate::__private::list::Last {
+                let $node = &*self;
+                $crate::__private::list::Heir::judge(heir, $may_go_on)
+            }
+
+            #[inline]
             fn into_child(self) -> Self {
                 self
             }

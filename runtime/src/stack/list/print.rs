@@ -2,7 +2,7 @@
 
 use core::fmt::{Error, Formatter, Result};
 
-use super::Next;
+use super::follow::Way;
 
 /// A run of nodes that all end in the same text.
 #[derive(Default)]
@@ -24,31 +24,34 @@ macro_rules! batches {
 const ENDINGS: [&str; 4] = batches![")", " }", "))", ") }"];
 
 impl Closers {
-    /// Writes what comes before the next node, and gives that node, unless its owner ends differently.
+    /// Goes on to the node that a link leads to, and writes what comes before it. It does not if the
+    /// link's owner ends in another text than the run does.
     ///
     /// `before` is the text before the link, without and with a `Some(`.
     ///
     /// # Errors
     ///
     /// The formatter's.
-    #[inline(always)]
-    pub fn enter<'a, T: ?Sized>(
+    #[inline]
+    pub fn follow<'a, F: ?Sized, T: ?Sized>(
         &mut self,
-        next: Option<Next<'a, T>>,
-        before: [&str; 2],
+        way: impl Way<'a, F, T>,
+        link: &'a F,
+        before: &[&str; 2],
         is_struct: bool,
         f: &mut Formatter<'_>,
-    ) -> core::result::Result<Option<&'a T>, Error> {
-        let Some(Next { node, somes, .. }) = next.filter(|next| next.somes < 2) else {
-            return Ok(None);
-        };
-        let ending = 2 * usize::from(somes) + usize::from(is_struct);
+        node: &mut &'a T,
+    ) -> core::result::Result<bool, Error> {
+        let Some(next) = way(link).filter(|next| next.somes < 2) else { return Ok(false) };
+        let somes = usize::from(next.somes);
+        let ending = 2 * somes + usize::from(is_struct);
         if self.count > 0 && ending != self.ending {
-            return Ok(None);
+            return Ok(false);
         }
-        f.write_str(before[usize::from(somes)])?;
+        f.write_str(before[somes])?;
         *self = Self { ending, count: self.count + 1 };
-        Ok(Some(node))
+        *node = next.node;
+        Ok(true)
     }
 
     /// Ends every node that was entered.

@@ -1,0 +1,127 @@
+//! A union's `Drop`.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::ext::IdentExt;
+
+use super::model::{Union, Variant};
+use crate::common::diagnostics::located;
+use crate::derives::links::{self, Search};
+use crate::derives::{Outline, local};
+
+impl Union {
+    fn has_generated_drop(&self) -> bool {
+        self.variants.iter().any(Variant::owns) && !self.drops_by_itself()
+    }
+
+    /// The constant that refuses to unpack a union for which the user has implemented `Drop`.
+    pub fn drop_check(&self) -> Option<TokenStream> {
+        let (runtime, name) = (&self.options.runtime, &self.input.ident);
+        let message = format!(
+            "`{}` implements `Drop`, which `unpack`, `update` and `From` would skip; match on \
+             `view()` or `view_mut()` instead",
+            name.unraw()
+        );
+        // The error is shown at the macro's path.
+        let refusal = located(quote!(#runtime::core::panic!(#message)), name.span());
+        (!self.has_generated_drop()).then(|| {
+            quote! {
+                const HAS_NO_DROP_TO_SKIP: () = {
+                    #[allow(unused_imports)]
+                    use #runtime::probe::Unproven as _;
+                    if <#runtime::probe::Probe<Self>>::__HAS_DROP_IMPL { #refusal }
+                };
+            }
+        })
+    }
+
+    pub fn drop_impl(&self, outline: &Outline) -> Option<TokenStream> {
+        let core = &self.core;
+        let owning: Vec<_> = self.variants.iter().filter(|variant| variant.owns()).collect();
+        if !self.has_generated_drop() {
+            return None;
+        }
+        let (rt, is_packed, unpacked) =
+            (&self.rt, self.is_packed(), self.applied(&self.names.unpacked));
+        let runtime = &self.options.runtime;
+        let this = local("this");
+        let tests = owning.iter().map(|variant| {
+            let (tag, opening, slots) = (
+                self.tag_of(variant),
+                self.open(variant, "shared", &quote!(&*self)),
+                variant.slot_bindings(),
+            );
+            quote!(#tag => { #opening #(#rt::Field::needs_drop(&#slots))||* })
+        });
+        let drops = owning.iter().map(|variant| {
+            let tag = self.tag_of(variant);
+            let dropping = self.drop_fields(variant, outline);
+            quote!(#tag => { #dropping })
+        });
+        let (imports, step) =
+            (links::imports(runtime), quote!(match Self::tag(__node) { #(#drops)* _ => {} }));
+        let moving_drop = self.guarded(
+            &quote!(Drop),
+            &quote!(#runtime::list::consume(#this, |__node, __heir| #step)),
+        );
+        // One that keeps rustc's layout is moved only to follow a link, and only if that is cheap.
+        let links = (outline.fields().filter(|field| outline.may_link(field)))
+            .map(|field| links::field_of(field, runtime));
+        let is_moved = quote!(const { (#is_packed) || !#runtime::is_large::<Self>() && (#(#links::__HOLDS ||)* false) });
+        let unpacked_drop = self.guarded(
+            &quote!(Drop),
+            &quote!(unsafe { #core::ptr::drop_in_place(#core::ptr::from_mut(self) as *mut #unpacked) }),
+        );
+        let (inherent, header) = (
+            self.impl_header(None, &self.input.ident),
+            self.impl_header(Some(quote!(#core::ops::Drop)), &self.input.ident),
+        );
+        let marker = self.impl_header(Some(quote!(#runtime::GeneratedDrop)), &self.input.ident);
+        Some(quote! {
+            #marker {}
+
+            #header {
+                #[inline]
+                fn drop(&mut self) {
+                    #imports
+                    if !#is_moved {
+                        #unpacked_drop
+                    } else if match Self::tag(self) { #(#tests)* _ => false } {
+                        // By value, so that a union in registers need not be stored first.
+                        unsafe { Self::__drop(#core::mem::ManuallyDrop::new(#core::ptr::read(self))) }
+                    }
+                }
+            }
+
+            #inherent {
+                #[inline(never)]
+                unsafe fn __drop(#this: #core::mem::ManuallyDrop<Self>) {
+                    #imports
+                    #moving_drop
+                }
+            }
+        })
+    }
+
+    /// Statements that drop the fields of `__node`, less an heir if it has one.
+    fn drop_fields(&self, variant: &Variant, outline: &Outline) -> TokenStream {
+        let (core, rt, fields) = (&self.core, &self.rt, variant.bindings());
+        let (taking, slots) = (self.take_slots(variant, &quote!(__node)), variant.slot_bindings());
+        let plain = quote!(#core::mem::drop((#(#slots,)*)););
+        let case = &outline.variants[variant.number];
+        let Some(Search { can_succeed, statements, drop_rest }) =
+            outline.find_heir(case, &fields, &self.options.runtime)
+        else {
+            return quote!(#taking #plain);
+        };
+        let lending = if variant.is_boxed {
+            quote! {
+                let __spare = &mut #core::default::Default::default();
+                let (#(#fields,)*) = #rt::Boxed::leave_in(#(#slots)*, __spare);
+            }
+        } else {
+            quote!(#(let #fields = &mut *#core::mem::ManuallyDrop::new(#fields);)*)
+        };
+        quote!(#taking if #can_succeed { #lending #statements #drop_rest } else { #plain })
+    }
+}
