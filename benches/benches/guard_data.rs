@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::hint::black_box;
 
 use criterion::{BatchSize, BenchmarkId, Criterion, criterion_group, criterion_main};
-use modcons::{Deep, stack_safe};
+use modcons::{Deep, inline_union, stack_safe};
 
 macro_rules! shallow_types {
     ($($module:ident: $(#[$attribute:meta])? $Boxed:ty, $Many:ty, $wrap:expr;)*) => {$(
@@ -115,6 +115,18 @@ struct Marked(u64, Option<Box<Marked>>);
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Wrapped(u64, Option<Deep<Box<Wrapped>>>);
 
+#[stack_safe]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Both(u64, Option<Deep<Box<Both>>>);
+
+#[inline_union]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Packed {
+    Nil,
+    #[boxed]
+    Cons(u64, Packed),
+}
+
 /// The same list, with a loop for each trait.
 struct Looped(u64, Option<Box<Looped>>);
 
@@ -194,12 +206,16 @@ fn deep(criterion: &mut Criterion) {
         let looped = lists(size, |value, next| Looped(value, next.map(Box::new)));
         let marked = lists(size, |value, next| Marked(value, next.map(Box::new)));
         let wrapped = lists(size, |value, next| Wrapped(value, next.map(Deep::from)));
+        let both = lists(size, |value, next| Both(value, next.map(Deep::from)));
+        let packed = lists(size, |value, next| Packed::Cons(value, next.unwrap_or(Packed::Nil)));
         assert!(
             format!("{:?}", looped[0]).replace("Looped", "Marked") == format!("{:?}", marked[0])
         );
-        let all: [(_, &[_]); 3] = [
+        let all: [(_, &[_]); 5] = [
             ("loop", &operations(&looped[0], &looped[1])),
             ("stack_safe", &operations(&marked[0], &marked[1])),
+            ("both", &operations(&both[0], &both[1])),
+            ("union", &operations(&packed[0], &packed[1])),
             ("Deep", &operations(&wrapped[0], &wrapped[1])),
         ];
         compare(criterion, "list", size, &all);

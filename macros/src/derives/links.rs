@@ -84,14 +84,15 @@ impl Outline<'_> {
         });
         let links = (variant.fields.iter().filter(|field| self.may_link(field)))
             .map(|field| field_of(field, runtime));
+        let reversed = fields.iter().rev();
         Some(Search {
             can_succeed: quote!(const { #(#links::__HOLDS)||* }),
             statements: quote! {
                 #( let mut #fields = unsafe { #runtime::list::Slot::new(#fields) };)*
                 let _ = #(#passes)&&*;
             },
-            // In one tuple, so that a panic in one field's destructor still drops the rest.
-            drop_rest: quote!(let _ = (#(#runtime::list::Slot::doomed(#fields),)*);),
+            // Variables are dropped from the last to the first, and all of them even if one panics.
+            drop_rest: quote!(#(let __doomed = #runtime::list::Slot::doomed(#reversed);)*),
         })
     }
 }

@@ -84,8 +84,11 @@ const TABLES: &[(&str, &[Row])] = tables! {
         "A recursive iterator": "iterator_*", "original", ALL, None;
         "Drop and derives, shallow": "tree_*" "rose_*" as "stack_safe" "Deep", "rustc", 3..=15, within(15.0);
         "": "tree_*" "rose_*" as "stack_safe" "Deep", "rustc", from(1_000), within(15.0);
-        "Drop, `==`, `cmp`, `Hash` of a list": "list_drop" "list_eq" "list_cmp" "list_hash" as "stack_safe" "Deep", "loop", ALL, times(0.5);
-        "`Clone`, `Debug` of a list": "list_clone" "list_debug" as "stack_safe" "Deep", "loop", ALL, times(0.5);
+        "`Clone`, `Debug`, drop of a marked list or a union": "list_clone" "list_debug" "list_drop" as "stack_safe" "union", "loop", ALL, within(25.0);
+        "`Clone`, `Debug` of a marked list of `Deep`": "list_clone" "list_debug" as "both", "loop", ALL, within(25.0);
+        "Its drop": "list_drop" as "both", "loop", ALL, within(25.0);
+        "`==`, `cmp`, `Hash` of all three": "list_eq" "list_cmp" "list_hash" as "stack_safe" "both" "union", "loop", ALL, times(0.5);
+        "All of these under `Deep` alone": "list_*" as "Deep", "loop", ALL, times(0.5);
     }
     "Unions" {
         "Scans past the cache": "union/scan_*", "plain", from(32_000_000), times(2.0);
