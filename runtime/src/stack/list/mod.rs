@@ -6,12 +6,12 @@
 //!
 //! | To | The link must be | See |
 //! |---|---|---|
-//! | Compare, hash or print | [`Leads`] | [`follow`] |
-//! | Clone | [`Hollow`] | [`copy`] |
-//! | Drop | [`Holds`] | [`descend`] |
+//! | Compare, hash or print | [`Leads`] | `follow.rs`, `print.rs` |
+//! | Clone | [`Hollow`] | `copy.rs` |
+//! | Drop | [`Holds`] | `descend.rs` |
 
 // Only generated code calls these.
-#![allow(clippy::must_use_candidate)]
+#![allow(clippy::must_use_candidate, clippy::return_self_not_must_use)]
 
 mod copy;
 mod descend;
