@@ -72,25 +72,31 @@ pub fn implement(plan: &Plan, outline: &Outline, options: &GuardOptions) -> Opti
     let elsewhere = |work| quote!(#runtime::grow(#frame, #runtime::Purpose::Drop, || { #work }););
     let vacating = match plan {
         Plan::NoImpl => return None,
-        Plan::Leaf(leaf) => {
-            elsewhere(quote!(__descend(__node, true); #runtime::vacate(__node, || #leaf);))
-        }
+        Plan::Leaf(leaf) => elsewhere(quote!(#runtime::vacate(__node, || #leaf);)),
         Plan::Ask => {
             let leaves = possible_leaves(outline, runtime).map(|(variant, verdicts)| {
                 let probes = variant.fields.iter().map(|field| probe(field, runtime));
                 let leaf = variant.braced(probes.map(|probe| quote!(#probe::__empty())));
-                quote!(if const { #(#runtime::holds(#verdicts))&&* } { return #runtime::vacate(__node, || #leaf); })
+                let vacating = elsewhere(quote!(#runtime::vacate(__node, || #leaf);));
+                quote!(if const { #(#runtime::holds(#verdicts))&&* } { #vacating return; })
+            });
+            let starts = outline.variants.iter().map(|variant| {
+                let probes = variant.fields.iter().map(|field| probe(field, runtime));
+                let fields = probes.map(
+                    |probe| quote!((#probe::__IS_QUIET, #runtime::holds(#probe::__HAS_EMPTY))),
+                );
+                quote!(#runtime::Emptying::can_start(&[#(#fields),*]))
             });
             let (emptying, margin) = (empty_fields(outline, runtime), options.written_frame());
-            let in_order =
-                elsewhere(quote!(__descend(__node, true); #(#leaves)* __empty(__node, false);));
-            let out_of_order = elsewhere(quote!(__empty(__node, true);));
+            let [in_order, out_of_order] =
+                [false, true].map(|may| elsewhere(quote!(__empty(__node, #may);)));
             quote! {
+                #(#leaves)*
                 let __empty = |__node: &mut Self, __may_overtake| {
                     let __emptying = &mut #runtime::Emptying::new(__may_overtake);
                     #emptying
                 };
-                #in_order
+                if const { #(#starts)||* } { #in_order }
                 if #runtime::is_nearly_out(#margin) { #out_of_order }
             }
         }
@@ -108,11 +114,14 @@ pub fn implement(plan: &Plan, outline: &Outline, options: &GuardOptions) -> Opti
             fn drop(&mut self) {
                 #imports
 
-                let __descend = |__node: &mut Self, __is_stack_low| {
-                    <#runtime::probe::Probe<Self>>::__descend(__node, __is_stack_low, |__node, __heir| #step);
+                let __descend = |__node: &mut Self, __wanted| {
+                    <#runtime::probe::Probe<Self>>::__descend(__node, __wanted, |__node, __heir| #step);
                 };
-                #runtime::before_drop(#frame, self, |__node| { #vacating });
-                __descend(self, false);
+                #runtime::before_drop(#frame, self, |__node| {
+                    __descend(__node, #runtime::Some(#frame));
+                    #vacating
+                });
+                __descend(self, #runtime::core::option::Option::None);
             }
         }
     })

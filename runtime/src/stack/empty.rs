@@ -37,6 +37,16 @@ pub struct Emptying {
 }
 
 impl Emptying {
+    /// Whether anything can be taken in order from fields that are quiet or not, and can be emptied or not.
+    #[must_use]
+    pub const fn can_start(fields: &[(bool, bool)]) -> bool {
+        let mut rest = fields;
+        while let [(true, _), later @ ..] = rest {
+            rest = later;
+        }
+        matches!(rest, [(_, true), ..])
+    }
+
     /// Starts at the first field.
     #[inline]
     #[must_use]

@@ -19,7 +19,7 @@ use super::FieldOf;
 use crate::Deep;
 use crate::probe::Probe;
 use crate::stack::Purpose;
-use crate::stack::guard::{is_large, with_room_for};
+use crate::stack::guard::{grow, is_large, with_room_for};
 
 /// What a field would drop last.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -127,7 +127,17 @@ unsafe impl<T, L: Holds<T>, const N: usize> Holds<T> for [L; N] {
 /// The child that a node has given up, if any.
 pub struct Heir<T> {
     child: Option<T>,
-    is_stack_low: bool,
+    search: Search,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Search {
+    WithRoom,
+    OnLowStack,
+    /// As on a low stack, but the child stays.
+    Trial {
+        has_succeeded: bool,
+    },
 }
 
 impl<T> Heir<T> {
@@ -143,8 +153,15 @@ impl<T> Heir<T> {
     /// Such a child gains nothing by moving, and a recursion into its siblings takes less stack if
     /// rustc drops them. But on a low stack they can only leave, in order, if it takes their parent's place.
     #[inline]
-    pub fn judge(&self, may_go_on: bool) -> Last {
-        if may_go_on || self.is_stack_low { Last::Whole } else { Last::Stays }
+    pub fn judge(&mut self, may_go_on: bool) -> Last {
+        match &mut self.search {
+            Search::WithRoom if !may_go_on => Last::Stays,
+            Search::WithRoom | Search::OnLowStack => Last::Whole,
+            Search::Trial { has_succeeded } => {
+                *has_succeeded = true;
+                Last::Stays
+            }
+        }
     }
 
     /// Whether a field that comes after the heir may be dropped before it.
@@ -153,7 +170,7 @@ impl<T> Heir<T> {
     /// That is still closer to the usual order than what a drop does when the stack runs out.
     #[inline]
     pub fn overtakes(&self, is_inert: bool, is_quiet: bool) -> bool {
-        is_inert || (is_quiet && self.is_stack_low)
+        is_inert || (is_quiet && !matches!(self.search, Search::WithRoom))
     }
 
     /// Whether the node has given one up, and so has to be dropped.
@@ -244,22 +261,37 @@ impl<T> Drop for Succession<T> {
 #[expect(missing_docs, reason = "see `Unsized`")]
 impl<T> Probe<T> {
     #[inline]
-    pub fn __descend(node: &mut T, is_stack_low: bool, step: impl Fn(&mut T, &mut Heir<T>)) {
-        if const { !is_large::<T>() } {
-            descend(node, is_stack_low, step);
-        } else if is_stack_low {
+    pub fn __descend(node: &mut T, wanted: Option<usize>, step: impl Fn(&mut T, &mut Heir<T>)) {
+        match wanted {
             // Moving a large node costs more than a frame does, so it waits until frames are scarce.
-            with_room_for::<T, _>(Purpose::Drop, || descend(node, true, step));
+            None if const { is_large::<T>() } => {}
+            None => descend(node, Search::WithRoom, step),
+            Some(frame) => descend_elsewhere(node, frame, step),
         }
     }
 }
 
+#[cold]
+fn descend_elsewhere<T>(node: &mut T, frame: usize, step: impl Fn(&mut T, &mut Heir<T>)) {
+    // A type whose links cannot be taken comes here for each node on the rest of the stack.
+    let has_heir = |node: &mut T| {
+        let mut heir = Heir { child: None, search: Search::Trial { has_succeeded: false } };
+        step(node, &mut heir);
+        heir.search == Search::Trial { has_succeeded: true }
+    };
+    if const { is_large::<T>() } || has_heir(node) {
+        let descend =
+            || with_room_for::<T, _>(Purpose::Drop, || descend(node, Search::OnLowStack, step));
+        grow(frame, Purpose::Drop, descend);
+    }
+}
+
 #[inline]
-fn descend<T>(node: &mut T, is_stack_low: bool, step: impl Fn(&mut T, &mut Heir<T>)) {
+fn descend<T>(node: &mut T, search: Search, step: impl Fn(&mut T, &mut Heir<T>)) {
     let mut node = NonNull::from(node);
     loop {
         let mut succession =
-            Succession { node, heir: ManuallyDrop::new(Heir { child: None, is_stack_low }) };
+            Succession { node, heir: ManuallyDrop::new(Heir { child: None, search }) };
         // SAFETY: it is borrowed, and holds the first node or the latest heir.
         step(unsafe { node.as_mut() }, &mut succession.heir);
         if !succession.heir.is_found() {
@@ -272,9 +304,10 @@ fn descend<T>(node: &mut T, is_stack_low: bool, step: impl Fn(&mut T, &mut Heir<
 pub trait Unsized<T: ?Sized> {
     /// Runs `step`, and puts the heir that it finds in the node's place, until it finds none.
     ///
-    /// When `step` has found one, it has dropped the rest of the node.
+    /// When `step` has found one, it has dropped the rest of the node. If the stack is low, `wanted` is
+    /// the frame that this is to have on another.
     #[inline]
-    fn __descend(_node: &mut T, _is_stack_low: bool, _step: impl Fn(&mut T, &mut Heir<()>)) {}
+    fn __descend(_node: &mut T, _wanted: Option<usize>, _step: impl Fn(&mut T, &mut Heir<()>)) {}
 }
 
 impl<T: ?Sized> Unsized<T> for Probe<T> {}
@@ -283,7 +316,7 @@ impl<T: ?Sized> Unsized<T> for Probe<T> {}
 #[inline]
 pub fn consume<T>(mut node: ManuallyDrop<T>, step: impl Fn(&mut T, &mut Heir<T>)) {
     loop {
-        let mut heir = Heir { child: None, is_stack_low: false };
+        let mut heir = Heir { child: None, search: Search::WithRoom };
         step(&mut node, &mut heir);
         let Some(child) = heir.child else { return };
         node = ManuallyDrop::new(child);
