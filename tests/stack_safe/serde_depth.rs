@@ -314,10 +314,18 @@ fn a_larger_stack_or_frame_allows_more() {
 }
 
 #[test]
-fn copied_buffers_are_bounded_on_any_stack() {
+fn copied_buffers_are_bounded_by_the_frame_on_any_stack() {
+    #[stack_safe(frame = 512 << 10)]
+    #[derive(Deserialize)]
+    struct RoomyExtras {
+        #[serde(flatten)]
+        rest: BTreeMap<String, Value>,
+    }
+
     with_stack(64 << 20, || {
         assert_eq!(read::<Extras>(&OBJECTS.to(4096)), Ok(()));
         assert!(read::<Extras>(&OBJECTS.to(4098)).is_err());
+        assert_eq!(read::<RoomyExtras>(&OBJECTS.to(4098)), Ok(()));
         assert_eq!(read::<Internal>(&TAGGED.to(5000)), Ok(()));
     });
 }

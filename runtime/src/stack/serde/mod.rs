@@ -107,10 +107,11 @@ pub fn serialize<T, E: ser::Error>(
 #[macro_export]
 macro_rules! __move_fields {
     ($value:expr, $From:path => $To:path { $($member:tt: $binding:ident),* }) => {{
-        let __value = $crate::__private::core::mem::ManuallyDrop::new($value);
+        let __value = $crate::__private::core::mem::ManuallyDrop::<$From>::new($value);
         let $From { $($member: $binding),* } = &*__value;
-        // SAFETY: each binding refers to a field of `__value`, and a pattern cannot name a field
-        // twice. `__value` is never dropped or used again, so each field is moved once.
+        // SAFETY: `__value` is the struct itself, so each binding refers to a field of it, and a pattern
+        // cannot name a field twice.
+        // `__value` is never dropped or used again, so each field is moved once.
         $To { $($member: unsafe { $crate::__private::core::ptr::read($binding) }),* }
     }};
 }

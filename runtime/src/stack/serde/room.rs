@@ -34,6 +34,7 @@ const SPARE: usize = 128 << 10;
 const FOR_BUFFERS: usize = 2 << 20;
 
 /// Copies of a buffer at each of this many levels take about half a GiB, and that is quadratic.
+/// A larger `frame` allows as many times more.
 const MOST_COPIED: usize = 4096;
 
 /// Where a thread stands, in bytes of stack.
@@ -222,8 +223,9 @@ fn admit(cost: usize, levels: usize) -> Result<(), Refusal> {
     let is_near_root = standing.used < cost.saturating_add(needs.frame);
     let frames = if home <= needs.frame && is_near_root { 3 } else { 1 };
     let room_to_drop = needs.frame.saturating_mul(frames).max(home / 2);
+    let most_copied = MOST_COPIED.saturating_mul(needs.frame.div_ceil(DEFAULT_FRAME));
     if cost / COST_PER_DROP > room_to_drop
-        || (matches!(needs.buffer, Buffer::Copied) && levels > MOST_COPIED)
+        || (matches!(needs.buffer, Buffer::Copied) && levels > most_copied)
     {
         return Err(Refusal::Nesting);
     }
