@@ -47,6 +47,9 @@ pub fn tailrec_mod_constr(args: TokenStream, item: TokenStream) -> TokenStream {
 /// | `leaf = EXPR` | a type | The value that dropping leaves behind when it moves to another stack |
 /// | `no_drop` | a type | Adds no `Drop` impl, so fields can still be moved out |
 /// | `crate = PATH` | anything | Where `modcons` is, if it was renamed |
+///
+/// If dropping a field could still overflow the stack, the build names it and offers the cures. Write
+/// `#[flat]` on a field that cannot lead back to the type.
 #[proc_macro_attribute]
 pub fn stack_safe(args: TokenStream, item: TokenStream) -> TokenStream {
     entry::STACK_SAFE.expand(&args.into(), item.into()).into()
