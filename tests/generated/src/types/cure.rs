@@ -47,8 +47,11 @@ impl Types {
             let prose: String = prose.collect();
             let offered = CURES.into_iter().filter(|(_, word)| prose.contains(word));
             let fitting: Vec<_> = offered.filter(|&(cure, _)| self.fits(cure, at)).collect();
-            let (cure, word) =
-                rng.choice(fitting).ok_or_else(|| format!("a message offers no cure: {text}"))?;
+            // This one seldom fits, so it is taken whenever it does.
+            let marking = fitting.iter().copied().find(|(cure, _)| *cure == Cure::Mark);
+            let (cure, word) = marking
+                .or(rng.choice(fitting))
+                .ok_or_else(|| format!("a message offers no cure: {text}"))?;
             cured.apply(cure, at);
             taken.push(word);
         }
