@@ -2,8 +2,10 @@
 //!
 //! A future cannot hold itself, so each cycle of calls needs a box. It goes around a function's
 //! body and not around a call, so a wrong guess from a name costs an allocation and changes nothing.
+//! A long chain of calls gets boxes too, since rustc lays out only so many futures inside each other.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -13,6 +15,10 @@ use syn::{Attribute, Block, ImplItemFn, Item, ItemFn, Signature, TraitItemFn};
 
 use super::members;
 use crate::common::spelling::{is_punct, mentions};
+
+/// The most futures that lie inside each other with no box. Each takes 9 of the 128 steps that
+/// `recursion_limit` allows a layout, where a plain one takes 4.
+const LONGEST_CHAIN: usize = 7;
 
 /// What a body seems to call.
 #[derive(Default)]
@@ -49,9 +55,11 @@ impl Calls {
                 TokenTree::Group(group) => {
                     let is_argument = is_word(before(1), &["pin"]) && is_word(before(4), &["Box"]);
                     let is_block = group.delimiter() == Delimiter::Brace;
-                    self.awaits_a_box |= is_argument && is_method(at + 1, &["await"]);
+                    let is_awaited = is_method(at + 1, &["await"]);
+                    self.awaits_a_box |= is_argument && is_awaited;
                     self.may_await |= is_punct(before(1), "!");
-                    let boxes = is_argument || is_block && is_boxed_by_method(at + 1);
+                    let boxes = is_argument && (is_awaited || !awaits_at_once(group.stream()))
+                        || is_block && is_boxed_by_method(at + 1);
                     self.scan(group.stream(), is_boxed || boxes);
                 }
                 TokenTree::Ident(word) if word == "await" => self.may_await = true,
@@ -71,6 +79,24 @@ impl Calls {
     }
 }
 
+/// Whether this awaits outside any `async` block, so that a box around it holds only a result.
+fn awaits_at_once(tokens: TokenStream) -> bool {
+    let mut is_deferred = false;
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(word) => {
+            is_deferred |= word == "async";
+            word == "await"
+        }
+        // A macro such as `stream!` may make such a block.
+        TokenTree::Punct(mark) => {
+            is_deferred |= mark.as_char() == '!';
+            false
+        }
+        TokenTree::Group(group) => !mem::take(&mut is_deferred) && awaits_at_once(group.stream()),
+        TokenTree::Literal(_) => false,
+    })
+}
+
 fn is_word(token: Option<&TokenTree>, words: &[&str]) -> bool {
     matches!(token, Some(TokenTree::Ident(word)) if words.iter().any(|known| word == known))
 }
@@ -79,7 +105,7 @@ fn key(name: &Ident) -> String {
     name.unraw().to_string()
 }
 
-/// The names of the functions that close a cycle within an item.
+/// The names of the functions that close a cycle within an item, or end too long a chain.
 pub struct Cycles(BTreeSet<String>);
 
 impl Cycles {
@@ -118,23 +144,30 @@ impl Graph {
 
     /// In a depth-first search, every cycle has a call of a function that is still being searched.
     fn closing(&self) -> BTreeSet<String> {
-        let (mut closing, mut is_open) = (BTreeSet::new(), BTreeMap::new());
+        // How many futures each function's own is deep, or `None` while it is being searched.
+        let (mut closing, mut heights) = (BTreeSet::new(), BTreeMap::new());
         for (root, callees) in &self.0 {
             let mut path = Vec::new();
-            is_open.entry(root).or_insert_with(|| {
+            heights.entry(root).or_insert_with(|| {
                 path.push((root, callees.iter()));
-                true
+                None
             });
             while let Some((caller, callees)) = path.last_mut() {
                 let Some(callee) = callees.next() else {
-                    is_open.insert(caller, false);
+                    let below = self.0[*caller].iter().filter_map(|callee| *heights.get(callee)?);
+                    let height = 1 + below.max().unwrap_or(0);
+                    if height > LONGEST_CHAIN {
+                        closing.insert(caller.clone());
+                    }
+                    heights
+                        .insert(caller, Some(if closing.contains(*caller) { 1 } else { height }));
                     path.pop();
                     continue;
                 };
-                match (is_open.get(callee), self.0.get(callee)) {
-                    (Some(true), _) => drop(closing.insert(caller.clone())),
+                match (heights.get(callee), self.0.get(callee)) {
+                    (Some(None), _) => drop(closing.insert(caller.clone())),
                     (None, Some(callees)) => {
-                        is_open.insert(callee, true);
+                        heights.insert(callee, None);
                         path.push((callee, callees.iter()));
                     }
                     _ => {}

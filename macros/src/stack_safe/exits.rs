@@ -1,5 +1,6 @@
 //! The expressions whose value a function returns.
 
+use proc_macro2::Ident;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprReturn, Item, Macro, Stmt};
 
@@ -43,6 +44,42 @@ fn tails_of(block: &mut Block, visit: &mut dyn FnMut(&mut Expr)) {
     if let Some(Stmt::Expr(tail, None)) = block.stmts.last_mut() {
         tails(tail, visit);
     }
+}
+
+/// As `each`, but looks inside `Some` and `Ok`, and passes over `None` and `Err`.
+pub fn each_value(body: &mut Block, visit: &mut dyn FnMut(&mut Expr)) -> Sight {
+    each(body, &mut |exit| values(exit, visit))
+}
+
+pub fn values(expr: &mut Expr, visit: &mut dyn FnMut(&mut Expr)) {
+    match expr {
+        Expr::Call(call) if is_named(&call.func, "Some") || is_named(&call.func, "Ok") => {
+            for argument in &mut call.args {
+                tails(argument, &mut |tail| values(tail, visit));
+            }
+        }
+        Expr::Call(call) if is_named(&call.func, "Err") => {}
+        _ if is_named(expr, "None") => {}
+        _ => visit(expr),
+    }
+}
+
+pub fn is_named<Name: ?Sized>(expr: &Expr, name: &Name) -> bool
+where
+    Ident: PartialEq<Name>,
+{
+    matches!(expr, Expr::Path(path)
+        if path.path.segments.last().is_some_and(|last| last.ident == *name))
+}
+
+/// The `x` of `Box::new(x)` or `Box::pin(x)`.
+pub fn boxed_value(expr: &Expr) -> Option<&Expr> {
+    let Expr::Call(call) = expr else { return None };
+    let Expr::Path(callee) = &*call.func else { return None };
+    let mut segments = callee.path.segments.iter().rev();
+    let (function, owner) = (segments.next()?, segments.next()?);
+    let is_box = owner.ident == "Box" && (function.ident == "new" || function.ident == "pin");
+    call.args.first().filter(|_| is_box)
 }
 
 struct Returns<'a> {

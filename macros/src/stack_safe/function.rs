@@ -154,6 +154,13 @@ impl Parameter {
     }
 }
 
+/// Whether the guard would take a name or a pattern out of the signature.
+pub fn renames_a_parameter(sig: &Signature) -> bool {
+    sig.inputs
+        .iter()
+        .any(|input| matches!(input, FnArg::Typed(typed) if own_name(&typed.pat).is_none()))
+}
+
 /// The name to keep in the signature, for rustdoc and for attributes that read it.
 fn own_name(pattern: &Pat) -> Option<&Ident> {
     match pattern {

@@ -104,9 +104,11 @@ fn must_wait(attrs: &[Attribute], sig: &Signature) -> bool {
         matches!(&sig.output, ReturnType::Type(_, output)
             if Shape::of(output).is_ok_and(|shape| !matches!(shape, Shape::AsIs)))
     };
-    ["tailrec_mod_constr", "async_recursion"].iter().any(|name| find(attrs, name).is_some())
-        // Tracing's looks for an `async` block at the end of the body.
-        || find(attrs, "instrument").is_some() && sig.asyncness.is_none() && returns_lazy()
+    // Tracing's reads the parameters' names, and looks for an `async` block at the end of the body.
+    let is_traced = find(attrs, "instrument").is_some()
+        && (function::renames_a_parameter(sig) || sig.asyncness.is_none() && returns_lazy());
+    is_traced
+        || ["tailrec_mod_constr", "async_recursion"].iter().any(|name| find(attrs, name).is_some())
 }
 
 fn warn(body: &mut Block, unguarded: &Unguarded) {

@@ -2,7 +2,7 @@
 //!
 //! `members` finds the functions of an item. `function` guards a call, and `asynchronous` the body of
 //! an `async fn`, which `cycles` may put in a box. `returned` guards a lazy result, by the `shape` of
-//! its type and the `exits` of its body. `data` guards a type.
+//! its type and the `exits` of its body, unless that is its `own_result`. `data` guards a type.
 
 mod asynchronous;
 mod cycles;
@@ -13,6 +13,7 @@ mod function;
 mod members;
 mod opaque;
 mod options;
+mod own_result;
 mod returned;
 #[cfg(feature = "serde")]
 mod serde;

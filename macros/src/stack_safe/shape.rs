@@ -198,6 +198,20 @@ impl Lazy {
     }
 }
 
+/// What a pinned, boxed future gives.
+pub fn output_of(ty: &Type) -> Option<&Type> {
+    if let Some(output) = content(ty, "BoxFuture").or_else(|| content(ty, "LocalBoxFuture")) {
+        return Some(output);
+    }
+    let Type::TraitObject(object) = content(content(ty, "Pin")?, "Box")? else { return None };
+    let future = traits(&object.bounds).find(|bound| bound.ident == "Future")?;
+    let PathArguments::AngleBracketed(arguments) = &future.arguments else { return None };
+    match arguments.args.first()? {
+        GenericArgument::AssocType(binding) if binding.ident == "Output" => Some(&binding.ty),
+        _ => None,
+    }
+}
+
 /// The `T` of a `wrapper<T>`.
 fn content<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
     match spelling::parts(ty)[..] {

@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use async_recursion::async_recursion;
 use async_trait::async_trait;
+use futures_util::stream::{self, BoxStream, StreamExt};
 use modcons::stack_safe;
 use tokio::runtime::{Builder, Runtime};
 use tracing::span::{Attributes, Id, Record};
 use tracing::{Event, Metadata, Subscriber, instrument};
 
+use super::iterators::Ids;
 use super::recursion::count;
 use super::{DEPTH, allocations, cancelling, finish, pause, poll, sendable, survives, t};
 use crate::support::{Tracked, effect, on_stack};
@@ -120,6 +122,37 @@ fn their_boxes_are_guarded_and_no_more_are_made() {
     }
 }
 
+#[test]
+fn what_their_futures_give_is_guarded_too() {
+    #[async_trait]
+    trait Source {
+        async fn ids(&self, n: u32) -> Result<BoxStream<'static, u32>, ()>;
+    }
+
+    #[stack_safe]
+    #[async_trait]
+    impl Source for () {
+        async fn ids(&self, n: u32) -> Result<BoxStream<'static, u32>, ()> {
+            let below = if n == 0 { stream::empty().boxed() } else { self.ids(n - 1).await? };
+            Ok(below.chain(stream::iter([n])).boxed())
+        }
+    }
+
+    #[stack_safe]
+    #[async_recursion(?Send)]
+    async fn aliased<'a>(n: u32, last: &'a u32) -> Ids<'a> {
+        if n == 0 {
+            return Box::new(std::iter::once(last).copied()) as Ids;
+        }
+        Box::new(aliased(n - 1, last).await.chain([n]))
+    }
+
+    crate::on_small_stack(|| {
+        assert_eq!(finish(finish(().ids(DEPTH)).unwrap().next()), Some(0));
+        assert_eq!(finish(aliased(DEPTH, &7)).next(), Some(7));
+    });
+}
+
 fn workers() -> Runtime {
     let mut builder = Builder::new_multi_thread();
     builder.worker_threads(4).thread_stack_size(256 << 10).enable_time().build().unwrap()
@@ -227,7 +260,18 @@ mod traced {
         #[instrument]
         async fn method(&self) {
             function(1).await;
+            Self::patterns((), (1, 2), ()).await;
         }
+    }
+
+    trait Handler {
+        async fn patterns(_context: (), pair: (u32, u32), _: ());
+    }
+
+    #[modcons::stack_safe]
+    impl Handler for () {
+        #[instrument(skip(_context, right), fields(sum = left + right))]
+        async fn patterns(_context: (), (left, right): (u32, u32), _: ()) {}
     }
 
     #[modcons::stack_safe]

@@ -134,6 +134,18 @@ mod cases {
     }
 
     #[modcons::stack_safe]
+    pub fn own_result_handed_on(n: u32) -> Option<impl Iterator<Item = u32>> {
+        let Some(less) = n.checked_sub(1) else { return Some(1..9) };
+        let below = own_result_handed_on(less);
+        let chosen = below.or(None);
+        let rest = match chosen {
+            Some(found) => found,
+            None => return None,
+        };
+        Some(rest)
+    }
+
+    #[modcons::stack_safe]
     pub fn own_result_chosen(n: u32) -> impl Iterator<Item = u32> {
         n.checked_sub(1).map_or(1..3, own_result_chosen)
     }
@@ -199,6 +211,7 @@ agree! {
         let looped = Vec::from_iter(looped(5).chain(own_result_chosen(2)));
         (Vec::from_iter(own_result(2)), own_result_held(2).map(Vec::from_iter), looped)
     }
+    a_result_that_goes_from_variable_to_variable { own_result_handed_on(2).map(Vec::from_iter) }
     ordinary_methods {
         let mut bag = Bag(Some(vec![1, 2]));
         bag.iter_mut().for_each(|n| *n += 1);
@@ -235,6 +248,18 @@ impl Node {
         all
     }
 
+    fn iter(&self) -> impl Iterator<Item = u32> {
+        let namesake = self.children.iter();
+        let all: Ids = Box::new(namesake.flat_map(Self::iter).chain([self.id]));
+        all
+    }
+
+    fn chosen(&self) -> impl Iterator<Item = u32> {
+        let own = iter::once(self.id);
+        let first = self.children.first();
+        first.map_or(Box::new(own.clone()) as Ids, |child| Box::new(child.chosen().chain(own)))
+    }
+
     fn fallible(&self) -> io::Result<Ids<'_>> {
         let Some(child) = self.children.first() else { return Ok(Box::new(iter::once(self.id))) };
         Ok(Box::new(child.fallible()?.chain([self.id])))
@@ -267,6 +292,8 @@ fn each_spelling_at_any_depth() {
         check(tree.opaque());
         check(tree.iterable().into_iter());
         check(tree.gathered());
+        check(tree.iter());
+        check(tree.chosen());
         check(tree.fallible().unwrap());
         check(finish(tree.awaited()));
         assert_eq!(tree.spelled().nth_back(9), Some(DEPTH - 9));

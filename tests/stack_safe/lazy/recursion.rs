@@ -134,6 +134,43 @@ fn a_cycle_in_one_item_takes_one_box() {
 }
 
 #[test]
+fn a_long_chain_of_methods_stays_within_the_recursion_limit() {
+    macro_rules! chain {
+        ($($caller:ident $callee:ident,)*) => {
+            #[stack_safe]
+            impl Service {
+                $(async fn $caller(&self) -> u32 { self.$callee().await + 1 })*
+
+                async fn last(&self) -> u32 {
+                    0
+                }
+            }
+        };
+    }
+
+    struct Service;
+    chain!(a b, b c, c d, d e, e f, f g, g h, h i, i j, j k, k l, l m, m n, n o, o p, p q,
+        q r, r s, s t, t u, u v, v w, w x, x y, y z, z aa, aa ab, ab ac, ac ad, ad last,);
+
+    assert_eq!(allocations(|| assert_eq!(finish(Service.a()), 30)), 4);
+    assert_eq!(allocations(|| finish(sendable(Service.p()))), 2);
+    assert_eq!(allocations(|| finish(Service.y())), 0);
+}
+
+#[test]
+fn a_box_around_a_result_is_not_a_box_around_the_call() {
+    #[stack_safe]
+    async fn ids(n: u32) -> stream::BoxStream<'static, u32> {
+        if n == 0 {
+            return Box::pin(stream::empty());
+        }
+        Box::pin(ids(n - 1).await.chain(stream::iter([n])))
+    }
+
+    on_small_stack(|| assert_eq!(finish(finish(ids(DEPTH)).next()), Some(1)));
+}
+
+#[test]
 fn a_cycle_with_one_marked_function() {
     #[stack_safe]
     async fn marked(n: u32) -> u32 {
@@ -227,6 +264,20 @@ fn large_futures() {
     // The caller holds this one, as it would the plain function's.
     let mut future = on_stack(8192, || Box::pin(boxed(50)));
     assert_eq!(on_stack(128, || finish(future.as_mut())), 51);
+}
+
+#[test]
+fn a_large_argument_is_not_copied_about_before_the_check() {
+    const SIZE: usize = 256 << 10;
+
+    #[stack_safe]
+    async fn first(bytes: [u8; SIZE]) -> u8 {
+        pause().await;
+        black_box(&bytes)[0]
+    }
+
+    let mut future = on_stack(8192, || Box::pin(first([7; SIZE])));
+    assert_eq!(on_stack(1536, || finish(future.as_mut())), 7);
 }
 
 #[test]

@@ -26,6 +26,14 @@ fn own_result(n: u32) -> impl Iterator<Item = u32> {
     if n > 9 { own_result(9) } else { Box::new((0..n).flat_map(own_result)) as Ids }
 }
 
+#[stack_safe]
+async fn awaited(n: u32) -> impl Iterator<Item = u32> {
+    if n > 9 {
+        return Box::pin(awaited(9)).await;
+    }
+    Box::new(Box::pin(awaited(n + 1)).await) as Ids
+}
+
 // These may not, so they are warnings.
 
 #[stack_safe]
@@ -56,6 +64,6 @@ impl Bag {
 }
 
 fn main() {
-    drop((bounded(1), fixed(1), own_result(1), held(1)));
+    drop((bounded(1), fixed(1), own_result(1), awaited(1), held(1)));
     drop((Bag.named(), Bag.peekable(), Bag.unwind_safe(), Bag.excused()));
 }

@@ -1,6 +1,7 @@
 //! Where an `async fn` keeps the future of its body.
 //!
-//! That future is made by a closure, so that a large one is never copied in an unchecked frame.
+//! That future is made by a closure, so that a large one is never copied in an unchecked frame. The
+//! closure holds the arguments, so it is put aside once, and passed on by reference.
 
 use alloc::boxed::Box;
 use core::future::Future;
@@ -9,13 +10,15 @@ use core::pin::Pin;
 use core::task::{Context, Poll};
 
 use super::guarded::{Guarded, Room, run};
+use crate::stack::guard::{is_large, taken};
 
 /// In a box, which lets the body await a call of its own function.
 ///
 /// The box keeps the future's type, so it is `Send` exactly when the body is.
 #[inline(always)]
 pub fn in_box<F: Future, R: Room>(room: R, body: impl FnOnce() -> F) -> Pin<Box<Guarded<F, R>>> {
-    Guarded::in_pinned_box(making::<F, _>(room, move || Box::pin(body())), room)
+    let mut body = Some(body);
+    Guarded::in_pinned_box(making::<F, _>(room, || Box::pin(taken(&mut body)())), room)
 }
 
 /// In a variable of the function.
@@ -25,13 +28,14 @@ pub fn in_slot<F: Future, R: Room>(
     room: R,
     body: impl FnOnce() -> F,
 ) -> InSlot<'_, F, R> {
-    making::<F, _>(room, || slot.set(Some(body())));
+    let mut body = Some(body);
+    making::<F, _>(room, || slot.set(Some(taken(&mut body)())));
     InSlot(Guarded::__new(Filled(slot), room))
 }
 
 #[inline(always)]
 fn making<F, T>(room: impl Room, make: impl FnOnce() -> T) -> T {
-    if const { size_of::<F>() > 1024 } { run::<F, _, T>(room, make) } else { make() }
+    if const { is_large::<F>() } { run::<F, _, T>(room, make) } else { make() }
 }
 
 pub struct InSlot<'a, F, R: Room>(Guarded<Filled<'a, F>, R>);

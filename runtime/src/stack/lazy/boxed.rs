@@ -4,7 +4,6 @@ use alloc::boxed::Box;
 use core::convert::identity;
 use core::future::Future;
 use core::iter::FusedIterator;
-use core::marker::PhantomData;
 use core::pin::Pin;
 use core::{mem, ptr};
 
@@ -49,7 +48,8 @@ impl<T: ?Sized> Target<T> for Box<T> {
 
 impl<T: ?Sized> Target<T> for Pinned<T> {
     fn target(&mut self) -> *const T {
-        // SAFETY: the reference only becomes a raw pointer, so nothing is moved.
+        // SAFETY: the reference only becomes a `*const T`, of which the one caller compares the
+        // vtable. So nothing is moved.
         unsafe { self.as_mut().get_unchecked_mut() }
     }
 }
@@ -94,63 +94,3 @@ boxed!(Box as Pinned by Box::into_pin: [Future<Output = T>] [Future<Output = T> 
 boxed!(Pinned as Pinned by identity: [Stream<Item = T>]);
 #[cfg(feature = "stream")]
 boxed!(Box as Pinned by Box::into_pin: [Stream<Item = T>] [Stream<Item = T> + Unpin]);
-
-/// What happens to a `T` on its way out of a guarded function.
-pub trait Exit<T>: Copy {
-    /// If not, `guard` is never called, which spares an unoptimised frame a copy of the `T`.
-    const IS_LAZY: bool;
-
-    /// The value to return.
-    fn guard(self, value: T) -> T;
-}
-
-impl<T> Exit<T> for () {
-    const IS_LAZY: bool = false;
-
-    fn guard(self, value: T) -> T {
-        value
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Rebox<R>(R);
-
-impl<T: Boxed, R: Room> Exit<T> for Rebox<R> {
-    const IS_LAZY: bool = true;
-
-    #[inline]
-    fn guard(self, value: T) -> T {
-        value.guarded(self.0)
-    }
-}
-
-/// The `Exit` for a return type that may be an alias of a `Boxed` one.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __exit {
-    ($Output:ty, $room:expr) => {{
-        use $crate::__private::lazy::Eager as _;
-        $crate::__private::lazy::Returns::<$Output>::__exit($room)
-    }};
-}
-pub use __exit as exit;
-
-/// Its own function hides that of [`Eager`] where the bound holds.
-pub struct Returns<T>(PhantomData<T>);
-
-impl<T: Boxed> Returns<T> {
-    /// Guards the result.
-    #[inline(always)]
-    pub fn __exit<R: Room>(room: R) -> Rebox<R> {
-        Rebox(room)
-    }
-}
-
-/// The answer for every other type.
-pub trait Eager {
-    /// Leaves the result alone.
-    #[inline(always)]
-    fn __exit(_room: impl Room) {}
-}
-
-impl<T> Eager for Returns<T> {}
