@@ -8,7 +8,7 @@
 use core::marker::PhantomData;
 use core::mem::needs_drop;
 
-use crate::stack::private::{Empty, Emptying, Flat, Vouched};
+use crate::stack::private::{Empty, Emptying, Flat, Marked, Vouched, frame_holding};
 use crate::verdict::{Inert, No, Yes};
 
 /// Has the items of [`Unproven`], which must be in scope.
@@ -24,6 +24,10 @@ pub trait Unproven<T: ?Sized> {
     const __IS_INERT: bool = !needs_drop::<T>();
     /// Whether dropping it is known to run none of the user's code.
     const __IS_QUIET: bool = !needs_drop::<T>();
+    /// Whether it is a marked type that leaves nothing to drop in place.
+    const __LEAVES_NO_DROP: bool = false;
+    /// The stack that moving its parts takes, if that is known and much.
+    const __MOVING_BYTES: usize = 0;
     /// Whether it is `Copy`.
     const __IS_COPY: No = No;
     /// Whether it is [`Vouched`] for.
@@ -42,8 +46,8 @@ pub trait Unproven<T: ?Sized> {
 
     /// Moves out what the field holds, if it can be emptied and its turn has come.
     #[inline]
-    fn __take(_field: &mut T, emptying: &mut Emptying, is_quiet: bool) -> Option<()> {
-        emptying.leave(is_quiet);
+    fn __take(_field: &mut T, emptying: &mut Emptying, is_inert: bool) -> Option<()> {
+        emptying.leave(is_inert);
         None
     }
 }
@@ -67,6 +71,14 @@ impl<T: Flat + ?Sized> Probe<T> {
     pub const __IS_QUIET: bool = T::IS_QUIET;
 }
 
+impl<T: Marked + ?Sized> Probe<T> {
+    pub const __LEAVES_NO_DROP: bool = T::LEAVES_NO_DROP;
+}
+
+impl<T> Probe<T> {
+    pub const __MOVING_BYTES: usize = frame_holding::<T>(0);
+}
+
 impl<T: Copy> Probe<T> {
     pub const __IS_COPY: Yes = Yes;
 }
@@ -85,7 +97,7 @@ impl<T: Empty> Probe<T> {
     }
 
     #[inline]
-    pub fn __take(field: &mut T, emptying: &mut Emptying, is_quiet: bool) -> Option<T> {
-        if is_quiet { None } else { emptying.take(field) }
+    pub fn __take(field: &mut T, emptying: &mut Emptying, is_inert: bool) -> Option<T> {
+        if is_inert { None } else { emptying.take(field) }
     }
 }

@@ -5,7 +5,7 @@ use std::rc::{Rc, Weak};
 
 use self::cases::{marked, plain};
 use crate::item::Item;
-use crate::support::{assert_no_leak, effect, logged, on_stack, scaled};
+use crate::support::{Event, assert_no_leak, effect, logged, on_stack, scaled};
 
 /// Logs how many owners a cell has when this is dropped.
 pub struct Census(Weak<str>);
@@ -81,6 +81,24 @@ mod cases {
 
     #[modcons::stack_safe]
     #[allow(dead_code)]
+    enum Ended {
+        Nil,
+        Cons(Census, Box<Ended>, Rc<str>),
+    }
+
+    pub fn a_later_field_is_counted_on_a_low_stack() -> Vec<Event> {
+        let events = || {
+            let name: Rc<str> = "name".into();
+            let link =
+                |rest, _| Ended::Cons(Census(Rc::downgrade(&name)), Box::new(rest), name.clone());
+            drop((0..4).fold(Ended::Nil, link));
+            a_later_field_is_counted();
+        };
+        on_stack(128, || logged(events))
+    }
+
+    #[modcons::stack_safe]
+    #[allow(dead_code)]
     struct Double<T>(T, Weak<RefCell<Double<T>>>, Option<Rc<RefCell<Double<T>>>>);
 
     pub fn a_list_that_points_back() {
@@ -111,4 +129,12 @@ agree!(shared_tails a_tail_outlives_its_head a_later_field_is_counted a_list_tha
 fn a_shared_tail_that_std_would_look_into_is_compared_in_a_loop() {
     let links = scaled(100_000, 9);
     assert!(on_stack(2048, || modcons::with_stack_limit(1 << 20, || marked::partial(links))));
+}
+
+#[test]
+fn a_later_field_is_counted_on_a_low_stack() {
+    assert_eq!(
+        marked::a_later_field_is_counted_on_a_low_stack(),
+        plain::a_later_field_is_counted_on_a_low_stack()
+    );
 }

@@ -193,3 +193,72 @@ fn a_type_that_is_not_sized_behind_an_alias() {
         drop(crate::deep_data::nest(None, link));
     });
 }
+
+/// That these build, with no warning, is the test.
+mod held_by_value {
+    use modcons::stack_safe;
+
+    use super::{Span, Tracked};
+
+    #[stack_safe]
+    struct Tree<T>(T, Vec<Tree<T>>);
+
+    #[stack_safe]
+    struct Bag<T>(Vec<T>, Span);
+
+    #[stack_safe]
+    struct Holder<T>(Tree<T>, Tree<Span>, Tree<Bag<Self>>, Bag<Tracked>, Vec<Self>);
+
+    macro_rules! text {
+        ($lifetime:lifetime) => { &$lifetime str };
+    }
+
+    #[stack_safe]
+    #[derive(PartialEq)]
+    struct Named<'a>(text!('a), Option<std::rc::Rc<Named<'a>>>);
+
+    impl Eq for Named<'static> {}
+
+    mod own {
+        #[derive(Clone, Copy, modcons::Pack)]
+        pub struct String(pub u16);
+    }
+
+    #[modcons::inline_union]
+    #[derive(Clone)]
+    enum Word {
+        Text(#[pack] own::String),
+        Quoted(Box<Word>),
+    }
+
+    #[forbid(unused_imports, deprecated)]
+    mod forbidding {
+        #[super::stack_safe]
+        #[derive(Clone, PartialEq)]
+        enum List {
+            Nil,
+            #[deprecated]
+            Cons(Box<List>),
+        }
+    }
+}
+
+#[test]
+fn a_large_node_is_emptied_wherever_the_stack_runs_low() {
+    const SLOTS: usize = 1 << 15;
+
+    #[modcons::stack_safe]
+    struct Trie(Span, [Option<Box<Trie>>; SLOTS]);
+
+    #[modcons::stack_safe]
+    struct Rows(Span, Vec<[Option<Box<Rows>>; SLOTS]>);
+
+    let trie = || Box::new(Trie(Span(0, 0), [const { None }; SLOTS]));
+    let rows = || Rows(Span(0, 0), vec![[const { None }; SLOTS]]);
+    for kib in [128, 600, 1024] {
+        let (mut root, rows) = on_stack(8192, || (trie(), rows()));
+        root.1[7] = Some(on_stack(8192, trie));
+        let freed = on_stack(kib, || allocation_counter::measure(|| drop((root, rows))));
+        assert_eq!(freed.count_current, -3);
+    }
+}

@@ -32,6 +32,7 @@ macro_rules! colliding_items {
         static this: () = ();
         static spare: () = ();
         static bits: () = ();
+        static heir: () = ();
         struct value;
         struct cell;
         struct next;

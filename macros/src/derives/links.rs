@@ -130,5 +130,5 @@ pub fn probe(Field { ty, .. }: &Field, runtime: &Runtime) -> TokenStream {
 
 /// The statement without which those have no answer for other types.
 pub fn imports(runtime: &Runtime) -> TokenStream {
-    quote!(#[allow(unused_imports)] use #runtime::list::no_link::*;)
+    quote!(#runtime::list::use_no_link!();)
 }

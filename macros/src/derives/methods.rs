@@ -78,7 +78,7 @@ impl Methods<'_> {
 
     fn eq(&self) -> TokenStream {
         let runtime = self.access.runtime();
-        let may_be_eq = if self.outline.derives("Eq") || self.outline.has_type_parameters() {
+        let may_be_eq = if self.outline.derives("Eq") || !self.outline.generics.params.is_empty() {
             quote!(true)
         } else {
             quote!(<#runtime::probe::Probe<Self>>::__IS_EQ)

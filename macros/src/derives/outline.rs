@@ -9,7 +9,6 @@ use syn::{
     Type, parse_quote,
 };
 
-use super::bounds::with_bound;
 use super::{is_std, listed};
 use crate::common::attributes::carried;
 use crate::common::options::Runtime;
@@ -72,10 +71,6 @@ impl<'a> Outline<'a> {
         self.variants.iter().flat_map(|variant| variant.fields)
     }
 
-    pub fn has_type_parameters(&self) -> bool {
-        self.generics.type_params().next().is_some()
-    }
-
     /// Whether the standard derive called `name` is still in one of the type's lists.
     pub fn derives(&self, name: &str) -> bool {
         listed(self.attrs).is_ok_and(|paths| paths.iter().any(|path| is_std(path, name)))
@@ -88,19 +83,16 @@ impl<'a> Outline<'a> {
 
     /// An attribute for code that repeats the fields' types, if the user may have excused one of them.
     pub fn excuse(&self) -> Option<TokenStream> {
-        let of_variants = self.variants.iter().flat_map(|variant| variant.attrs);
-        let of_fields = self.fields().flat_map(|field| &field.attrs);
-        let excuses = |attr: &Attribute| {
-            ["deprecated", "warnings"]
-                .iter()
-                .any(|lint| spelling::mentions(attr.to_token_stream(), lint))
-        };
-        self.attrs
-            .iter()
-            .chain(of_variants)
-            .chain(of_fields)
-            .any(excuses)
-            .then(|| quote!(#[allow(deprecated)]))
+        let of_variants = self.variants.iter().map(|variant| variant.attrs);
+        let all =
+            of_variants.chain(self.fields().map(|field| &field.attrs[..])).chain([self.attrs]);
+        let excused: TokenStream = all
+            .flat_map(|attrs| carried(attrs, &["allow", "expect"]))
+            .map(ToTokens::to_token_stream)
+            .collect();
+        let is_excused =
+            ["deprecated", "warnings"].iter().any(|lint| spelling::mentions(excused.clone(), lint));
+        is_excused.then(|| quote!(#[allow(deprecated)]))
     }
 
     /// The variant with the fewest fields, of those that are written as if they could be made of empty
@@ -119,19 +111,34 @@ impl<'a> Outline<'a> {
         Some((variant, values.collect()))
     }
 
-    /// The impl that lets a marked type hold this one by value, perhaps only if it could hold the
-    /// type's parameters.
+    /// The impls that let a marked type hold this one by value, if it could hold the parameters of each
+    /// field that `stays` in place when this one is dropped.
     pub fn vouch(
         &self,
-        leaves_parameters: bool,
+        stays: impl Fn(&Field) -> bool,
         items: &TokenStream,
         runtime: &Runtime,
     ) -> TokenStream {
-        let (name, vouched) = (self.name(), quote!(#runtime::Vouched));
-        let generics =
-            if leaves_parameters { with_bound(self, &vouched) } else { self.generics.clone() };
-        let (parameters, arguments, bounds) = generics.split_for_impl();
-        quote!(#[doc(hidden)] impl #parameters #vouched for #name #arguments #bounds { #items })
+        let is_left = |name: &&Ident| {
+            let mut staying = self.fields().filter(|field| stays(field));
+            staying.any(|field| spelling::mentions(field.ty.to_token_stream(), &name.to_string()))
+        };
+        let left: Vec<_> =
+            self.generics.type_params().map(|param| &param.ident).filter(is_left).collect();
+        let (name, (parameters, arguments, bounds)) = (self.name(), self.generics.split_for_impl());
+        let predicates = bounds.map(|bounds| &bounds.predicates);
+        quote! {
+            #[doc(hidden)]
+            impl #parameters #runtime::Vouched for #name #arguments where #(#left: #runtime::Vouched,)* #predicates {
+                #items
+            }
+
+            #[doc(hidden)]
+            impl #parameters #runtime::Marked for #name #arguments #bounds {
+                const LEAVES_NO_DROP: #runtime::core::primitive::bool =
+                    #(!#runtime::core::mem::needs_drop::<#left>() &&)* true;
+            }
+        }
     }
 
     /// The type of an enum's discriminant.

@@ -69,21 +69,28 @@ pub fn possible_leaves<'a>(
 
 pub fn implement(plan: &Plan, outline: &Outline, options: &GuardOptions) -> Option<TokenStream> {
     let (runtime, frame) = (&options.runtime, options.frame());
-    let elsewhere = |work| quote!(#runtime::grow(#frame, #runtime::Purpose::Drop, || { #work }););
+    let roomy = quote!(#runtime::core::primitive::usize::saturating_add(#frame, <#runtime::probe::Probe<Self>>::__MOVING_BYTES));
+    let elsewhere = |work| quote!(#runtime::grow(#roomy, #runtime::Purpose::Drop, || { #work }););
+    let vacate = |leaf: &TokenStream| {
+        elsewhere(quote! {
+            let __leaf: Self = #leaf;
+            let _ = #runtime::core::mem::replace(__node, __leaf);
+        })
+    };
     let vacating = match plan {
         Plan::NoImpl => return None,
-        Plan::Leaf(leaf) => elsewhere(quote!(#runtime::vacate(__node, || #leaf);)),
+        Plan::Leaf(leaf) => vacate(leaf),
         Plan::Ask => {
             let leaves = possible_leaves(outline, runtime).map(|(variant, verdicts)| {
                 let probes = variant.fields.iter().map(|field| probe(field, runtime));
-                let leaf = variant.braced(probes.map(|probe| quote!(#probe::__empty())));
-                let vacating = elsewhere(quote!(#runtime::vacate(__node, || #leaf);));
+                let vacating =
+                    vacate(&variant.braced(probes.map(|probe| quote!(#probe::__empty()))));
                 quote!(if const { #(#runtime::holds(#verdicts))&&* } { #vacating return; })
             });
             let starts = outline.variants.iter().map(|variant| {
                 let probes = variant.fields.iter().map(|field| probe(field, runtime));
                 let fields = probes.map(
-                    |probe| quote!((#probe::__IS_QUIET, #runtime::holds(#probe::__HAS_EMPTY))),
+                    |probe| quote!((#probe::__IS_INERT, #runtime::holds(#probe::__HAS_EMPTY))),
                 );
                 quote!(#runtime::Emptying::can_start(&[#(#fields),*]))
             });
@@ -96,8 +103,12 @@ pub fn implement(plan: &Plan, outline: &Outline, options: &GuardOptions) -> Opti
                     let __emptying = &mut #runtime::Emptying::new(__may_overtake);
                     #emptying
                 };
+                __descend(__node, #runtime::list::Room::Low(#roomy));
                 if const { #(#starts)||* } { #in_order }
-                if #runtime::is_nearly_out(#margin) { #out_of_order }
+                if #runtime::is_nearly_out(#margin) {
+                    __descend(__node, #runtime::list::Room::NearlyOut(#roomy));
+                    #out_of_order
+                }
             }
         }
     };
@@ -114,14 +125,11 @@ pub fn implement(plan: &Plan, outline: &Outline, options: &GuardOptions) -> Opti
             fn drop(&mut self) {
                 #imports
 
-                let __descend = |__node: &mut Self, __wanted| {
-                    <#runtime::probe::Probe<Self>>::__descend(__node, __wanted, |__node, __heir| #step);
+                let __descend = |__node: &mut Self, __room| {
+                    <#runtime::probe::Probe<Self>>::__descend(__node, __room, |__node, __heir| #step);
                 };
-                #runtime::before_drop(#frame, self, |__node| {
-                    __descend(__node, #runtime::Some(#frame));
-                    #vacating
-                });
-                __descend(self, #runtime::core::option::Option::None);
+                #runtime::before_drop(#frame, self, |__node| { #vacating });
+                __descend(self, #runtime::list::Room::Ample);
             }
         }
     })
@@ -148,7 +156,7 @@ fn empty_fields(outline: &Outline, runtime: &Runtime) -> TokenStream {
         let bindings = variant.bindings("self");
         let taken = variant.fields.iter().zip(&bindings).map(|(field, binding)| {
             let probe = probe(field, runtime);
-            quote!(#probe::__take(#binding, __emptying, #probe::__IS_QUIET))
+            quote!(#probe::__take(#binding, __emptying, #probe::__IS_INERT))
         });
         let pattern = variant.braced(&bindings);
         // In one tuple, so that a panic in one field's destructor still drops the rest here.

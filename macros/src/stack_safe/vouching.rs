@@ -4,7 +4,7 @@
 //! or a warning.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
@@ -19,7 +19,7 @@ use crate::derives::{Case, Eraser, Outline};
 /// The impl by which other marked types can hold this one, with the checks of its fields.
 pub fn implement(plan: &Plan, outline: &Outline, runtime: &Runtime) -> TokenStream {
     let leaves: Vec<_> = match plan {
-        Plan::Leaf(_) => return outline.vouch(false, &quote!(), runtime),
+        Plan::Leaf(_) => return outline.vouch(|_| false, &quote!(), runtime),
         Plan::NoImpl => Vec::new(),
         Plan::Ask => possible_leaves(outline, runtime).map(|(_, verdicts)| verdicts).collect(),
     };
@@ -60,7 +60,8 @@ pub fn implement(plan: &Plan, outline: &Outline, runtime: &Runtime) -> TokenStre
             #(#checks)*
         }
     };
-    let (vouching, levels) = (outline.vouch(true, &checking, runtime), outline.lint_levels());
+    let stays = |field: &Field| may_recurse(field) && !seems_emptied(field, outline);
+    let (vouching, levels) = (outline.vouch(stays, &checking, runtime), outline.lint_levels());
     // Stable Rust has no warning that depends on a type, other than for the use of a deprecated item.
     quote! {
         #(#levels)*
@@ -125,21 +126,31 @@ impl Checker<'_> {
         }
         reasons.extend(self.empties.then(|| quote!(#probe::__HAS_EMPTY)));
 
-        // A lint cannot wait for the parameters, nor can a constant in a type name a lifetime.
+        // A lint cannot wait for the parameters, nor can a constant in a type name a lifetime. A macro
+        // may hide either.
         let mut ty = field.ty.clone();
         outline.self_speller().visit_type_mut(&mut ty);
-        if !spelling::mentions_parameter(&ty, outline.generics) {
+        let may_hide_one =
+            !outline.generics.params.is_empty() && ty.to_token_stream().to_string().contains('!');
+        if !may_hide_one && !spelling::mentions_parameter(&ty, outline.generics) {
             Eraser(outline.generics).visit_type_mut(&mut ty);
-            let needs_drop = quote!(#runtime::core::mem::needs_drop::<#ty>());
-            reasons.push(quote!(<#runtime::Whether<{ !#needs_drop }>>::VERDICT));
+            let is_harmless = quote! {
+                !#runtime::core::mem::needs_drop::<#ty>() || <#runtime::probe::Probe<#ty>>::__LEAVES_NO_DROP
+            };
+            reasons.push(quote!(<#runtime::Whether<{ #is_harmless }>>::VERDICT));
         }
         quote!(#runtime::any_of!(#([#reasons])*))
     }
 
     fn message(&self, name: &str, ty: &Type) -> String {
         let own = self.outline.name().unraw();
-        let is_pointer = spelling::contains(ty, &spelling::is_pointer);
-        let marking = if is_pointer { "" } else { "put `#[stack_safe]` on its type, " };
+        let marking = if spelling::contains(ty, &spelling::is_pointer) {
+            ""
+        } else if spelling::parts(ty).is_empty() {
+            "put `#[stack_safe]` on its type, "
+        } else {
+            "put `#[stack_safe]` on the types in it, "
+        };
         format!(
             "dropping {name} may overflow the stack, as there is no cheap value to leave in its \
              place; {marking}wrap it in `Option` or `modcons::Deep`, give `{own}` one with \

@@ -343,7 +343,7 @@ fn parameter_name(field: &syn::Field) -> Option<Ident> {
 
 impl Variant {
     /// Whether its constructor can be `const`.
-    fn is_constant(&self) -> bool {
+    pub fn is_constant(&self) -> bool {
         self.slots
             .iter()
             .all(|slot| matches!(slot.kind, Kind::Scalar(_) | Kind::Empty) && !slot.kind.spills())

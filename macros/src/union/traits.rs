@@ -16,7 +16,10 @@ impl Union {
         let runtime = &self.options.runtime;
         let mut impls = self.drop_impl(&outline).unwrap_or_default();
         let access = ThroughUnion { union: self, outline: &outline };
-        impls.extend([outline.node(&access), outline.vouch(false, &quote!(), runtime)]);
+        impls.extend([
+            outline.node(&access),
+            outline.vouch(|_| self.drops_by_itself(), &quote!(), runtime),
+        ]);
         for path in &self.derives {
             if let Some(derived) = Trait::named_by(path) {
                 impls.extend(derives::implement(derived, &outline, &access));
@@ -163,8 +166,8 @@ impl Access for ThroughUnion<'_> {
             quote!(#core::ptr::read(#reference))
         } else {
             // Packing may panic and drop the link, so that has to lead to a node of its own.
-            let owns_nothing = |case: &derives::Case| !variants[case.number].owns();
-            let (leaf, values) = self.outline.cheapest(owns_nothing, self.runtime())?;
+            let is_constant = |case: &derives::Case| variants[case.number].is_constant();
+            let (leaf, values) = self.outline.cheapest(is_constant, self.runtime())?;
             variants[leaf.number].constructed(&values)
         };
         Some(quote!(#core::mem::MaybeUninit::new(#filler)))

@@ -13,8 +13,7 @@ use std::collections::{HashMap, HashSet};
 #[cfg(feature = "std")]
 use std::sync::{Mutex, OnceLock, RwLock};
 
-use super::guard::with_room_for;
-use super::{Deep, Purpose};
+use super::Deep;
 use crate::{InlineOption, Sentinel};
 
 /// A type with a value that owns nothing and costs nothing to make.
@@ -37,7 +36,7 @@ pub struct Emptying {
 }
 
 impl Emptying {
-    /// Whether anything can be taken in order from fields that are quiet or not, and can be emptied or not.
+    /// Whether anything can be taken in order from fields that are inert or not, and can be emptied or not.
     #[must_use]
     pub const fn can_start(fields: &[(bool, bool)]) -> bool {
         let mut rest = fields;
@@ -60,14 +59,9 @@ impl Emptying {
     }
 
     #[inline]
-    pub(crate) fn leave(&mut self, is_quiet: bool) {
-        self.has_stopped |= !is_quiet && !self.may_overtake;
+    pub(crate) fn leave(&mut self, is_inert: bool) {
+        self.has_stopped |= !is_inert && !self.may_overtake;
     }
-}
-
-/// Drops `node`, and leaves `leaf()` in its place.
-pub fn vacate<T>(node: &mut T, leaf: impl FnOnce() -> T) {
-    with_room_for::<T, _>(Purpose::Drop, || drop(mem::replace(node, leaf())));
 }
 
 macro_rules! empty {

@@ -68,9 +68,15 @@ pub fn apart<R>(body: impl FnOnce() -> R) -> R {
     body()
 }
 
+/// `frame`, plus room for the copies of a node that unoptimised code makes to clone or drop it.
+#[must_use]
+pub const fn frame_holding<T>(frame: usize) -> usize {
+    frame_moving::<[T; 4]>(frame)
+}
+
 /// Runs `call`, whose frames hold several `T`s, only after a check that they fit.
 pub fn with_room_for<T, R>(purpose: Purpose, call: impl FnOnce() -> R) -> R {
-    guarded_for(frame_moving::<[T; 4]>(DEFAULT_FRAME), purpose, || apart(call))
+    guarded_for(frame_holding::<T>(DEFAULT_FRAME), purpose, || apart(call))
 }
 
 /// Runs `call`, on another stack if this one is nearly full.

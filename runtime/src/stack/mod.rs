@@ -47,14 +47,14 @@ pub mod private {
     pub use ::serde;
     pub use modcons_macros::{StackSafe, require_inert, stack_safe};
 
-    pub use super::empty::{Empty, Emptying, vacate};
+    pub use super::empty::{Empty, Emptying};
     pub use super::function::{enter, hold, untaken};
     pub use super::guard::*;
     pub use super::lazy::private as lazy;
     pub use super::list;
     #[cfg(feature = "serde")]
     pub use super::serde::{Buffer, Needs, Unguarded, deserialize, move_fields, serialize};
-    pub use super::vouch::{Decided, Flat, Vouched, Whether, pick};
+    pub use super::vouch::{Decided, Flat, Marked, Vouched, Whether, pick};
     pub use super::{DEFAULT_FRAME, Purpose};
     pub use crate::__any_of as any_of;
     pub use crate::verdict::{No, Yes, holds};

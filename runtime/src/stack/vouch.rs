@@ -38,6 +38,12 @@ pub trait Vouched {
     fn check_fields() {}
 }
 
+/// A marked type or a union, whatever its parameters are.
+pub trait Marked {
+    /// Whether those that its drop leaves in place need no drop. No bound can ask that.
+    const LEAVES_NO_DROP: bool;
+}
+
 macro_rules! leaves {
     ($is_quiet:literal: $([$($generics:tt)*] $ty:ty),* $(,)?) => {$(
         impl<$($generics)*> Flat for $ty {

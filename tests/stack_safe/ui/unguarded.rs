@@ -41,6 +41,25 @@ struct Unguarded(Option<Box<HoldsUnguarded>>);
 #[stack_safe]
 struct HoldsUnguarded(Unguarded, Vec<Kind>);
 
+trait Family {
+    type Link<T>;
+}
+
+#[stack_safe]
+struct Projected<F: Family>(F::Link<u8>, Vec<Self>);
+
+// A `Copy` union has no guard of its own.
+#[modcons::inline_union]
+#[derive(Clone, Copy)]
+#[allow(deprecated)]
+enum Maybe<T> {
+    No,
+    Yes(T),
+}
+
+#[stack_safe]
+struct InUnion(Maybe<Kind>, Vec<Self>);
+
 mod look_alike {
     pub struct String(Option<Box<Named>>);
 

@@ -8,7 +8,7 @@
 //! |---|---|---|
 //! | Compare, hash or print | [`Leads`] | `follow.rs`, `print.rs` |
 //! | Clone | [`Hollow`] | `copy.rs` |
-//! | Drop | [`Holds`] | `descend.rs` |
+//! | Drop | [`Holds`] | `holds.rs`, `descend.rs` |
 
 // Only generated code calls these.
 #![allow(clippy::must_use_candidate, clippy::return_self_not_must_use)]
@@ -16,16 +16,18 @@
 mod copy;
 mod descend;
 mod follow;
+mod holds;
 mod print;
 
 use core::marker::PhantomData;
 
 pub use copy::{Hollow, Rest, copy};
-pub use descend::{Heir, Holds, Last, Slot, consume};
+pub use descend::{Heir, Room, Slot, consume};
 pub use follow::{Leads, Next, follow_both, follow_hashing, outlasting};
+pub use holds::{Holds, Last};
 pub use print::Closers;
 
-pub use crate::__node as node;
+pub use crate::{__node as node, __use_no_link as use_no_link};
 
 /// A field of type `F` in a node of type `T`.
 pub struct FieldOf<F: ?Sized, T: ?Sized>(PhantomData<F>, PhantomData<T>);
@@ -36,6 +38,15 @@ pub mod no_link {
     pub use super::descend::{HoldsNothing as _, Unsized as _};
     pub use super::follow::LeadsNowhere as _;
     pub use crate::probe::Unproven as _;
+}
+
+/// Imports that. No lint sees into this crate's macros, so the user's crate may forbid unused imports.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __use_no_link {
+    () => {
+        use $crate::__private::list::no_link::*;
+    };
 }
 
 /// Makes a node a link to itself. Every other link wraps one.
@@ -61,9 +72,9 @@ macro_rules! __node {
             for<'__any> Self: $crate::__private::core::marker::Sized, $($bounds)*
         {
             #[inline]
-            fn take_last(&mut self, heir: &mut $crate::__private::list::Heir<Self>) -> $crate::__private::list::Last {
+            fn take_last(&mut self, __heir: &mut $crate::__private::list::Heir<Self>) -> $crate::__private::list::Last {
                 let $node = &*self;
-                $crate::__private::list::Heir::judge(heir, $may_go_on)
+                $crate::__private::list::Heir::judge(__heir, $may_go_on)
             }
 
             #[inline]
