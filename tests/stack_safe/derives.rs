@@ -116,6 +116,7 @@ mod cases {
     where
         F::Member: 'a,
     {
+        #[flat]
         members: [F::Member; N],
         name: &'a str,
         next: Option<Box<Self>>,

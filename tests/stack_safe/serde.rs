@@ -97,6 +97,7 @@ mod cases {
     #[modcons::stack_safe]
     #[derive(Debug, Serialize, Deserialize)]
     pub struct Bounded<F: Family, Skipped, Phantom, Text> {
+        #[flat]
         member: F::Member,
         #[serde(skip)]
         #[allow(dead_code)]

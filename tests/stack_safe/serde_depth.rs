@@ -309,7 +309,10 @@ fn a_larger_stack_or_frame_allows_more() {
         let text = OBJECTS.to(10_000);
         assert!(read::<Document>(&text).is_err());
         assert_eq!(read::<Roomy>(&text), Ok(()));
-        assert_eq!(with_stack(64 << 20, || read::<Document>(&text)), Ok(()));
+        // Where addresses are scarce, no stack counts as more than 8 MiB.
+        if cfg!(all(unix, target_pointer_width = "64")) {
+            assert_eq!(with_stack(64 << 20, || read::<Document>(&text)), Ok(()));
+        }
     });
 }
 

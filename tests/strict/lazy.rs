@@ -78,7 +78,7 @@ impl Node {
     /// Boxed again, with as many parameters as clippy allows.
     #[must_use]
     pub fn aliased(&self, _: u8, _: u8, _: u8, _: u8, _: u8, _: u8) -> Ids<'_> {
-        self.spelled()
+        Box::new(self.spelled())
     }
 
     /// Wrapped.

@@ -111,7 +111,7 @@ impl Checker<'_> {
                     format!("field {} of `{}`", at.index, variant.ident.unraw())
                 }
             };
-            let (verdict, message) = (self.verdict(field), self.message(&name, &field.ty));
+            let (verdict, message) = (self.verdict(field), self.message(&name, field));
             Check { verdict, message, is_error, span: field.ty.span() }
         });
         checks.collect()
@@ -142,8 +142,10 @@ impl Checker<'_> {
         quote!(#runtime::any_of!(#([#reasons])*))
     }
 
-    fn message(&self, name: &str, ty: &Type) -> String {
+    fn message(&self, name: &str, field @ Field { ty, .. }: &Field) -> String {
         let own = self.outline.name().unraw();
+        // An `Option` of what seems harmless brings no `Drop` impl to empty it.
+        let optional = if self.empties || may_recurse(field) { "`Option` or " } else { "" };
         let marking = if spelling::contains(ty, &spelling::is_pointer) {
             ""
         } else if spelling::parts(ty).is_empty() {
@@ -153,7 +155,7 @@ impl Checker<'_> {
         };
         format!(
             "dropping {name} may overflow the stack, as there is no cheap value to leave in its \
-             place; {marking}wrap it in `Option` or `modcons::Deep`, give `{own}` one with \
+             place; {marking}wrap it in {optional}`modcons::Deep`, give `{own}` one with \
              `#[stack_safe(leaf = EXPR)]`, or mark the field `#[flat]` if it cannot lead back to `{own}`"
         )
     }
