@@ -16,13 +16,14 @@ use anyhow::{Result, bail, ensure};
 use results::Results;
 
 /// The criterion benchmarks, and then the one of compile times.
-const NAMES: [&str; 11] = [
+const NAMES: [&str; 12] = [
     "lists",
     "spellings",
     "arena",
     "tail",
     "guard",
     "guard_data",
+    "guard_async",
     "union",
     "option",
     "universal",
