@@ -2,10 +2,12 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
+use syn::Type;
 use syn::ext::IdentExt;
 
 use super::model::{Union, Variant};
 use crate::common::diagnostics::located;
+use crate::common::spelling::{self, is_one_of};
 use crate::derives::links::{self, Search};
 use crate::derives::{Outline, local};
 
@@ -65,8 +67,11 @@ impl Union {
             &quote!(#runtime::list::consume(#this, |__node, __heir| #step)),
         );
         // One that keeps rustc's layout is moved only to follow a link, and only if that is cheap.
-        let links = (outline.fields().filter(|field| outline.may_link(field)))
-            .map(|field| links::field_of(field, runtime));
+        let listlike = self.variants.iter().filter(|variant| is_listlike(variant));
+        let links = (listlike
+            .flat_map(|variant| &variant.written.fields)
+            .filter(|field| outline.may_link(field)))
+        .map(|field| links::field_of(field, runtime));
         let is_moved = quote!(const { (#is_packed) || !#runtime::is_large::<Self>() && (#(#links::__HOLDS ||)* false) });
         let unpacked_drop = self.guarded(
             &quote!(Drop),
@@ -107,10 +112,11 @@ impl Union {
     fn drop_fields(&self, variant: &Variant, outline: &Outline) -> TokenStream {
         let (core, rt, fields) = (&self.core, &self.rt, variant.bindings());
         let (taking, slots) = (self.take_slots(variant, &quote!(__node)), variant.slot_bindings());
-        let plain = quote!(#core::mem::drop((#(#slots,)*)););
+        let plain = quote!(let _ = (#(#slots,)*););
         let case = &outline.variants[variant.number];
-        let Some(Search { can_succeed, statements, drop_rest }) =
-            outline.find_heir(case, &fields, &self.options.runtime)
+        let Some(Search { can_succeed, statements, drop_rest }) = outline
+            .find_heir(case, &fields, &self.options.runtime)
+            .filter(|_| is_listlike(variant))
         else {
             return quote!(#taking #plain);
         };
@@ -124,4 +130,10 @@ impl Union {
         };
         quote!(#taking if #can_succeed { #lending #statements #drop_rest } else { #plain })
     }
+}
+
+/// A loop makes every drop of the union dearer, so it is not worth having for children in a collection.
+fn is_listlike(variant: &Variant) -> bool {
+    let is_collection = |part: &Type| is_one_of(part, &["Vec", "VecDeque"]);
+    variant.fields().last().is_some_and(|(_, last)| !spelling::contains(&last.ty, &is_collection))
 }
