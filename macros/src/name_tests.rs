@@ -90,11 +90,19 @@ fn unions() {
 
 #[test]
 fn what_is_hidden_stays_hidden() {
-    let count = |item| {
+    let all = |item| {
         entry::UNION.expand(&quote!(size = 8), item).to_string().matches("doc (hidden)").count()
     };
-    // One impl always; the variant in four enums, its constructor and two accessors; then the union
-    // and those enums.
+    let count = |item| {
+        all(item)
+            - all(quote!(
+                enum Sample {
+                    A(Box<A>),
+                    B(u8),
+                }
+            ))
+    };
+    // The variant in four enums, its constructor and two accessors; then the union and those enums.
     assert_eq!(
         count(quote!(
             enum Sample {
@@ -103,7 +111,7 @@ fn what_is_hidden_stays_hidden() {
                 B(u8),
             }
         )),
-        8
+        7
     );
     assert_eq!(
         count(quote!(
@@ -113,7 +121,7 @@ fn what_is_hidden_stays_hidden() {
                 B(u8),
             }
         )),
-        6
+        5
     );
 }
 
