@@ -41,7 +41,11 @@ fn read_to_verdict<'de, U: Unguarded<'de, T>, T, D: Deserializer<'de>>(
 pub fn read_within<'de, U: Unguarded<'de, T>, T, D: Deserializer<'de>>(
     format: D,
 ) -> Result<T, D::Error> {
-    room::marked(U::NEEDS, move || U::read(format))
+    if room::is_checked::<T>(U::NEEDS) {
+        U::read(format)
+    } else {
+        room::checked(U::NEEDS, move || U::read(format))
+    }
 }
 
 /// A deserializer, an accessor or a seed.
@@ -85,7 +89,8 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Adapter<D> {
     /// What is skipped leaves nothing to drop, so it may be as deep as a marked type.
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Self::Error> {
         let skip = move || self.0.deserialize_ignored_any(Visiting::<V>(visitor));
-        room::marked(&Needs::USUAL, skip).map_err(Watched::new)
+        let is_checked = room::is_checked::<V::Value>(&Needs::USUAL);
+        if is_checked { skip() } else { room::checked(&Needs::USUAL, skip) }.map_err(Watched::new)
     }
 
     leaves! {
@@ -127,8 +132,17 @@ macro_rules! visit_nodes {
     ($($name:ident($Inside:ident);)*) => {$(
         #[inline]
         fn $name<I: $Inside<'de>>(self, inside: I) -> Result<V::Value, I::Error> {
-            let _level = if UNTYPED { Some(room::untyped()?) } else { room::typed()?; None };
-            self.0.$name(Adapter(inside)).map_err(Watched::into_inner)
+            // A `?` would double this frame in a debug build, where each level has several.
+            if const { UNTYPED } {
+                match room::untyped() {
+                    Ok(_level) => self.0.$name(Adapter(inside)).map_err(Watched::into_inner),
+                    Err(refusal) => Err(refusal),
+                }
+            } else if let Err(refusal) = room::typed() {
+                Err(refusal)
+            } else {
+                self.0.$name(Adapter(inside)).map_err(Watched::into_inner)
+            }
         }
     )*};
 }

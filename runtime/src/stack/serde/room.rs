@@ -124,21 +124,13 @@ fn refuse<E: Error>(refusal: Refusal) -> E {
     E::custom(first)
 }
 
-/// Runs the `read` of a marked type, on another stack if this one has too little room.
-#[inline(always)]
-pub fn marked<T, E: Error>(
-    needs: &'static Needs,
-    read: impl FnOnce() -> Result<T, E>,
-) -> Result<T, E> {
-    if is_usual::<T>(needs) && is_cleared() {
-        read()
-    } else {
-        #[expect(clippy::redundant_closure, reason = "only this branch spills the captures")]
-        checked(needs, move || read())
-    }
+/// Whether the last check also serves a marked type with these needs.
+#[inline]
+pub fn is_checked<T>(needs: &Needs) -> bool {
+    is_usual::<T>(needs) && is_cleared()
 }
 
-/// `marked`, which trusts no earlier check.
+/// Runs the `read` of a marked type, on another stack if this one has too little room.
 #[inline(never)]
 pub fn checked<T, E: Error>(
     needs: &'static Needs,
