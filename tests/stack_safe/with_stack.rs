@@ -97,6 +97,21 @@ fn guarded_code_inside_leaves_as_much_for_its_callees() {
 }
 
 #[test]
+fn that_holds_where_a_segment_had_room_for_the_scope_alone() {
+    #[modcons::stack_safe]
+    fn descend(levels: u32, bytes: usize, deepest: &dyn Fn()) {
+        match levels.checked_sub(1) {
+            Some(rest) => unguarded(bytes, || descend(rest, bytes, deepest)),
+            None => deepest(),
+        }
+    }
+
+    let scope = || with_stack(2 << 20, || descend(8, 1900 << 10, &|| ()));
+    // A new thread each time, or the segment of an earlier scope would be reused.
+    (0..24).for_each(|levels| on_small_stack(|| descend(levels, 128 << 10, &scope)));
+}
+
+#[test]
 fn a_panic_passes_through() {
     on_small_stack(|| {
         let owned = Box::new(0);

@@ -28,6 +28,10 @@ pub fn standing() -> super::serde::Standing {
     super::serde::Standing { home: usize::MAX, used: 0 }
 }
 
+pub fn keeps_free(_bytes: usize) -> bool {
+    true
+}
+
 pub fn with_room(_frame: usize, _purpose: Purpose, call: &mut dyn FnMut()) {
     call();
 }

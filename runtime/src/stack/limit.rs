@@ -3,7 +3,7 @@
 use core::error::Error;
 use core::fmt;
 
-use super::guard::{apart, guarded_for};
+use super::guard::{apart, frame_moving, grow, has_room};
 use super::{Purpose, target};
 
 /// Runs `scope` on this thread, with at least `bytes` of stack.
@@ -27,7 +27,17 @@ use super::{Purpose, target};
 /// dropped without being called.
 #[inline]
 pub fn with_stack<R>(bytes: usize, scope: impl FnOnce() -> R) -> R {
-    guarded_for(bytes, Purpose::Scope, || apart(scope))
+    #[inline(always)]
+    fn enter<R, F: FnOnce() -> R>(bytes: usize, scope: F) -> R {
+        let bytes = frame_moving::<(F, R)>(bytes);
+        if has_room(bytes) && target::keeps_free(bytes) {
+            apart(scope)
+        } else {
+            grow(bytes, Purpose::Scope, || apart(scope))
+        }
+    }
+
+    enter(bytes, scope)
 }
 
 /// Runs `scope` with this thread's stack limited to `bytes`.

@@ -167,6 +167,13 @@ pub fn has_room(frame: usize) -> bool {
         && (frame <= DEFAULT_FRAME || pointer - CURRENT.get().floor() >= frame)
 }
 
+/// Whether each check that passes, on this stack or a later one, leaves room for a step of `bytes`.
+#[inline]
+pub fn keeps_free(bytes: usize) -> bool {
+    let Stack { margin, slack, .. } = CURRENT.get();
+    size::slack_for(bytes) <= (margin - RESERVE).min(slack) + DEFAULT_FRAME
+}
+
 /// The bytes of stack that count towards the limit.
 #[inline]
 pub fn used() -> usize {

@@ -18,7 +18,7 @@ use super::{DEFAULT_FRAME, Purpose, StackLimit};
 use current::{DEFAULT_LIMIT, Owner, Stack, stack_pointer};
 use size::{FOREIGN_SLACK, RESERVE, Size};
 
-pub use current::{has_room, with_limit};
+pub use current::{has_room, keeps_free, with_limit};
 
 pub const GROWS_STACK: bool = true;
 
@@ -58,7 +58,7 @@ pub fn standing() -> super::serde::Standing {
 pub fn with_room(frame: usize, purpose: Purpose, call: &mut dyn FnMut()) {
     let pointer = stack_pointer();
     let from = current::survey(pointer);
-    if has_room(frame) {
+    if has_room(frame) && (purpose != Purpose::Scope || keeps_free(frame)) {
         // This was the thread's first check, or its first at such a depth.
         return call();
     }
