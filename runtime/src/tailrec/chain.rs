@@ -135,7 +135,8 @@ impl<T, Tr: Trail> Builder<T, Tr> {
     ///
     /// - The chain is still being built, and its hole is a `T`.
     /// - `path` was made for `node`: it matches its constructors, enters the cells of all its
-    ///   unfilled pointers, and gives each finished field as one part.
+    ///   unfilled pointers, and gives each finished field as one part. The nodes that it borrows
+    ///   are not used again.
     /// - Whatever is put in the next hole has that hole's type.
     /// - Paths that are linked under one `shape` go the same way. If there are several shapes,
     ///   all go the same way up to a `key`, or all start with `no_key`.

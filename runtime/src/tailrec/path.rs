@@ -54,7 +54,8 @@ pub unsafe trait Path<T> {
     /// # Safety
     ///
     /// `at` is valid for reads and writes, and stays so. Unless the path starts with [`put`] or is
-    /// at its end, `at` holds the node that it was made for.
+    /// at its end, `at` holds the node that it was made for. Each node that was lent to [`put`] is
+    /// moved by this call, and is not used again.
     unsafe fn descend(self, at: NonNull<T>, key: &mut u64) -> NonNull<u8>;
 
     /// What `descend` set `key` to.
@@ -284,7 +285,7 @@ unsafe impl<T, Rest: Path<T>> Path<T> for Put<'_, T, Rest> {
     #[inline]
     unsafe fn descend(self, at: NonNull<T>, key: &mut u64) -> NonNull<u8> {
         // SAFETY: `at` is valid for writes, and then holds the node that the rest was made for.
-        // The one that is left behind is never dropped.
+        // The caller gives that node up, and an `Unfinished` drops nothing.
         unsafe {
             at.cast().write(core::ptr::read(self.0));
             self.1.descend(at, key)
