@@ -27,6 +27,7 @@ mod other_stacks;
 mod serde;
 mod serde_adapter;
 mod serde_depth;
+mod serde_large;
 mod serde_remote;
 mod serde_self;
 mod vouched;

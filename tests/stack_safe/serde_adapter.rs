@@ -163,6 +163,22 @@ fn in_place() {
     assert_eq!(over::<Deep<Vec<u8>>>("[1,2]", "[3]"), "[3]");
 }
 
+#[test]
+fn an_error_prints_as_the_formats_own() {
+    #[derive(Debug)]
+    struct Complaint(String);
+
+    impl<'de> Deserialize<'de> for Complaint {
+        fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+            let error = u8::deserialize(from).unwrap_err();
+            Ok(Self(format!("{error} {error:?} {error:#?}")))
+        }
+    }
+
+    let guarded: Deep<Box<Complaint>> = serde_json::from_str("300").unwrap();
+    assert_eq!(guarded.0, serde_json::from_str::<Complaint>("300").unwrap().0);
+}
+
 /// Keeps the kind of each error, as a format with its own wording does.
 #[derive(Debug, PartialEq)]
 struct Kind(&'static str);

@@ -5,7 +5,9 @@
 #[path = "../support/nesting.rs"]
 pub mod nesting;
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use modcons::{Deep, stack_safe, with_stack, with_stack_limit};
 use serde::de::value::{Error, SeqDeserializer};
@@ -294,6 +296,53 @@ fn writing_stops_at_the_limit() {
                 assert_eq!(serde_json::to_vec(&rose).unwrap_err().to_string(), AT_THE_LIMIT);
             });
         }
+    });
+}
+
+#[test]
+fn nothing_is_refused_while_a_panic_unwinds() {
+    struct Saves<'a>(&'a Cell<u32>);
+
+    impl Drop for Saves<'_> {
+        fn drop(&mut self) {
+            let text = serde_json::to_string(&Set([].into())).unwrap_or_default();
+            self.0.set(self.0.get() + u32::from(read::<Set>(&text).is_err()));
+        }
+    }
+
+    #[stack_safe]
+    fn runaway(failures: &Cell<u32>) {
+        let _saves = Saves(failures);
+        runaway(failures);
+    }
+
+    let failures = Cell::new(0);
+    let scope = || with_stack_limit(2 << 20, || runaway(&failures));
+    assert!(catch_unwind(AssertUnwindSafe(scope)).is_err());
+    assert_eq!(failures.get(), 0);
+}
+
+#[test]
+fn a_flattened_variant_is_written_inside_with_stack() {
+    #[stack_safe]
+    #[derive(Serialize)]
+    struct Expr {
+        #[serde(flatten)]
+        kind: Kind,
+    }
+
+    #[stack_safe]
+    #[derive(Serialize)]
+    enum Kind {
+        End,
+        Neg { of: Box<Expr> },
+    }
+
+    on_small_stack(|| {
+        let negate = |of, _| Expr { kind: Kind::Neg { of: Box::new(of) } };
+        let expr = (0..600).fold(Expr { kind: Kind::End }, negate);
+        let text = with_stack(16 << 20, || serde_json::to_string(&expr)).unwrap();
+        assert!(text == Nesting(r#"{"Neg":{"of":"#, r#"{"End":null}"#, "}}").to(600));
     });
 }
 

@@ -54,6 +54,18 @@ struct Adapter<T>(T);
 /// A visitor. `UNTYPED` is whether it was given to `deserialize_any`.
 struct Visiting<V, const UNTYPED: bool = false>(V);
 
+/// Passes on a request for a `$Value` that may have others inside it.
+macro_rules! pass_on {
+    ($Value:ty, $request:expr) => {
+        // rustc gives the branch that is not taken no part of the frame.
+        if const { room::is_bulky::<$Value>() } {
+            room::bulky(move || $request.map_err(Watched::new))
+        } else {
+            $request.map_err(Watched::new)
+        }
+    };
+}
+
 /// Requests for a value that has nothing inside it.
 macro_rules! leaves {
     ($($name:ident)*) => {$(
@@ -73,7 +85,7 @@ macro_rules! nodes {
             $($argument: $Type,)*
             visitor: V,
         ) -> Result<V::Value, Self::Error> {
-            self.0.$name($($argument,)* Visiting::<V>(visitor)).map_err(Watched::new)
+            pass_on!(V::Value, self.0.$name($($argument,)* Visiting::<V>(visitor)))
         }
     )*};
 }
@@ -83,7 +95,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Adapter<D> {
 
     #[inline]
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Self::Error> {
-        self.0.deserialize_any(Visiting::<V, true>(visitor)).map_err(Watched::new)
+        pass_on!(V::Value, self.0.deserialize_any(Visiting::<V, true>(visitor)))
     }
 
     /// What is skipped leaves nothing to drop, so it may be as deep as a marked type.
@@ -198,7 +210,7 @@ macro_rules! seeded {
             self: $($borrow)* Self,
             seed: S,
         ) -> Result<$Output, Self::Error> {
-            self.0.$name(Adapter(seed)).map_err(Watched::new)
+            pass_on!(S::Value, self.0.$name(Adapter(seed)))
         }
     };
 }
@@ -226,7 +238,7 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Adapter<A> {
         key: K,
         value: V,
     ) -> Result<Option<(K::Value, V::Value)>, Self::Error> {
-        self.0.next_entry_seed(Adapter(key), Adapter(value)).map_err(Watched::new)
+        pass_on!((K::Value, V::Value), self.0.next_entry_seed(Adapter(key), Adapter(value)))
     }
 
     #[inline]

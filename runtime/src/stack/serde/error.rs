@@ -10,7 +10,6 @@ use core::fmt;
 use serde::de::{Error, Expected, StdError, Unexpected};
 
 /// A format's error, in a layout that tells it from any other.
-#[derive(Debug)]
 #[repr(C, align(16))]
 pub struct Watched<E>(Box<E>);
 
@@ -31,6 +30,12 @@ impl<E> Watched<E> {
     #[cold]
     pub fn into_inner(self) -> E {
         *self.0
+    }
+}
+
+impl<E: fmt::Debug> fmt::Debug for Watched<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        E::fmt(&self.0, f)
     }
 }
 

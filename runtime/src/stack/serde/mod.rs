@@ -16,7 +16,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 #[cfg(feature = "std")]
 pub use self::room::Standing;
 use super::guard::{grow, has_room};
-use super::{DEFAULT_FRAME, Deep, Purpose, check_stack};
+use super::{DEFAULT_FRAME, Deep, Purpose, StackLimit, check_stack};
 
 /// What a type asks of the stack while it is read.
 pub struct Needs {
@@ -71,6 +71,16 @@ pub fn deserialize<'de, U: Unguarded<'de, T>, T, D: Deserializer<'de>>(
     read(format)
 }
 
+/// `check_stack`, except that nothing is refused while a panic unwinds, as with any guarded call.
+#[inline]
+fn check_limit() -> Result<(), StackLimit> {
+    match check_stack() {
+        #[cfg(feature = "std")]
+        Err(StackLimit) if std::thread::panicking() => Ok(()),
+        outcome => outcome,
+    }
+}
+
 /// Runs `write` under the guard.
 ///
 /// # Errors
@@ -87,7 +97,7 @@ pub fn serialize<T, E: ser::Error>(
         frame: usize,
         write: impl FnOnce() -> Result<T, E>,
     ) -> Result<T, E> {
-        check_stack().map_err(E::custom)?;
+        check_limit().map_err(E::custom)?;
         grow(frame, Purpose::Call, write)
     }
 

@@ -1,7 +1,8 @@
 //! How deep a reading may go.
 //!
 //! A marked type can move to another stack. What lies between two of them cannot, because nothing
-//! guards its drop: it gets the stack that it is on, and an error where that ends.
+//! guards its drop: it gets the stack that it is on, and an error where that ends. The exception is
+//! a `bulky` value, of which the adapter's frames hold copies that the plain type did not need.
 //!
 //! An *untyped* value is one that is read with `deserialize_any`, as serde's buffer and
 //! `serde_json::Value` are. It may later be cloned, replayed or dropped with no check at all. Its
@@ -13,9 +14,9 @@ use core::mem::MaybeUninit;
 
 use serde::de::Error;
 
-use super::{Buffer, Needs};
-use crate::stack::guard::{frame_moving, guarded_for, has_room};
-use crate::stack::{DEFAULT_FRAME, Purpose, StackLimit, check_stack, target};
+use super::{Buffer, Needs, check_limit};
+use crate::stack::guard::{apart, frame_moving, guarded_for, has_room};
+use crate::stack::{DEFAULT_FRAME, Purpose, StackLimit, target};
 
 /// What a level of a replay may take beyond a level of reading.
 const SURCHARGE: usize = 512;
@@ -36,6 +37,9 @@ const FOR_BUFFERS: usize = 2 << 20;
 /// Copies of a buffer at each of this many levels take about half a GiB, and that is quadratic.
 /// A larger `frame` allows as many times more.
 const MOST_COPIED: usize = 4096;
+
+/// How many copies of a value an unoptimised format, adapter and derive hold while it is read.
+const COPIES: usize = 32;
 
 /// Where a thread stands, in bytes of stack.
 pub struct Standing {
@@ -70,6 +74,8 @@ std::thread_local! {
     static OWED: Cell<usize> = const { Cell::new(0) };
     /// The `position` of the last check, if it also serves the usual types just beneath it.
     static CLEARED: Cell<usize> = const { Cell::new(0) };
+    /// The size of the largest `bulky` value that is open beneath the innermost marked type.
+    static LARGEST: Cell<usize> = const { Cell::new(0) };
     /// The open levels of an untyped value beneath the innermost marked type.
     static LEVELS: Cell<usize> = const { Cell::new(0) };
     /// The bytes of stack that were left at the first of those levels.
@@ -95,8 +101,10 @@ restorer!(Marked {
     needs: &'static Needs => NEEDS,
     owed: usize => OWED,
     levels: usize => LEVELS,
+    largest: usize => LARGEST,
     cleared: usize => CLEARED
 });
+restorer!(Bulky { largest: usize => LARGEST, cleared: usize => CLEARED });
 restorer!(Level { levels: usize => LEVELS, start: usize => START });
 
 impl Reading {
@@ -137,7 +145,7 @@ pub fn checked<T, E: Error>(
     read: impl FnOnce() -> Result<T, E>,
 ) -> Result<T, E> {
     // This stops short of the limit, since a field may call guarded code, which would panic there.
-    if REFUSED.get().is_some() || check_stack().is_err() {
+    if REFUSED.get().is_some() || check_limit().is_err() {
         return Err(refuse(Refusal::Limit));
     }
     let frame = frame_moving::<T>(needs.frame);
@@ -151,10 +159,33 @@ pub fn checked<T, E: Error>(
             needs: NEEDS.replace(needs),
             owed: OWED.get(),
             levels: LEVELS.replace(0),
+            largest: LARGEST.replace(0),
             cleared: CLEARED.replace(if is_usual::<T>(needs) { position() } else { 0 }),
         };
         read()
     })
+}
+
+/// Whether the copies of a `T` are too much for what every level has to spare.
+pub const fn is_bulky<T>() -> bool {
+    size_of::<T>() > SPARE / COPIES
+}
+
+/// Runs the `read` of a bulky value, on another stack if its copies do not fit on this one.
+///
+/// Only a larger type beneath it may move again, so unmarked recursion still ends with its stack.
+#[inline(always)]
+pub fn bulky<T, E: Error>(read: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    // The cost of an untyped value is measured on one stack.
+    let may_move = size_of::<T>() > LARGEST.get() && LEVELS.get() == 0 && check_limit().is_ok();
+    let largest = LARGEST.replace(LARGEST.get().max(size_of::<T>()));
+    let _restore = Bulky { largest, cleared: CLEARED.replace(0) };
+    if may_move {
+        let room = size_of::<T>().saturating_mul(COPIES).saturating_add(DEFAULT_FRAME + OWED.get());
+        guarded_for(room, Purpose::Call, || apart(read))
+    } else {
+        read()
+    }
 }
 
 #[inline(always)]
@@ -200,7 +231,7 @@ pub fn untyped<E: Error>() -> Result<Level, E> {
 
 #[cold]
 fn check_room(more: usize) -> Result<(), Refusal> {
-    check_stack().map_err(|StackLimit| Refusal::Limit)?;
+    check_limit().map_err(|StackLimit| Refusal::Limit)?;
     let fits = target::bytes_left().is_none_or(|left| left > SPARE + more);
     if fits { Ok(()) } else { Err(Refusal::Nesting) }
 }
