@@ -65,6 +65,6 @@ impl Methods<'_> {
             let body = arm(variant, link.clone(), &fields, fields.last()?);
             Some(quote!(#pattern => if const { #link::__IS_HOLLOW } { #body } else { #core::unreachable!() }))
         });
-        quote!(match #scrutinee { #(#arms)*  _ => #core::unreachable!() })
+        quote!(match #scrutinee { #(#arms)* _ => #core::unreachable!() })
     }
 }

@@ -1,7 +1,8 @@
 //! Stands between a format and the types that it reads, and has each level of nesting checked.
 //!
 //! It passes every call on unchanged. Whatever can lead to another level is wrapped on its way
-//! through: visitors and seeds going in, and accessors and deserializers coming out.
+//! through: visitors and seeds going in, and accessors and deserializers coming out. What has few
+//! callers is forced inline, which spares a debug build that frame at each level.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -142,7 +143,7 @@ macro_rules! visit_leaves {
 
 macro_rules! visit_nodes {
     ($($name:ident($Inside:ident);)*) => {$(
-        #[inline]
+        #[inline(always)]
         fn $name<I: $Inside<'de>>(self, inside: I) -> Result<V::Value, I::Error> {
             // A `?` would double this frame in a debug build, where each level has several.
             if const { UNTYPED } {
@@ -197,7 +198,7 @@ impl<'de, V: Visitor<'de>, const UNTYPED: bool> Visitor<'de> for Visiting<V, UNT
 impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Adapter<S> {
     type Value = S::Value;
 
-    #[inline]
+    #[inline(always)]
     fn deserialize<D: Deserializer<'de>>(self, format: D) -> Result<S::Value, D::Error> {
         self.0.deserialize(Adapter(format)).map_err(Watched::into_inner)
     }
@@ -205,7 +206,7 @@ impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Adapter<S> {
 
 macro_rules! seeded {
     ($name:ident($($borrow:tt)*) -> $Output:ty) => {
-        #[inline]
+        #[inline(always)]
         fn $name<S: DeserializeSeed<'de>>(
             self: $($borrow)* Self,
             seed: S,
