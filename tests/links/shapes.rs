@@ -226,9 +226,9 @@ fn a_clone_allocates_only_its_cells() {
 }
 
 #[test]
-#[cfg(debug_assertions)]
 fn a_chain_of_first_links_is_dropped_in_about_the_plain_stack() {
-    if !CAN_MEASURE {
+    // Optimised, the plain frame is so small that a few saved registers double it.
+    if !CAN_MEASURE || !cfg!(debug_assertions) {
         return;
     }
     let [plain, marked] = [when_long(plain::sum, 256 << 10), when_long(marked::sum, 256 << 10)];
