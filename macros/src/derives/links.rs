@@ -71,6 +71,17 @@ impl Outline<'_> {
         }
     }
 
+    /// A constant for whether any of `fields` is a link that a drop can follow.
+    pub fn holds_link<'f>(
+        &self,
+        fields: impl IntoIterator<Item = &'f Field>,
+        runtime: &Runtime,
+    ) -> TokenStream {
+        let links = fields.into_iter().filter(|field| self.may_link(field));
+        let links = links.map(|field| field_of(field, runtime));
+        quote!(const { #(#links::__HOLDS ||)* false })
+    }
+
     /// Statements that put a `Slot` in place of each of `fields`, which are `&mut`s, and look for an
     /// heir among them, from the last to the first. `None` if none may be a link.
     pub fn find_heir(&self, variant: &Case, fields: &[Ident], runtime: &Runtime) -> Option<Search> {
@@ -82,13 +93,11 @@ impl Outline<'_> {
                 self.may_link(field).then(|| quote!(|| #link::__is_childless(&mut #slot, __heir)));
             quote!((#runtime::list::Heir::overtakes(__heir, #probe::__IS_INERT, #probe::__IS_QUIET) #is_childless))
         });
-        let links = (variant.fields.iter().filter(|field| self.may_link(field)))
-            .map(|field| field_of(field, runtime));
         let reversed = fields.iter().rev();
         Some(Search {
-            can_succeed: quote!(const { #(#links::__HOLDS)||* }),
+            can_succeed: self.holds_link(variant.fields, runtime),
             statements: quote! {
-                #( let mut #fields = unsafe { #runtime::list::Slot::new(#fields) };)*
+                #(let mut #fields = unsafe { #runtime::list::Slot::new(#fields) };)*
                 let _ = #(#passes)&&*;
             },
             // Variables are dropped from the last to the first, and all of them even if one panics.

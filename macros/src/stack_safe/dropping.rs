@@ -12,7 +12,7 @@ use syn::Field;
 use super::options::GuardOptions;
 use crate::common::options::Runtime;
 use crate::common::spelling::{self, has_empty_value, is_one_of};
-use crate::derives::links::{self, Search, probe};
+use crate::derives::links::{self, Search};
 use crate::derives::{Case, Outline};
 
 /// What a drop on a low stack leaves behind, as far as spelling can tell.
@@ -62,9 +62,12 @@ pub fn possible_leaves<'a>(
     runtime: &'a Runtime,
 ) -> impl Iterator<Item = (&'a Case<'a>, Vec<TokenStream>)> {
     outline.variants.iter().filter(|variant| variant.in_enum).map(|variant| {
-        let probes = variant.fields.iter().map(|field| probe(field, runtime));
-        (variant, probes.map(|probe| quote!(#probe::__HAS_EMPTY)).collect())
+        (variant, probes(variant, runtime).map(|probe| quote!(#probe::__HAS_EMPTY)).collect())
     })
+}
+
+fn probes<'a>(variant: &'a Case, runtime: &'a Runtime) -> impl Iterator<Item = TokenStream> + 'a {
+    variant.fields.iter().map(|field| links::probe(field, runtime))
 }
 
 pub fn implement(plan: &Plan, outline: &Outline, options: &GuardOptions) -> Option<TokenStream> {
@@ -82,14 +85,12 @@ pub fn implement(plan: &Plan, outline: &Outline, options: &GuardOptions) -> Opti
         Plan::Leaf(leaf) => vacate(leaf),
         Plan::Ask => {
             let leaves = possible_leaves(outline, runtime).map(|(variant, verdicts)| {
-                let probes = variant.fields.iter().map(|field| probe(field, runtime));
-                let vacating =
-                    vacate(&variant.braced(probes.map(|probe| quote!(#probe::__empty()))));
+                let empties = probes(variant, runtime).map(|probe| quote!(#probe::__empty()));
+                let vacating = vacate(&variant.braced(empties));
                 quote!(if const { #(#runtime::holds(#verdicts))&&* } { #vacating return; })
             });
             let starts = outline.variants.iter().map(|variant| {
-                let probes = variant.fields.iter().map(|field| probe(field, runtime));
-                let fields = probes.map(
+                let fields = probes(variant, runtime).map(
                     |probe| quote!((#probe::__IS_INERT, #runtime::holds(#probe::__HAS_EMPTY))),
                 );
                 quote!(#runtime::Emptying::can_start(&[#(#fields),*]))
@@ -154,10 +155,9 @@ fn step(outline: &Outline, runtime: &Runtime) -> TokenStream {
 fn empty_fields(outline: &Outline, runtime: &Runtime) -> TokenStream {
     let arms = outline.variants.iter().map(|variant| {
         let bindings = variant.bindings("self");
-        let taken = variant.fields.iter().zip(&bindings).map(|(field, binding)| {
-            let probe = probe(field, runtime);
-            quote!(#probe::__take(#binding, __emptying, #probe::__IS_INERT))
-        });
+        let taken = probes(variant, runtime).zip(&bindings).map(
+            |(probe, binding)| quote!(#probe::__take(#binding, __emptying, #probe::__IS_INERT)),
+        );
         let pattern = variant.braced(&bindings);
         // In one tuple, so that a panic in one field's destructor still drops the rest here.
         quote!(#pattern => { let _ = (#(#taken,)*); })

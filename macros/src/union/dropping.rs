@@ -26,11 +26,11 @@ impl Union {
         );
         // The error is shown at the macro's path.
         let refusal = located(quote!(#runtime::core::panic!(#message)), name.span());
+        let imports = links::imports(runtime);
         (!self.has_generated_drop()).then(|| {
             quote! {
                 const HAS_NO_DROP_TO_SKIP: () = {
-                    #[allow(unused_imports)]
-                    use #runtime::probe::Unproven as _;
+                    #imports
                     if <#runtime::probe::Probe<Self>>::__HAS_DROP_IMPL { #refusal }
                 };
             }
@@ -68,11 +68,10 @@ impl Union {
         );
         // One that keeps rustc's layout is moved only to follow a link, and only if that is cheap.
         let listlike = self.variants.iter().filter(|variant| is_listlike(variant));
-        let links = (listlike
-            .flat_map(|variant| &variant.written.fields)
-            .filter(|field| outline.may_link(field)))
-        .map(|field| links::field_of(field, runtime));
-        let is_moved = quote!(const { (#is_packed) || !#runtime::is_large::<Self>() && (#(#links::__HOLDS ||)* false) });
+        let holds_link =
+            outline.holds_link(listlike.flat_map(|variant| &variant.written.fields), runtime);
+        let is_moved =
+            quote!(const { (#is_packed) || !#runtime::is_large::<Self>() && #holds_link });
         let unpacked_drop = self.guarded(
             &quote!(Drop),
             &quote!(unsafe { #core::ptr::drop_in_place(#core::ptr::from_mut(self) as *mut #unpacked) }),
@@ -114,10 +113,9 @@ impl Union {
         let (taking, slots) = (self.take_slots(variant, &quote!(__node)), variant.slot_bindings());
         let plain = quote!(let _ = (#(#slots,)*););
         let case = &outline.variants[variant.number];
-        let Some(Search { can_succeed, statements, drop_rest }) = outline
-            .find_heir(case, &fields, &self.options.runtime)
-            .filter(|_| is_listlike(variant))
-        else {
+        let search =
+            is_listlike(variant).then(|| outline.find_heir(case, &fields, &self.options.runtime));
+        let Some(Search { can_succeed, statements, drop_rest }) = search.flatten() else {
             return quote!(#taking #plain);
         };
         let lending = if variant.is_boxed {
