@@ -9,6 +9,7 @@
 
 extern crate alloc;
 
+pub mod awaits;
 pub mod lazy;
 pub mod sentinel;
 pub mod stack_safe;

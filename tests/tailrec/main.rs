@@ -19,6 +19,7 @@ mod hostile;
 
 mod arenas;
 mod arguments;
+mod awaits;
 mod constructors;
 mod early_exit;
 mod editions;

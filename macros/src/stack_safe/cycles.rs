@@ -52,6 +52,10 @@ impl Calls {
         for (at, token) in tokens.iter().enumerate() {
             let before = |distance| at.checked_sub(distance).map(|at| &tokens[at]);
             match token {
+                // Here a loop names its own function, and does not call it.
+                TokenTree::Group(_)
+                    if is_word(before(5), &["__rt"])
+                        && is_word(before(2), &["own", "instance"]) => {}
                 TokenTree::Group(group) => {
                     let is_argument = is_word(before(1), &["pin"]) && is_word(before(4), &["Box"]);
                     let is_block = group.delimiter() == Delimiter::Brace;

@@ -38,6 +38,11 @@ pub fn parameters(member: usize) -> Ident {
     numbered("parameters", member)
 }
 
+/// The token for the type that a site's call gives.
+pub fn given(is_awaited: bool) -> Ident {
+    local(if is_awaited { "awaited" } else { "result" })
+}
+
 /// The token for the type of a temporary.
 pub fn temporary(value: usize) -> Ident {
     numbered("temporary", value)

@@ -4,6 +4,7 @@
 //! of that. [`report`] says what the user has to know, and [`emit`] writes the code.
 
 mod analysis;
+mod awaits;
 mod claim;
 mod code;
 mod conditions;

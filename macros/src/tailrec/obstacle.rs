@@ -12,6 +12,11 @@ pub enum Reason {
     Refused,
     ResultIsUsed,
     InClosure,
+    /// Or it will be, after another attribute.
+    InAsyncBlock,
+    /// An `async fn` calls another function, or has more to do afterwards.
+    NotAwaitedLast,
+    OpaqueOutput,
     InMacro,
     NotCalled,
     /// The callee is not marked. True if the call could otherwise join the loop.
@@ -101,6 +106,15 @@ impl From<Reason> for Obstacle {
                 "return its result, directly or through constructors and a pointer",
             ),
             Reason::InClosure => ("it is in a closure", "write the closure out as a `match`"),
+            Reason::InAsyncBlock => (
+                "it is in an `async` block, such as `#[async_recursion]`, `#[async_trait]` and `#[instrument]` make",
+                "await it in the body of a plain `async fn`",
+            ),
+            Reason::NotAwaitedLast => (
+                "an `async fn` loops only where it ends by awaiting a call of itself",
+                "pass what is built so far to such a call",
+            ),
+            Reason::OpaqueOutput => ("its `async fn` returns an `impl Trait`", "name that type"),
             Reason::InMacro => ("it is in a macro call", "move it out of the macro"),
             Reason::NotCalled => ("the function is passed on, not called", "call it directly"),
             Reason::Unmarked(_) => {

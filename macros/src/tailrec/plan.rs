@@ -6,6 +6,7 @@ use std::rc::Rc;
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::Pat;
 
+use super::awaits::Awaited;
 use super::code::numbered;
 use super::conditions::Conditions;
 use super::context::{Layer, Nature};
@@ -70,6 +71,7 @@ impl Call {
 pub struct Site {
     /// From the function's result down to the call.
     pub layers: Vec<Layer>,
+    pub awaited: Option<Awaited>,
     /// Whether the call is under `?`. Then the first constructor is `Ok` or `Some`.
     pub is_tried: bool,
     pub has_consent: bool,

@@ -74,6 +74,11 @@ impl Charge {
         self.0 += bytes;
         target::charge(bytes);
     }
+
+    /// Takes it off this thread's count. Gives how much it was.
+    pub fn lift(&mut self) -> usize {
+        core::mem::take(self).0
+    }
 }
 
 impl Drop for Charge {

@@ -7,7 +7,9 @@
 //! folds that to a constant. A name in a form that is not known here gives an ordinary call.
 
 use core::any::type_name;
+use core::future::Future;
 
+use super::awaits::Awaited;
 use crate::verdict::question::questions;
 use crate::verdict::{Ty, type_of};
 
@@ -27,6 +29,7 @@ macro_rules! signatures {
             /// if it can have those.
             Signature<F, Args, R> else () {
                 $(for[F: FnOnce($($A),*) -> R, $($A,)* R] F, ($($A,)*), R => Ty<F>;)*
+                $(for[F: FnOnce($($A),*) -> R, $($A,)* R: Future] F, Awaited<($($A,)*)>, R::Output => Ty<F>;)*
             }
         }
     };

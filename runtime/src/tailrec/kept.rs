@@ -137,6 +137,12 @@ impl Kept {
         charge.add(mem::take(&mut self.uncharged));
     }
 
+    /// What it has charged to this thread's limit, if it has outgrown its room.
+    #[inline]
+    pub(super) fn charge(&mut self) -> Option<&mut Charge> {
+        self.heap.as_mut().map(|(_, charge)| charge)
+    }
+
     /// # Safety
     ///
     /// The last value is a `T`.

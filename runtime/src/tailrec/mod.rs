@@ -7,13 +7,14 @@
 //! gives each [`part`](mod@part) to drop.
 //!
 //! A function with a loop to itself runs in [`build`]. Several that share one are each a [`step`].
-//! Large values need a larger [`frame`] than the guard allows for.
+//! An `async fn` [`awaits`] its rounds. Large values need a larger [`frame`] than the guard allows for.
 
 // Only generated code calls these.
 #![allow(clippy::must_use_candidate, clippy::return_self_not_must_use)]
 #![allow(clippy::missing_errors_doc, clippy::missing_panics_doc)]
 
 mod abandon;
+mod awaits;
 mod chain;
 mod frame;
 mod identity;
@@ -34,6 +35,7 @@ mod trail;
 #[cfg(test)]
 mod tests;
 
+pub use awaits::{Keeper, awaited, keep_across_awaits, output_of};
 pub use chain::{Builder, build};
 pub use frame::{copied, copies, with_room_for};
 pub use identity::{

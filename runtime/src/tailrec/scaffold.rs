@@ -18,7 +18,7 @@ macro_rules! __signature {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __instance {
-    ($path:expr, $parameters:ident, $returns:ident) => {{
+    ($path:expr, $parameters:expr, $returns:ident) => {{
         use $crate::__private::tailrec as __rt;
         let __own = $path;
         __rt::never!(__rt::Signature(__rt::type_of(&__own), $parameters, $returns).__answer());
@@ -30,7 +30,7 @@ macro_rules! __instance {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __own {
-    ($path:expr, $parameters:ident, $returns:ident) => {{
+    ($path:expr, $parameters:expr, $returns:ident) => {{
         let __own = $crate::__instance!($path, $parameters, $returns);
         (__own, $crate::__private::tailrec::is_written_in(|| (), __own))
     }};

@@ -48,7 +48,10 @@ pub fn analyse(group: &Group, member: usize, errors: &mut Errors) -> Plan {
     let mut facts = Facts { group, member, flow, moves, borrows, splits, reuse };
     if !group.callees.all[member].cannot_run_in_closure() {
         let mut splits = facts.possible_splits();
-        facts.reuse = facts.plan_reuse(&mut splits);
+        // A spare cell cannot go with a future to another thread.
+        if !group.callees.all[member].is_async() {
+            facts.reuse = facts.plan_reuse(&mut splits);
+        }
         facts.splits = facts.useful_splits(splits);
     }
 

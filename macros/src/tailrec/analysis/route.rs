@@ -8,6 +8,7 @@ use syn::{Expr, Stmt};
 
 use super::Facts;
 use super::moves::{Snapshot, Taking};
+use crate::tailrec::awaits::Awaited;
 use crate::tailrec::claim::{Claim, Type};
 use crate::tailrec::code;
 use crate::tailrec::context::{Layer, Nature, boxed};
@@ -33,6 +34,7 @@ pub enum Piece<'a> {
 #[derive(Default)]
 pub struct Route<'a> {
     pub layers: Vec<Layer>,
+    pub awaited: Option<Awaited>,
     pub is_tried: bool,
     /// Whether the `?` comes after a `let` that names the call's result.
     pub is_tried_late: bool,
@@ -83,6 +85,7 @@ impl<'a> Facts<'a> {
                 distance.shadowing.append(&mut distance.declared);
             }
             match &frame.passage {
+                Passage::Await(awaited) => route.awaited = Some(awaited.clone()),
                 Passage::Try if route.is_tried || !route.layers.is_empty() => {
                     return Err(Reason::StrayQuestionMark);
                 }
@@ -90,7 +93,8 @@ impl<'a> Facts<'a> {
                     (route.is_tried, route.is_tried_late) = (true, frame.entry.is_none());
                 }
                 Passage::Named(name, ty, between) => {
-                    let of_call = || code::local(if route.is_tried { "output" } else { "result" });
+                    let given = code::given(route.awaited.is_some());
+                    let of_call = || if route.is_tried { code::local("output") } else { given };
                     let token =
                         route.layers.last().map_or_else(of_call, |layer| layer.name("outer"));
                     route.annotated.extend(ty.map(|ty| (ty, token)));
@@ -294,6 +298,9 @@ impl Route<'_> {
             return Err(Reason::StrayQuestionMark);
         }
         let linked: Vec<_> = plan::linked(&self.layers, self.is_tried).collect();
+        if self.awaited.is_some() && !linked.is_empty() {
+            return Err(Reason::NotAwaitedLast);
+        }
         let has_cell = |&at: &usize| {
             matches!(self.layers[at].context.nature(), Nature::Cell { .. } | Nature::Update(..))
         };

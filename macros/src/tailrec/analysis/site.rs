@@ -10,6 +10,7 @@ use super::borrows::{self, Borrow};
 use super::moves::{Snapshot, Taking};
 use super::route::{Piece, Route};
 use super::types::{self, Types};
+use crate::tailrec::awaits;
 use crate::tailrec::claim::{self, Claim};
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::flow::{self, Event, Kind, Moment, Origin, Passage, Written, kind_of_type};
@@ -101,6 +102,7 @@ matches!(&frame.passage, Passage::Operand(_, operands, _) if operands.len() > 1)
         }
         let mut site = Site {
             layers: route.layers.clone(),
+            awaited: route.awaited.clone(),
             is_tried: route.is_tried,
             has_consent,
             has_receiver: written.receiver.is_some(),
@@ -181,7 +183,12 @@ matches!(&frame.passage, Passage::Operand(_, operands, _) if operands.len() > 1)
                 callee.returned_name() == caller.returned_name() && !callee.returns_opaque()
             }
         };
-        if written.has_other_generics {
+        let awaits_itself = route.awaited.is_some() && call.callee == self.member;
+        if let Some(reason) = awaits::obstacle(self.group, self.member) {
+            Err(reason)
+        } else if caller.is_async() != awaits_itself {
+            Err(Reason::NotAwaitedLast)
+        } else if written.has_other_generics {
             Err(Reason::OtherGenerics)
         } else if call.callee != self.member && !can_share {
             Err(Reason::SeparateLoop)

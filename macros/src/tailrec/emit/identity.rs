@@ -76,6 +76,8 @@ impl Emitter<'_> {
             .any(|(_, site)| site.has_turbofish)
             .then_some(&turbofish);
         let (parameters, returns) = (code::parameters(self.member), code::returns(self.member));
+        let parameters =
+            if self.is_async() { code!(__rt::awaited(#parameters)) } else { code!(#parameters) };
         let declarations = self.identities.iter().enumerate().map(|(number, identity)| {
             let (own, is_own) = own_names(number);
             let mut test = None;

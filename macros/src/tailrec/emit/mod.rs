@@ -24,6 +24,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::{Item, ItemFn, ReturnType, Signature, Stmt};
 
+use super::awaits;
 use super::code::{self, code};
 use super::frame::{self, Use};
 use super::group::callees::{Callees, Home};
@@ -162,6 +163,7 @@ impl<'a> Emitter<'a> {
         nested: &HashMap<usize, Finished>,
         warnings: &TokenStream,
     ) -> Finished {
+        awaits::guard_later(&mut function, self.runtime);
         let bindings = self.bind_parameters(&function.sig);
         rewrite::body(&mut self, &mut function.block, nested);
         let has_rounds = self.is_in_loop() || !self.hoisted.undecided.is_empty();
@@ -188,6 +190,10 @@ impl<'a> Emitter<'a> {
         (function, beside)
     }
 
+    fn is_async(&self) -> bool {
+        self.callees.all[self.member].is_async()
+    }
+
     /// Whether a site leads from it or to it.
     fn is_in_loop(&self) -> bool {
         !self.site_numbers.is_empty() || self.own_loop.sharing != Sharing::Single
@@ -202,7 +208,11 @@ impl<'a> Emitter<'a> {
         // Without a guard in it, nothing else would tell the body what it returns.
         let returns = is_guarded_later.then(|| code!(__rt::never!(return __declared.any());));
         let declared = is_guarded_later.then(|| code!(__rt::types!(__declared); #returns));
-        let run = if self.guards_its_sites { frame::in_place } else { frame::with_room };
+        let run = if self.guards_its_sites || self.is_async() {
+            frame::in_place
+        } else {
+            frame::with_room
+        };
         let (run, semicolon) =
             (run(code!(#returns #note #(#statements)*)), semicolon(&function.sig));
         function.block.stmts = code::statements(&code!(#imports #declared #run #semicolon));

@@ -12,6 +12,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprBlock, ExprMacro, Item, Pat, Stmt};
 
 use super::{Emitter, Finished, declare, reuse, split};
+use crate::tailrec::awaits;
 use crate::tailrec::code::{self, code, local};
 use crate::tailrec::context::{self, Nature, Preparation};
 use crate::tailrec::flow::{Declared, Trust};
@@ -40,6 +41,8 @@ struct Rewriter<'a, 'e> {
     questions: HashMap<Node, Vec<TokenStream>>,
     trusted: HashSet<(Node, Trust)>,
     repeated: HashSet<Node>,
+    /// The calls that get a box where they are awaited, so that a loop's own future needs none.
+    boxed: HashSet<Node>,
     /// In a closure that stays one. It must not capture anything of ours.
     in_closure: bool,
 }
@@ -90,7 +93,13 @@ pub fn body(emitter: &mut Emitter, block: &mut Block, nested: &HashMap<usize, Fi
     }
     let relied_on = plan.trusted.iter().filter(|_| !emitter.site_numbers.is_empty());
     let trusted = relied_on.chain(&needs.trusted).copied().collect();
-    Rewriter { emitter, nested, edits, questions, trusted, repeated, in_closure: false }
+    let boxed = plan
+        .calls
+        .iter()
+        .filter(|_| emitter.is_async() && emitter.is_in_loop())
+        .filter_map(|call| call.node)
+        .collect();
+    Rewriter { emitter, nested, edits, questions, trusted, repeated, boxed, in_closure: false }
         .visit_block_mut(block);
 }
 
@@ -142,6 +151,13 @@ impl Rewriter<'_, '_> {
                 self.visit_expr_binary_mut(chain);
                 keep_edition(&mut chain.left);
                 keep_edition(&mut chain.right);
+            }
+            Expr::Await(awaited) => {
+                let is_call = self.boxed.contains(&Node::of(syntax::bare(&awaited.base)));
+                self.visit_expr_mut(&mut awaited.base);
+                if is_call {
+                    awaits::put_in_box(&mut awaited.base);
+                }
             }
             Expr::Closure(_) | Expr::Async(_) => {
                 let outer = mem::replace(&mut self.in_closure, true);

@@ -55,6 +55,18 @@ impl Emitter<'_> {
         }
         let (mode, trail, returns) =
             (self.own_loop.mode(), self.own_loop.trail(), code::returns(self.member));
+        if self.is_async() {
+            // SAFETY: no site of an `async fn` has a level. Where one makes its call, it awaits that
+            // while all that it would have kept is alive.
+            return code!({
+                let __rounds = move |__chain: __rt::Keeper| async move {
+                    __rt::never!(return #returns.any());
+                    let mut __arguments = #first;
+                    loop { #round }
+                };
+                unsafe { __rt::keep_across_awaits(#returns, __rounds) }.await
+            });
+        }
         code!(__rt::build!(
             __rt::#mode, __rt::#trail, #returns, #first, |__chain, __arguments| loop { #round }
         ))

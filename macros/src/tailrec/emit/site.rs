@@ -168,7 +168,9 @@ impl Emitter<'_> {
         callee: &TokenStream,
         types: &[Ident],
     ) -> TokenStream {
-        let result = local("result");
+        let result = code::given(site.awaited.is_some());
+        let awaited =
+            site.awaited.as_ref().map(|_| code!(let #result = __rt::output_of(__result);));
         let (output, tried) = if site.is_tried {
             let success = Type::token(&result).inner(Inner::Success);
             (local("output"), Some(code!(let __output = __rt::decide!(#success);)))
@@ -185,6 +187,7 @@ impl Emitter<'_> {
         code! {
             #sample
             #relayed
+            #awaited
             #tried
             #layers
         }
@@ -272,10 +275,10 @@ impl Emitter<'_> {
             (code::parameters(call.callee), Type::token(&code::returns(call.callee)));
         let hole = site.layers.last().map_or(code::returns(self.member), context::Layer::inner);
         let value = if site.is_tried { returns.inner(Inner::Success) } else { returns.clone() };
-        let arguments = passed_types(site, types);
+        let (arguments, given) = (passed_types(site, types), code::given(site.awaited.is_some()));
         conditions.decisions.extend(code!(
             let __same = __rt::same_call!(
-                [#(#arguments),*], __result, #hole, #parameters, #returns, #value
+                [#(#arguments),*], #given, #hole, #parameters, #returns, #value
             );
         ));
         let same = Claim::verdict(&local("same")).and(self.identity(call, site, &mut conditions));
@@ -290,6 +293,7 @@ impl Emitter<'_> {
         for layer in &site.layers {
             layer.context.require(layer, &mut conditions);
         }
+        site.awaited.iter().for_each(|awaited| awaited.require(&mut conditions));
         if site.is_tried {
             self.require_std_success(call, site, &mut conditions);
         }

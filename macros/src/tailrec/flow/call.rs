@@ -4,11 +4,12 @@ use proc_macro2::Span;
 use syn::Expr;
 
 use super::{Event, How, Kind, Occurrence, Operand};
-use super::{Origin, Written};
+use super::{Origin, Passage, Written};
+use crate::tailrec::awaits::Awaited;
 use crate::tailrec::group::callees::{Candidate, Spelling};
 use crate::tailrec::markers::Marker;
 use crate::tailrec::obstacle::Reason;
-use crate::tailrec::syntax::Node;
+use crate::tailrec::syntax::{Node, bare};
 
 use super::walk::{Destination, Walker};
 use Destination::Elsewhere;
@@ -18,6 +19,19 @@ impl<'a> Walker<'a, '_> {
         let is_variable =
             matches!(expr, Expr::Call(call) if self.variable_at(&call.func).is_some());
         self.callees.candidate(expr, &self.around.items).filter(|_| !is_variable)
+    }
+
+    /// Walks `expr`, which awaits `operand`.
+    pub fn awaited(&mut self, expr: &Expr, operand: &'a Expr, destination: Destination) {
+        let (awaited, future) = Awaited::of(operand);
+        match destination {
+            Destination::Result(parent) if self.candidate(bare(future)).is_some() => {
+                let frame = self.flow.frames.add(parent, Node::of(expr), Passage::Await(awaited));
+                let destination = self.enter(frame);
+                self.value(future, destination)
+            }
+            _ => self.value(operand, Elsewhere),
+        };
     }
 
     /// Notes a use of a function that is not a call expression.

@@ -7,6 +7,7 @@ use proc_macro2::Ident;
 use syn::{Block, Expr, Local, Pat, Stmt, Type};
 
 use super::Surroundings;
+use crate::tailrec::awaits::Awaited;
 use crate::tailrec::context::{self, Context, Nature, Recognised, update};
 use crate::tailrec::syntax::{self, Node, bare};
 
@@ -16,6 +17,8 @@ pub type FrameId = usize;
 pub enum Passage<'a> {
     /// It is operand number `.2` of the context. A base comes after the other operands.
     Operand(Rc<dyn Context>, Rc<[&'a Expr]>, usize),
+    /// It is a call, and is awaited.
+    Await(Awaited),
     /// It is under `?`.
     Try,
     /// It is given a name and perhaps a type, and is used after these statements.
@@ -59,7 +62,7 @@ impl<'a> Frames<'a> {
                 false
             }
             Passage::Operand(_, operands, position) => position + 1 >= operands.len(),
-            Passage::Try => true,
+            Passage::Await(_) | Passage::Try => true,
             Passage::Named(..) => false,
         };
         let has_later_code = !is_last || self.has_later_code(parent);

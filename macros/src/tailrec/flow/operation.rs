@@ -5,9 +5,10 @@ use syn::{BinOp, Expr, ExprCall, UnOp};
 use super::Origin;
 use super::{Emptying, Event, How, Kind, Loan};
 use crate::tailrec::context::{constructor, pointer};
+use crate::tailrec::obstacle::Reason::InAsyncBlock;
 use crate::tailrec::syntax::{self, Node, Place};
 
-use super::walk::{Destination, Walker};
+use super::walk::{Around, Destination, Walker};
 use Destination::Elsewhere;
 
 impl<'a> Walker<'a, '_> {
@@ -31,7 +32,6 @@ impl<'a> Walker<'a, '_> {
             Expr::Cast(cast) => loans = self.value(&cast.expr, Elsewhere),
             Expr::Repeat(repeat) => loans = self.value(&repeat.expr, Elsewhere),
             Expr::Unary(unary) => drop(self.value(&unary.expr, Elsewhere)),
-            Expr::Await(awaited) => drop(self.value(&awaited.base, Elsewhere)),
             Expr::Closure(closure) => self.closure(closure.capture.is_some(), |this| {
                 for pattern in &closure.inputs {
                     this.bind_unknown(pattern);
@@ -39,7 +39,12 @@ impl<'a> Walker<'a, '_> {
                 this.value(&closure.body, Elsewhere)
             }),
             Expr::Async(inner) => {
-                self.closure(inner.capture.is_some(), |this| this.block(&inner.block, Elsewhere));
+                let seal = |around: &mut Around| around.seal = around.seal.or(Some(InAsyncBlock));
+                self.within(seal, |this| {
+                    this.closure(inner.capture.is_some(), |this| {
+                        this.block(&inner.block, Elsewhere)
+                    });
+                });
             }
             Expr::Const(inner) => self.closure(false, |this| this.block(&inner.block, Elsewhere)),
             Expr::Lit(_) | Expr::Infer(_) => {}

@@ -216,6 +216,7 @@ impl<'a> Walker<'a, '_> {
             Expr::If(branches) => return self.if_else(branches, destination),
             Expr::Match(_) => return self.match_arms(expr, destination),
             Expr::Try(tried) => return self.tried(expr, &tried.expr, destination),
+            Expr::Await(awaited) => self.awaited(expr, &awaited.base, destination),
             Expr::Block(inner) => {
                 self.breakable(inner.label.as_ref(), false, destination, |this, _| {
                     this.block(&inner.block, destination);

@@ -101,6 +101,10 @@ impl Callee {
         Receiver::of(&self.signature)
     }
 
+    pub fn is_async(&self) -> bool {
+        self.signature.asyncness.is_some()
+    }
+
     /// The type and const parameters that a turbofish names.
     pub fn named_generics(&self) -> impl Iterator<Item = &Ident> {
         self.signature.generics.params.iter().filter_map(|parameter| match parameter {

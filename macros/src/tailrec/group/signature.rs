@@ -38,6 +38,7 @@ pub fn can_be_step(function: &ItemFn) -> bool {
     );
     let is_special = |attribute| is_named(attribute, "target_feature");
     !returns_never
+        && function.sig.asyncness.is_none()
         && !mentions(function.sig.output.to_token_stream(), "impl")
         && !function.attrs.iter().any(is_special)
 }

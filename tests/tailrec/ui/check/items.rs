@@ -1,9 +1,6 @@
 use modcons::tailrec_mod_constr;
 
 #[tailrec_mod_constr]
-async fn asynchronous() {}
-
-#[tailrec_mod_constr]
 const fn constant(n: u32) -> u32 {
     if n == 0 { 0 } else { #[tailcall] constant(n - 1) }
 }
@@ -42,6 +39,6 @@ mod members {
 
 /// The items are still there.
 fn main() {
-    let _ = (asynchronous, constant, tracked, unknown_option, option_with_a_value);
+    let _ = (constant, tracked, unknown_option, option_with_a_value);
     let _ = (NoFunction::unmarked, members::unknown_option, members::malformed);
 }
