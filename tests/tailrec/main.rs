@@ -45,6 +45,7 @@ mod named;
 mod nested_groups;
 mod nesting;
 mod order;
+mod own_pointers;
 mod partial_moves;
 #[rustversion::since(1.88)]
 mod recent_syntax {

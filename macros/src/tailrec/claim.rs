@@ -24,8 +24,8 @@ pub enum Question {
     IsOption,
     IsReference,
     IsResult,
+    IsSilent,
     IsUnion,
-    IsYes,
 }
 
 /// A question about two types.
@@ -33,7 +33,6 @@ pub enum Question {
 pub enum Relation {
     Allocates,
     Gives,
-    Lends,
     Links,
     Refers,
     Same,
@@ -43,6 +42,7 @@ pub enum Relation {
 #[derive(Clone, Copy, Debug)]
 pub enum Inner {
     CloneableTarget,
+    DerefMutTarget,
     DerefTarget,
     Elements,
     Failure,

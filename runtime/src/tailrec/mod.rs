@@ -46,7 +46,10 @@ pub use key::{key, no_key};
 pub use outcome::{Failing, Outcome, Plain};
 pub use part::part;
 pub use path::{END, Hole, IN_NODE, Path, Unfinished, field, put};
-pub use receiver::{Detour, Gives, IfSized, Lends, PassedTarget, any_borrowed};
+pub use receiver::{
+    DerefMutTarget, Direct, Gives, IfSized, IfUnique, IsPinned, IsSilent, Route, Unique, Unless,
+    any_borrowed, follow, follow_mut,
+};
 pub use relay::{first_step, function_id, next_step, relay};
 pub use round::{WriteTailcallFalseBeforeThisCall, relive, rematched};
 pub use shared::{Entry, Inbox, drive, enter_loop, one_of};

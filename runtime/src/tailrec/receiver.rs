@@ -1,15 +1,19 @@
 //! From the receiver of a method call to the `self` of the next round.
+//!
+//! Method lookup takes *steps*: the receiver's type, its `Deref` target, and so on. Generated code
+//! lists those that come before the callee's own type, and has [`Direct`] for the rest.
 
 use alloc::boxed::Box;
 use alloc::rc::Rc;
 #[cfg(target_has_atomic = "ptr")]
 use alloc::sync::Arc;
-use core::ops::Deref;
+use core::ops::{Deref, DerefMut};
+use core::pin::Pin;
 
 use crate::Deep;
 use crate::cell::{Spare, Whole};
 use crate::verdict::question::{questions, yes_or_no};
-use crate::verdict::{No, Otherwise, Ty, Yes};
+use crate::verdict::{No, Ty, Yes};
 
 /// `place.__lend()` is the place's value if that is a reference, and `&place` if not.
 pub trait Lend: Sized {
@@ -33,90 +37,79 @@ impl<T: ?Sized> Lend for &T {}
 impl<T: ?Sized> Lend for &mut T {}
 impl<T: ?Sized> LendMut for &mut T {}
 
-/// The last type that method lookup tries before it reaches what a pointer leads to.
-///
-/// Generated code gives these types a method with the callee's name. If a call finds that one, no
-/// method of the pointer itself stands in the way.
-pub trait Detour {}
-
-impl<T: ?Sized> Detour for Box<T> {}
-impl<T: ?Sized> Detour for Rc<T> {}
-#[cfg(target_has_atomic = "ptr")]
-impl<T: ?Sized> Detour for Arc<T> {}
-impl<T: ?Sized> Detour for &mut T {}
-impl<T: ?Sized> Detour for &&T {}
-impl<T: ?Sized> Detour for &&mut T {}
-
-impl Detour for Direct {}
-
-/// The route of a call that passes no pointer. It has no methods to stand in the way.
+/// No step: it has no methods to stand in the way. As a route, it passes no pointer.
 pub struct Direct;
 
-/// A reference that leads to a receiver of type `Own` without running the user's code.
-pub trait Leads<Own> {
-    /// `Own`, with the lifetime that it really has.
+/// A route that dereferences a pointer, and goes on by `R`.
+pub struct Through<R: ?Sized>(Ty<R>);
+
+/// A route that copies a shared reference, whose target outlives its place, and goes on by `R`.
+pub struct Copied<R>(Ty<R>);
+
+/// A route from the reference `L`, by the calls that rustc makes for a method's receiver.
+pub trait Leads<L> {
+    /// The reference at its end.
     type Receiver;
-    /// A type whose method lookup passes the same pointers.
-    type Route;
 
     /// Follows the pointers.
-    fn receiver(self) -> Self::Receiver;
+    fn lead(lent: L) -> Self::Receiver;
 }
 
-macro_rules! lent {
-    ($($(#[$cfg:meta])* $lent:ty => $own:ty as $receiver:ty, by $route:ty;)*) => {$(
-        $(#[$cfg])*
-        #[allow(clippy::extra_unused_lifetimes, clippy::mut_mut)]
-        impl<'a, 'b, S: ?Sized> Leads<$own> for $lent {
-            type Receiver = $receiver;
-            type Route = $route;
+impl<L> Leads<L> for Direct {
+    type Receiver = L;
 
-            #[inline]
-            fn receiver(self) -> $receiver {
-                self
-            }
-        }
-    )*};
+    #[inline]
+    fn lead(lent: L) -> L {
+        lent
+    }
 }
 
-lent! {
-    &'a S => &'b S as &'a S, by Direct;
-    &'a mut S => &'b S as &'a S, by &'a mut S;
-    &'a mut S => &'b mut S as &'a mut S, by Direct;
-    &'b &'a S => &S as &'a S, by &'b &'a S;
-    &'b mut &'a S => &S as &'a S, by &'b &'a S;
-    &'a &'b mut S => &S as &'a S, by &'a &'b mut S;
-    &'a mut &'b mut S => &mut S as &'a mut S, by &'a &'b mut S;
-    &'a Box<S> => &'b S as &'a S, by &'a Box<S>;
-    &'a mut Box<S> => &'b S as &'a S, by &'a Box<S>;
-    &'a mut Box<S> => &'b mut S as &'a mut S, by &'a Box<S>;
-    &'a Rc<S> => &'b S as &'a S, by &'a Rc<S>;
-    &'a mut Rc<S> => &'b S as &'a S, by &'a Rc<S>;
-    #[cfg(target_has_atomic = "ptr")] &'a Arc<S> => &'b S as &'a S, by &'a Arc<S>;
-    #[cfg(target_has_atomic = "ptr")] &'a mut Arc<S> => &'b S as &'a S, by &'a Arc<S>;
-    &'a Deep<Box<S>> => &'b S as &'a S, by &'a Deep<Box<S>>;
-    &'a mut Deep<Box<S>> => &'b mut S as &'a mut S, by &'a Deep<Box<S>>;
-    &'a Deep<Rc<S>> => &'b S as &'a S, by &'a Deep<Rc<S>>;
-    #[cfg(target_has_atomic = "ptr")] &'a Deep<Arc<S>> => &'b S as &'a S, by &'a Deep<Arc<S>>;
+impl<'a, P: Deref + ?Sized, R: Leads<&'a P::Target>> Leads<&'a P> for Through<R> {
+    type Receiver = R::Receiver;
+
+    #[inline]
+    fn lead(lent: &'a P) -> R::Receiver {
+        R::lead(&**lent)
+    }
+}
+
+impl<'a, P: DerefMut + ?Sized, R: Leads<&'a mut P::Target>> Leads<&'a mut P> for Through<R> {
+    type Receiver = R::Receiver;
+
+    #[inline]
+    fn lead(lent: &'a mut P) -> R::Receiver {
+        R::lead(&mut **lent)
+    }
+}
+
+impl<'a, T: ?Sized, R: Leads<&'a T>> Leads<&&'a T> for Copied<R> {
+    type Receiver = R::Receiver;
+
+    #[inline]
+    fn lead(lent: &&'a T) -> R::Receiver {
+        R::lead(*lent)
+    }
+}
+
+/// The `&self` that the route leads to.
+#[inline]
+pub fn follow<'a, P: ?Sized, R: Leads<&'a P>>(_route: Ty<R>, lent: &'a P) -> R::Receiver {
+    R::lead(lent)
+}
+
+/// The `&mut self` that the route leads to.
+#[inline]
+pub fn follow_mut<L, R: Leads<L>>(_route: Ty<R>, lent: L) -> R::Receiver {
+    R::lead(lent)
 }
 
 /// A value that is a receiver of type `Own`, or a box of one.
 pub trait Moved<Own> {
-    /// As [`Leads::Route`].
-    type Route<'a>
-    where
-        Self: 'a;
-
     /// The receiver, and the cell that it came out of.
     fn receiver(self) -> (Own, Spare);
 }
 
 impl<S> Moved<S> for S {
-    type Route<'a>
-        = Direct
-    where
-        S: 'a;
-
     #[inline]
     fn receiver(self) -> (S, Spare) {
         (self, None)
@@ -124,11 +117,6 @@ impl<S> Moved<S> for S {
 }
 
 impl<S> Moved<S> for Box<S> {
-    type Route<'a>
-        = &'a Self
-    where
-        S: 'a;
-
     #[inline]
     fn receiver(self) -> (S, Spare) {
         self.take_value()
@@ -136,84 +124,69 @@ impl<S> Moved<S> for Box<S> {
 }
 
 impl Yes {
-    /// The receiver that `lent` leads to.
-    #[inline]
-    pub fn lent<Own, L: Leads<Own>>(self, lent: L, _own: Ty<Own>) -> L::Receiver {
-        lent.receiver()
-    }
-
     /// The receiver in `moved`, and its cell.
     #[inline]
     pub fn moved<Own>(self, moved: impl Moved<Own>, _own: Ty<Own>) -> (Own, Spare) {
         moved.receiver()
     }
 
-    /// See [`Leads::Route`].
-    pub fn lent_route<Own, L: Leads<Own>>(self, _lent: Ty<L>, _own: Ty<Own>) -> Ty<L::Route> {
-        Ty::NEW
-    }
-
-    /// `route`, if the call reaches its receiver at all.
-    pub fn only<T: ?Sized>(self, route: Ty<T>) -> Ty<T> {
-        route
-    }
-
-    /// See [`Moved::Route`].
-    pub fn moved_route<'a, Own, M: Moved<Own>>(self, _: Ty<M>, _: Ty<Own>) -> Ty<M::Route<'a>> {
-        Ty::NEW
+    /// `step`, if lookup gets that far.
+    pub fn only<T: ?Sized>(self, step: Ty<T>) -> Ty<T> {
+        step
     }
 }
 
 #[expect(missing_docs, reason = "see `Yes`")]
 impl No {
-    pub fn lent<Own>(self, _lent: impl Sized, _own: Ty<Own>) -> Own {
-        self.unreachable()
-    }
-
     pub fn moved<Own>(self, _moved: impl Sized, _own: Ty<Own>) -> (Own, ()) {
         self.unreachable()
     }
 
-    pub fn lent_route(self, _lent: impl Sized, _own: impl Sized) -> Ty<Direct> {
-        Ty::NEW
-    }
-
-    pub fn only(self, _route: impl Sized) -> Ty<Direct> {
-        Ty::NEW
-    }
-
-    pub fn moved_route(self, _moved: impl Sized, _own: impl Sized) -> Ty<Direct> {
+    pub fn only(self, _step: impl Sized) -> Ty<Direct> {
         Ty::NEW
     }
 }
 
+/// A `&mut`, or no step.
+pub trait Unique {}
+
+impl<T: ?Sized> Unique for &mut T {}
+impl Unique for Direct {}
+
 yes_or_no! {
-    /// Does a method call on the first type, borrowed, reach a receiver of the second?
-    Lends<L, Own> { for[Own, L: Leads<Own>] L, Own; }
     /// Does a method call on the first type, moved, reach a receiver of the second?
     Gives<M, Own> { for[Own, M: Moved<Own>] M, Own; }
+    /// Is the step known to run no code of the user's?
+    IsSilent<T> {
+        for[] Direct;
+        for[T: ?Sized] &T;
+        for[T: ?Sized] &mut T;
+        for[T: ?Sized] Box<T>;
+        for[T: ?Sized] Rc<T>;
+        for[P] Deep<P>;
+        #[cfg(target_has_atomic = "ptr")] for[T: ?Sized] Arc<T>;
+    }
+    /// Is it a `Pin<&mut _>`?
+    IsPinned<T> { for[T: ?Sized] Pin<&mut T>; }
 }
 
 questions! {
+    /// The first type, unless it is the second.
+    Unless<T, U> else Ty<T> { for[T: ?Sized] T, T => Ty<Direct>; }
+    /// The next step that can be borrowed mutably.
+    DerefMutTarget<T> else Ty<T> { for[P: DerefMut + ?Sized] P => Ty<P::Target>; }
+    /// The route that takes this step, and goes on by `R`.
+    Route<T, R> else Ty<Through<R>> {
+        for[R] Direct, R => Ty<R>;
+        for[T: ?Sized, R] &T, R => Ty<Copied<R>>;
+    }
     /// The type, if it can be passed by value.
     IfSized<T> else Ty<Direct> { for[T] T => Ty<T>; }
+    /// The type, if it is a `&mut`.
+    IfUnique<T> else Ty<Direct> { for[T: Unique] T => Ty<T>; }
 }
 
-/// The type whose methods are tried by value before the first type is borrowed as the second.
-pub struct PassedTarget<Written: ?Sized, Own>(pub Ty<Written>, pub Ty<Own>);
-
-impl<T> PassedTarget<T, T> {
-    /// None: the written receiver is the method's own.
-    pub fn __answer(self) -> Ty<Direct> {
-        Ty::NEW
-    }
-}
-
-impl<Written: ?Sized, Own: Deref> Otherwise for PassedTarget<Written, Own> {
-    type Answer = Ty<Own::Target>;
-}
-
-/// A `&T`, for code that never runs.
-pub fn any_borrowed<'a, T: ?Sized>(_: Ty<T>) -> &'a T {
+/// A `&mut T`, for code that never runs.
+pub fn any_borrowed<'a, T: ?Sized>(_: Ty<T>) -> &'a mut T {
     Ty::NEW.any()
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use quote::ToTokens;
 use syn::Expr;
 
 use super::Facts;
@@ -13,7 +14,8 @@ use crate::tailrec::context::option::follows_no_deref;
 use crate::tailrec::context::pointer::Pointer;
 use crate::tailrec::context::{Layer, constructor};
 use crate::tailrec::flow::{
-    Event, How, Kind, Moment, Operand, Origin, Passage, Use, Written, kind_of_type,
+    Declared, Event, How, Kind, Moment, Operand, Origin, Passage, Use, ValueId, Written,
+    kind_of_type,
 };
 use crate::tailrec::group::callees::Callee;
 use crate::tailrec::group::signature::Receiver;
@@ -225,28 +227,54 @@ impl<'a> Facts<'a> {
     }
 
     /// The arguments that only reborrow. Evaluated last, they do not conflict with the later code.
-    pub(super) fn deferred(&self, call: &Written, callee: &Callee, route: &Route) -> Vec<usize> {
+    ///
+    /// Unless the user's consent `makes_way` for that code, none may run a `Deref` impl.
+    pub(super) fn deferred(
+        &self,
+        call: &Written,
+        callee: &Callee,
+        route: &Route,
+        makes_way: bool,
+    ) -> Vec<usize> {
         let reborrows = |&position: &usize| {
             let (argument, following) =
                 (&call.arguments[position], &call.arguments[position + 1..]);
-            let is_reference =
-                match callee.parameter_type(position + usize::from(call.receiver.is_some())) {
-                    Some(ty) => kind_of_type(ty) == Kind::Reference,
-                    None => callee.receiver() != Some(Receiver::Owned),
-                };
+            let ty = callee.parameter_type(position + usize::from(call.receiver.is_some()));
+            let (is_reference, is_unique) = match ty {
+                Some(syn::Type::Reference(ty)) => (true, ty.mutability.is_some()),
+                Some(_) => (false, false),
+                None => (
+                    callee.receiver() != Some(Receiver::Owned),
+                    callee.receiver() == Some(Receiver::Unique),
+                ),
+            };
             let is_written_so = matches!(bare(argument.expr), Expr::Reference(_) | Expr::Path(_));
             self.place_of(argument).filter(|_| is_reference && is_written_so).is_some_and(|own| {
                 let mut uses =
                     following.iter().flat_map(|next| self.flow.uses(next.extent.clone()));
-                let may_change =
-                    !fields_of(&own.path).is_empty() && uses.any(|used| used.value == own.value);
+                let is_used_again = uses.any(|used| used.value == own.value);
+                let may_change = !fields_of(&own.path).is_empty() && is_used_again;
+                // A later argument can use a variable only if its `&mut` was not coerced by `DerefMut`.
+                let is_plain = matches!(bare(argument.expr), Expr::Path(_))
+                    && (is_used_again && is_unique || self.is_declared_as(own.value, ty));
                 self.flow.variable(own.value).is_some_and(|variable| !variable.is_mutable)
+                    && (makes_way || is_plain)
                     && !may_change
                     && !own.path.contains(&Projection::Index)
                     && !self.is_assigned_later(own, route)
             })
         };
         (0..call.arguments.len()).filter(reborrows).collect()
+    }
+
+    /// Whether the variable is a parameter whose type is written as `ty` is.
+    fn is_declared_as(&self, variable: ValueId, ty: Option<&syn::Type>) -> bool {
+        let declared = self.flow.variable(variable).and_then(|own| own.declared);
+        let spelled = |ty: &syn::Type| ty.to_token_stream().to_string();
+        self.group.members[self.member].function.sig.inputs.iter().any(|input| {
+            matches!(input, syn::FnArg::Typed(own) if declared == Some(Declared::At(Node::of(&*own.pat)))
+                && ty.map(spelled) == Some(spelled(&own.ty)))
+        })
     }
 
     /// Whether the events make a temporary that may have something to drop.

@@ -95,8 +95,10 @@ matches!(&frame.passage, Passage::Operand(_, operands, _) if operands.len() > 1)
             Piece::Statement(_) => Later::Statement(piece.node()),
         });
         let is_interleaved = self.is_interleaved(written, callee);
-        let can_defer = is_interleaved || has_consent && !route.later.is_empty();
-        let deferred = if can_defer { self.deferred(written, callee, &route) } else { Vec::new() };
+        let makes_way = has_consent && !route.later.is_empty();
+        let can_defer = is_interleaved || makes_way;
+        let deferred =
+            if can_defer { self.deferred(written, callee, &route, makes_way) } else { Vec::new() };
         if is_interleaved && self.reads_a_reborrow(written, callee, &deferred) {
             return Err(Reason::HiddenTemporary);
         }

@@ -2,9 +2,9 @@
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::Expr;
 
-use super::{Emitter, receiver, reuse};
+use super::receiver::Taken;
+use super::{Emitter, reuse};
 use crate::tailrec::code::{self, code, local, numbered, pairs};
 use crate::tailrec::context::Level;
 use crate::tailrec::frame::{self, Use};
@@ -17,21 +17,14 @@ impl Emitter<'_> {
         &self,
         call: &Call,
         site: &Site,
-        receiver: Option<(&Expr, Receiver)>,
+        receiver: Option<&Taken>,
         arguments: &[TokenStream],
     ) -> TokenStream {
         let mut pinned = Pinned::default();
         let has_statements = site.later.iter().any(|later| matches!(later, Later::Statement(_)));
         let mut pin = |code: TokenStream| if has_statements { pinned.add(code) } else { code };
         let arguments: Vec<_> = arguments.iter().cloned().map(&mut pin).collect();
-        let receiving = receiver.map(|(receiver, kind)| {
-            let passed = pin(receiver::passed(receiver, kind));
-            if kind == Receiver::Owned {
-                code!(let (__self, mut __receiver_cell) = __reaches.moved(#passed, __own_receiver);)
-            } else {
-                code!(let __self = __reaches.lent(#passed, __own_receiver);)
-            }
-        });
+        let receiving = receiver.map(|receiver| receiver.next_self(pin));
         let (own, parameters) = (receiver.map(|_| code!(__self,)), code::parameters(call.callee));
         let next = self.handed_over(
             call.callee,
@@ -45,7 +38,7 @@ impl Emitter<'_> {
 
         let keeps: Vec<_> = site.kept.iter().flat_map(keep).collect();
         let types: Vec<_> = (0..keeps.len()).map(|at| numbered("kept", at)).collect();
-        let link = self.link(call, site, matches!(receiver, Some((_, Receiver::Owned))));
+        let link = self.link(call, site, receiver.is_some_and(|own| own.kind == Receiver::Owned));
         let leave = self.leave_round(call, site, &pairs(&types));
         let note = frame::note(&[(Use::Moved, &types)]);
         let end = code!(#last #(let #types = #keeps;)* #note #link #leave);

@@ -4,19 +4,229 @@ use proc_macro2::{Ident, TokenStream};
 use syn::{Expr, ExprMethodCall};
 
 use crate::tailrec::claim::{Claim, Inner, Question, Relation, Type};
-use crate::tailrec::code::{self, code, local};
+use crate::tailrec::code::{self, code, local, numbered};
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::context::option::follows_no_deref;
 use crate::tailrec::group::signature::Receiver;
 use crate::tailrec::obstacle::Obstacle;
 use crate::tailrec::syntax::{self, Place};
 
-/// The receiver as a method of this kind would take it, before any pointer is followed.
-pub fn passed(receiver: &Expr, kind: Receiver) -> TokenStream {
-    match kind {
-        Receiver::Shared => code!(#receiver.__lend()),
-        Receiver::Unique => code!(#receiver.__lend_mut()),
-        Receiver::Owned => code!(#receiver),
+/// The most references and pointers that the loop follows to a receiver.
+const MAX_STEPS: usize = 4;
+
+/// A receiver that is a place.
+///
+/// It is read after the arguments, which may then use it too. But a `Deref` impl of the user's has to
+/// run before them, so there `__is_early` holds, and what it gave waits in `__followed`.
+pub struct Taken {
+    pub place: Expr,
+    pub kind: Receiver,
+    pub may_be_early: bool,
+}
+
+impl Taken {
+    /// The place as a method of this kind would take it, before any pointer is followed.
+    fn passed(&self) -> TokenStream {
+        let place = &self.place;
+        match self.kind {
+            Receiver::Shared => code!(#place.__lend()),
+            Receiver::Unique => code!(#place.__lend_mut()),
+            Receiver::Owned => code!(#place),
+        }
+    }
+
+    fn followed(&self, passed: &TokenStream) -> TokenStream {
+        let follow = if self.kind == Receiver::Unique { code!(follow_mut) } else { code!(follow) };
+        code!(__rt::#follow(__route, #passed))
+    }
+
+    fn early_or(&self, early: &TokenStream, late: TokenStream) -> TokenStream {
+        if self.may_be_early { code!(__rt::when!(__is_early, #early, #late)) } else { late }
+    }
+
+    /// `rest`, which evaluates the arguments, after what has to run before them.
+    pub fn before(&self, rest: Expr) -> Expr {
+        let followed = self.followed(&self.passed());
+        let early = code!(__followed = __is_early.convert_to(__borrowed, #followed));
+        let early = self.early_or(&early, code!(()));
+        code::fill(&code!({ let __followed; (#early, __fill).1 }), [rest])
+    }
+
+    /// The ordinary call, where `rest` is what follows the dot.
+    pub fn call(&self, rest: &TokenStream) -> TokenStream {
+        let place = &self.place;
+        self.early_or(&code!((*__followed).#rest), code!(#place.#rest))
+    }
+
+    /// Declares `__self`, for the next round. `pin` keeps the meaning of the user's names.
+    pub fn next_self(&self, pin: impl FnOnce(TokenStream) -> TokenStream) -> TokenStream {
+        let passed = pin(self.passed());
+        if self.kind == Receiver::Owned {
+            return code!(let (__self, mut __receiver_cell) = __reaches.moved(#passed, __own_receiver););
+        }
+        let followed = self.followed(&passed);
+        let own = self.early_or(
+            &code!(__is_early.convert_to(__own_receiver, __followed)),
+            code!(__reaches.convert_to(__own_receiver, #followed)),
+        );
+        code!(let __self = #own;)
+    }
+
+    /// Declares `__own_receiver`, `__reaches`, `__route` and `__is_early`. `types` are the tokens for
+    /// the arguments' types.
+    pub fn conditions(&self, call: &ExprMethodCall, callee: usize, types: &[Ident]) -> Conditions {
+        let count = match self.kind {
+            Receiver::Owned => 1,
+            _ if self.may_be_early => MAX_STEPS,
+            _ => 2,
+        };
+        let steps: Vec<_> = (0..count).map(|at| numbered("step", at)).collect();
+        let (written, parameters) = (Type::of(&self.place), code::parameters(callee));
+        let reaching = if self.kind == Receiver::Owned {
+            let own = Type::token(&local("own_receiver"));
+            let (gives, step) = (written.relate(Relation::Gives, &own), &steps[0]);
+            code!(let (__reaches, __is_early, __route, #step) = (#gives, __rt::No, (), __written);)
+        } else {
+            self.reaching(call, &steps)
+        };
+        let lookup = Lookup { method: &call.method, types }.passes(self.kind, &steps);
+        let decisions = code! {
+            let __own_receiver = __rt::decide!(__rt::type_of(&#parameters.any().0));
+            let (__reaches, __is_early, __route, __borrowed, __is_unobstructed) = __rt::decide!({
+                let __written = #written;
+                #reaching
+                let __borrowed = __rt::type_of(&__rt::any_borrowed(__written));
+                #lookup
+                (__reaches, __is_early.and(__is_clear), __route, __borrowed, __is_clear)
+            });
+        };
+        let mut conditions = Conditions { decisions, ..Conditions::default() };
+        conditions.adopt(local("reaches"), Obstacle::new(
+            "its receiver is of another type, or is behind pointers that the loop cannot follow",
+            "dereference it first, or write another type's method as `Type::method(..)`",
+        ));
+        let obstacle = Obstacle::new(
+            "it calls the method of the pointer, not of its target",
+            "dereference the pointer first",
+        );
+        conditions.adopt(local("is_unobstructed"), obstacle);
+        conditions
+    }
+
+    /// Declares the `steps` to a borrowed receiver, and what they add up to.
+    fn reaching(&self, call: &ExprMethodCall, steps: &[Ident]) -> TokenStream {
+        let [written, next, target] =
+            ["written", "next", "target"].map(|name| Type::token(&local(name)));
+        let inner =
+            if self.kind == Receiver::Unique { Inner::DerefMutTarget } else { Inner::DerefTarget };
+        let targets = steps.iter().map(|step| Type::token(step).inner(inner));
+        let is_silent =
+            Claim::all(steps.iter().map(|step| Type::token(step).ask(Question::IsSilent)));
+        // Lending a `&mut` borrows it mutably, which would keep the arguments from reading it.
+        let can_be_early = Claim::Known(self.may_be_early).and(
+            Claim::Known(self.kind == Receiver::Unique).or(!written.ask(Question::IsMutReference)),
+        );
+        // A `Deref` on the way to the place itself would run late.
+        let is_quiet = |argument| {
+            syntax::is_literal(argument)
+                || Place::of(argument).projections.is_empty() && Place::of(argument).is_simple()
+        };
+        let can_be_late = Claim::Known(Place::of(&self.place).has_index())
+            .or(Claim::Known(call.args.iter().all(is_quiet)))
+            .or(follows_no_deref(&self.place));
+        // If the place is a reference, lending it has taken the first step.
+        let (first, passed) = (&steps[0], Type::of(&self.passed()));
+        let direct = Type::written(code!(__rt::Ty::<__rt::Direct>::NEW));
+        let arrives = next.is(&target).or(next.is(&direct)).and(!passed.is(&target));
+        let remaining = steps[1..].iter().rev();
+        code! {
+            let (__target, __next) = (__rt::Pointee(__own_receiver).__answer(), __written);
+            #(let #steps = __rt::Unless(__next, __target).__answer(); let __next = #targets;)*
+            let (__arrives, __is_silent) = (#arrives, #is_silent);
+            let __is_early = __arrives.and(__is_silent.negated()).and(#can_be_early);
+            let __reaches = __is_early.or(__arrives.and(__is_silent).and(#can_be_late));
+            let __route = __rt::Ty::<__rt::Direct>::NEW;
+            #(let __route = __rt::Route(#remaining, __route).__answer();)*
+            let __route = __rt::Route(__rt::Unless(#first, #passed).__answer(), __route).__answer();
+            let __route = __reaches.only(__route);
+        }
+    }
+}
+
+/// Finds out whether method lookup meets another method of the callee's name first.
+///
+/// At each step it tries the type by value, then by `&`, then by `&mut`. So a method of ours that is
+/// found proves that there is none before it, and one of a trait in the same place fails the build.
+struct Lookup<'a> {
+    method: &'a Ident,
+    types: &'a [Ident],
+}
+
+impl Lookup<'_> {
+    /// Declares `__is_clear`, the verdict that it passes the `steps`, and stops at the callee.
+    fn passes(&self, kind: Receiver, steps: &[Ident]) -> TokenStream {
+        let each =
+            |place: &dyn Fn(&Ident) -> Vec<TokenStream>| steps.iter().flat_map(place).collect();
+        let place = |ty: TokenStream| code!((*__rt::any_borrowed(__is_clear.only(#ty))));
+        let plain = |step: &Ident| place(code!(#step));
+        // A pointer that forwards a trait takes `self` as the callee does, so ours takes it otherwise.
+        let pointers = if kind == Receiver::Unique {
+            let both =
+                |step: &Ident| vec![plain(step), code!(__rt::any_borrowed(__is_clear.only(#step)))];
+            self.finds_ours(&code!(&self), &code!(), each(&both))
+        } else {
+            // The second method is found too soon in a `&mut`, as a method of its target.
+            let unique = |step: &Ident| vec![place(code!(__rt::IfUnique(#step).__answer()))];
+            let references = (kind == Receiver::Shared)
+                .then(|| self.finds_ours(&code!(&mut self), &code!(__rt::Unique+), each(&unique)));
+            let others =
+                self.finds_ours(&code!(&mut self), &code!(), each(&|step| vec![plain(step)]));
+            code!(#references #others)
+        };
+        let target = (kind != Receiver::Owned).then(|| {
+            let target = code!(__is_clear.and(__is_borrowed).only(__target));
+            let shared = (kind == Receiver::Unique).then(|| code!((&*__rt::any_borrowed(#target))));
+            let places = [code!(__rt::IfSized(#target).__answer().any())].into_iter().chain(shared);
+            let rivals = self.finds_ours(&code!(self), &code!(), places.collect());
+            code! {
+                let __is_borrowed = __rt::Same(__written, __own_receiver).__answer().negated();
+                #rivals
+            }
+        });
+        code! {
+            let __is_clear = __reaches;
+            #(let #steps = __rt::Unless(#steps, __own_receiver).__answer();)*
+            #pointers
+            #target
+        }
+    }
+
+    /// Has `__is_clear` also say that a call on each of `places` finds a method that takes `receiver`,
+    /// which all types within `bound` are given.
+    fn finds_ours(
+        &self,
+        receiver: &TokenStream,
+        bound: &TokenStream,
+        places: Vec<TokenStream>,
+    ) -> TokenStream {
+        let Self { method, types } = self;
+        let anything = types.iter().map(|_| code!(_: impl __rt::core::marker::Sized));
+        let sized =
+            (receiver.to_string() == "self").then(|| code!(where Self: __rt::core::marker::Sized));
+        let found = places
+            .into_iter()
+            .map(|place| code!(__rt::type_of(&#place.#method(#(#types.any()),*))));
+        code! {
+            let __is_clear = {
+                #[allow(dead_code, non_snake_case)]
+                trait WriteTailcallFalseBeforeThisCall {
+                    fn #method(#receiver, #(#anything),*) -> __rt::Yes #sized { __rt::Yes }
+                }
+                impl<__T: #bound ?__rt::core::marker::Sized> WriteTailcallFalseBeforeThisCall for __T {}
+                #(let __is_clear = __is_clear.and(__rt::IsYes(#found).__answer());)*
+                __is_clear
+            };
+        }
     }
 }
 
@@ -31,76 +241,4 @@ pub fn is_of_another_type(receiver: &Expr) -> Claim {
     });
     let ty = Type::of(receiver);
     (!Claim::any(targets.take(DEPTH).map(|ty| ty.is(&own)))).after(&code!(let __target = #ty;))
-}
-
-/// Declares `__own_receiver` and `__reaches`. `types` are the tokens for the arguments' types.
-pub fn conditions(
-    call: &ExprMethodCall,
-    kind: Receiver,
-    callee: usize,
-    types: &[Ident],
-) -> Conditions {
-    let (receiver, method, parameters) = (&call.receiver, &call.method, code::parameters(callee));
-    let (passed, own) = (Type::of(&passed(receiver, kind)), Type::token(&local("own_receiver")));
-    let (relation, route) = match kind {
-        Receiver::Owned => (Relation::Gives, code!(moved_route)),
-        _ => (Relation::Lends, code!(lent_route)),
-    };
-    let mut reaches = passed.relate(relation, &own);
-    // A borrowed receiver is read after the arguments, so a `Deref` on the way to it would run late.
-    let is_quiet = |argument| {
-        syntax::is_literal(argument)
-            || Place::of(argument).projections.is_empty() && Place::of(argument).is_simple()
-    };
-    if kind != Receiver::Owned
-        && !Place::of(receiver).has_index()
-        && !call.args.iter().all(is_quiet)
-    {
-        reaches = reaches.and(follows_no_deref(receiver));
-    }
-
-    let anything: Vec<_> = types.iter().map(|_| code!(_: impl __rt::core::marker::Sized)).collect();
-    let call = code!(#method(#(#types.any()),*));
-    // A trait's method that takes the target by value comes first, and is ambiguous with this.
-    let rival = (kind != Receiver::Owned).then(|| {
-        let shared = (kind == Receiver::Unique).then(|| code!(__rt::any_borrowed(__target).#call;));
-        code!({
-            #[allow(dead_code, non_snake_case)]
-            trait WriteTailcallFalseBeforeThisCall: __rt::core::marker::Sized {
-                fn #method(self, #(#anything),*) {}
-            }
-            impl<__T> WriteTailcallFalseBeforeThisCall for __T {}
-            let __target = __reaches.only(
-                __rt::PassedTarget(__rt::type_of(&#receiver), #own).__answer()
-            );
-            __rt::IfSized(__target).__answer().any().#call;
-            #shared
-        })
-    });
-    // If the pointer has a `&mut self` method of this name, rustc shows the trait's name.
-    let found = Type::of(&code!(__reaches.#route(#passed, #own).any().#call)).ask(Question::IsYes);
-    let is_unobstructed = Claim::Asked(code!({
-        #rival
-        {
-            #[allow(dead_code, non_snake_case)]
-            trait WriteTailcallFalseBeforeThisCall {
-                fn #method(&mut self, #(#anything),*) -> __rt::Yes { __rt::Yes }
-            }
-            impl<__T: __rt::Detour + ?__rt::core::marker::Sized> WriteTailcallFalseBeforeThisCall for __T {}
-            #found
-        }
-    }));
-
-    let decisions = code!(let #own = __rt::decide!(__rt::type_of(&#parameters.any().0)););
-    let mut conditions = Conditions { decisions, ..Conditions::default() };
-    conditions.name(local("reaches"), &reaches, Obstacle::new(
-        "its receiver is of another type, or is behind a guard or a pointer that the loop cannot follow",
-        "call it on a reference, `Box`, `Rc` or `Arc`, or write another type's method as `Type::method(..)`",
-    ));
-    let obstacle = Obstacle::new(
-        "it calls the method of the pointer, not of its target",
-        "dereference the pointer first",
-    );
-    conditions.name(local("is_unobstructed"), &is_unobstructed, obstacle);
-    conditions
 }

@@ -10,9 +10,10 @@ use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::{Expr, ExprMethodCall};
 
-use super::{Emitter, receiver};
+use super::Emitter;
+use super::receiver::{self, Taken};
 use crate::common::diagnostics::located;
-use crate::tailrec::claim::{Claim, Inner, Type};
+use crate::tailrec::claim::{Claim, Inner, Question, Type};
 use crate::tailrec::code::{self, argument_types, code, local, numbered};
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::context::{self, Nature};
@@ -88,8 +89,15 @@ impl Emitter<'_> {
         let types = argument_types(args.len());
         let declarations =
             self.declare_call(call, site, &code!(#receiver.#method #turbofish), &types);
-        let mut conditions = receiver::conditions(&written, kind, call.callee, &types);
+        let is_self = syntax::as_ident(receiver).is_some_and(|name| name == "self");
+        let may_be_early = kind != Receiver::Owned && !is_self && !self.guards_its_sites;
+        let mut taken = Taken { place: (**receiver).clone(), kind, may_be_early };
+        let mut conditions = taken.conditions(&written, call.callee, &types);
         if !hoisted.is_empty() && !site.takes_whole_receiver {
+            if kind != Receiver::Owned && Place::of(receiver).projections.is_empty() {
+                let is_reference = Type::of(receiver).ask(Question::IsReference);
+                conditions.require(&is_reference, Obstacle::borrows_from("a temporary"));
+            }
             // Its name ends with the call, where the temporary would end with the statement.
             conditions
                 .require(&Type::of(&local("receiver")).is_harmless(), Reason::HiddenTemporary);
@@ -111,11 +119,15 @@ impl Emitter<'_> {
             Receiver::Unique => Some((code!(&mut #receiver), code!((*__early)))),
             Receiver::Shared => Some((code!(&#receiver), code!((*__early)))),
         };
-        let taken =
-            early.as_ref().map_or_else(|| (**receiver).clone(), |(_, taken)| code::fill(taken, []));
-        let callee = code!(#taken.#method #turbofish);
+        if let Some((_, place)) = &early {
+            taken.place = code::fill(place, []);
+        }
+        let callee = code!(#method #turbofish);
         let mut choice =
-            self.choice(call, site, &callee, Some((&taken, kind)), args.iter().cloned().collect());
+            self.choice(call, site, &callee, Some(&taken), args.iter().cloned().collect());
+        if may_be_early {
+            choice = taken.before(code::as_tail(call.tail, choice));
+        }
         if let Some((value, _)) = early {
             let choice_as_tail = code::as_tail(call.tail, choice);
             choice =
@@ -199,7 +211,7 @@ impl Emitter<'_> {
         call: &Call,
         site: &Site,
         callee: &TokenStream,
-        receiver: Option<(&Expr, Receiver)>,
+        receiver: Option<&Taken>,
         arguments: Vec<Expr>,
     ) -> Expr {
         let types = argument_types(arguments.len());
@@ -222,6 +234,9 @@ impl Emitter<'_> {
         let (verdicts, jump) =
             (verdicts.iter().map(|(verdict, _)| verdict), self.jump(call, site, receiver, &values));
         let (runtime, mut ordinary) = (self.runtime, code!(#callee(#(#values),*)));
+        if let Some(receiver) = receiver {
+            ordinary = receiver.call(&ordinary);
+        }
         if self.guards_its_sites {
             ordinary = code!(#runtime::guarded(|| #ordinary));
         }
