@@ -68,10 +68,10 @@ pub mod __private {
             __all_hold as all_hold, __applied as applied, __build as build, __decide as decide,
             __drops_only_fields as drops_only_fields, __field as field, __if_kept as if_kept,
             __instance as instance, __is_harmless as is_harmless, __is_pointer as is_pointer,
-            __load as load, __never as never, __own as own, __packer as packer,
-            __require as require, __return_from as return_from, __same_call as same_call,
-            __signature as signature, __ty as ty, __types as types, __unbox as unbox,
-            __undecided as undecided, __unreached as unreached, __when as when,
+            __load as load, __never as never, __only_polls as only_polls, __own as own,
+            __packer as packer, __require as require, __return_from as return_from,
+            __same_call as same_call, __signature as signature, __ty as ty, __types as types,
+            __unbox as unbox, __undecided as undecided, __unreached as unreached, __when as when,
             __with_room as with_room, __witnessed as witnessed,
         };
     }

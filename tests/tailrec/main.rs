@@ -47,6 +47,7 @@ mod nesting;
 mod order;
 mod own_pointers;
 mod partial_moves;
+mod polling;
 #[rustversion::since(1.88)]
 mod recent_syntax {
     include!("recent_syntax.rs");

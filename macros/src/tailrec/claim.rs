@@ -22,6 +22,7 @@ pub enum Question {
     IsIterator,
     IsMutReference,
     IsOption,
+    IsPinned,
     IsReference,
     IsResult,
     IsSilent,

@@ -1,10 +1,10 @@
 //! What a name suggests of a macro or a method. Each guess is confirmed by rustc where it is used.
 
 use proc_macro2::Ident;
-use syn::{Macro, Path};
+use syn::{Expr, Macro, Path};
 
 use super::claim::{Claim, Question, Type};
-use super::syntax;
+use super::syntax::{self, Place, Projection, bare};
 
 /// How a macro treats its arguments. None of these declares a variable.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,6 +17,8 @@ pub enum MacroKind {
     Collects,
     /// `matches!` looks at the first.
     Matches,
+    /// `ready!` moves its one argument, and may return.
+    Polls,
     /// It evaluates none.
     Quotes,
 }
@@ -34,6 +36,7 @@ pub fn macro_kind(name: &Ident) -> Option<MacroKind> {
         "bail" | "panic" | "todo" | "unimplemented" | "unreachable" => MacroKind::Diverges,
         "vec" => MacroKind::Collects,
         "matches" => MacroKind::Matches,
+        "ready" => MacroKind::Polls,
         "cfg" | "concat" | "line" | "stringify" => MacroKind::Quotes,
         "anyhow" | "ensure" | "debug" | "error" | "info" | "log" | "trace" | "warn" => {
             MacroKind::Formats
@@ -56,6 +59,23 @@ pub fn is_std_macro(name: &Ident) -> bool {
 pub fn is_std_path(path: &Path) -> bool {
     let first = &path.segments[0].ident;
     path.segments.len() == 1 || first == "std" || first == "core" || first == "alloc"
+}
+
+/// The `self` in `self.as_mut()` or `Pin::new(&mut *self)`, which lend all of a `Pin<&mut _>`.
+pub fn repinned(receiver: &Expr) -> Option<&Expr> {
+    let own = match bare(receiver) {
+        Expr::MethodCall(call) if call.method == "as_mut" && call.args.is_empty() => {
+            &*call.receiver
+        }
+        Expr::Call(call) if call.args.len() == 1 => {
+            syntax::as_path(&call.func)
+                .filter(|path| syntax::is_associated(path, &["Pin"], "new"))?;
+            let Expr::Reference(lent) = bare(&call.args[0]) else { return None };
+            Some(Place::of(&lent.expr)).filter(|place| place.path() == [Projection::Deref])?.root
+        }
+        _ => return None,
+    };
+    syntax::as_ident(own).is_some_and(|name| name == "self").then_some(own)
 }
 
 /// Methods whose result, by convention, borrows from the receiver.

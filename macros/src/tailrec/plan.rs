@@ -78,6 +78,8 @@ pub struct Site {
     pub has_receiver: bool,
     /// Whether the receiver is moved, and is no part of another value.
     pub takes_whole_receiver: bool,
+    /// Whether the receiver seems to lend a pinned `self`, which the next round then takes instead.
+    pub repins_self: bool,
     pub has_turbofish: bool,
     pub identity: Identity,
     /// What the original evaluates after the call, in order.
@@ -165,8 +167,8 @@ pub struct Needs {
     pub verdicts: Vec<Ident>,
     /// The verdicts that are decided after the body, when all types are known.
     pub late: Vec<TokenStream>,
-    /// The temporaries whose types are noted, each with whether it is the iterator of a `for`.
-    pub noted: BTreeMap<ValueId, (Node, bool)>,
+    /// The temporaries whose types are noted, each with the expression where that is done.
+    pub noted: BTreeMap<ValueId, (Node, Noted)>,
     /// The variables that are named although others shadow them.
     pub aliased: BTreeSet<ValueId>,
     /// The variables that have to be mutable.
@@ -183,7 +185,7 @@ impl Needs {
             all.types.extend_from_slice(&own.types);
             all.verdicts.extend_from_slice(&own.verdicts);
             all.late.extend_from_slice(&own.late);
-            all.noted.extend(&own.noted);
+            all.noted.extend(own.noted.clone());
             all.aliased.extend(&own.aliased);
             all.refilled.extend(&own.refilled);
             all.probes.extend(own.probes.clone());
@@ -191,6 +193,16 @@ impl Needs {
         }
         all
     }
+}
+
+/// What a temporary is to an expression.
+#[derive(Clone)]
+pub enum Noted {
+    Value,
+    /// The iterator that `for` makes of it.
+    Iterator,
+    /// The value of this code, which a macro call is given.
+    Inside(TokenStream),
 }
 
 #[derive(Clone)]

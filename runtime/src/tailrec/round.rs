@@ -102,6 +102,22 @@ macro_rules! __unreached {
     };
 }
 
+/// Compiles only if the macro, given a `Poll`, calls nothing and leaves nothing to drop.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __only_polls {
+    ($($ready:tt)*) => {
+        #[allow(dead_code, clippy::all, clippy::pedantic)]
+        const _: () = {
+            use $crate::__private::core::{convert::identity as __given, ops::Range as __Moved};
+            type __Poll = $crate::__private::core::task::Poll<__Moved<()>>;
+            const fn __like_stds(polled: __Poll) -> __Poll {
+                __Poll::Ready($($ready)*!(__given(polled)))
+            }
+        };
+    };
+}
+
 /// Ends a second match of a value against the pattern that it has just matched.
 #[cold]
 pub fn rematched() -> ! {

@@ -285,6 +285,7 @@ impl<'a> Facts<'a> {
             matches!(
                 value.origin,
                 Origin::Temporary(_)
+                    | Origin::InMacro(..)
                     | Origin::Unseen(_)
                     | Origin::Behind { .. }
                     | Origin::Constant(_)

@@ -13,9 +13,12 @@ use super::types::{self, Types};
 use crate::tailrec::awaits;
 use crate::tailrec::claim::{self, Claim};
 use crate::tailrec::conditions::Conditions;
-use crate::tailrec::flow::{self, Event, Kind, Moment, Origin, Passage, Written, kind_of_type};
+use crate::tailrec::flow::{
+    self, Event, Kind, Moment, Operand, Origin, Passage, Written, kind_of_type,
+};
 use crate::tailrec::group::callees::{Callee, Home};
 use crate::tailrec::group::signature::Receiver;
+use crate::tailrec::known;
 use crate::tailrec::markers::Marker;
 use crate::tailrec::obstacle::{MAX_LAYERS, Obstacle, Reason};
 use crate::tailrec::plan::{Call, Later, Needs, Site};
@@ -74,7 +77,15 @@ matches!(&frame.passage, Passage::Operand(_, operands, _) if operands.len() > 1)
         if !callee.is_marked {
             return Err(Reason::Unmarked(found.is_ok()));
         }
-        let (written, snapshot, mut route) = found?;
+        let (written, mut snapshot, mut route) = found?;
+        let repins_self = callee.has_wrapped_reference()
+            && caller.has_wrapped_reference()
+            && route.later.is_empty()
+            && written.receiver.iter().any(|own| known::repinned(own.expr).is_some());
+        if repins_self {
+            // `self` is the first value.
+            snapshot.state.set(0, vec![vec![Taking::Whole]]);
+        }
         self.check_callee(call, written, &route)?;
         let has_consent = call.marker.is_some();
         let identity =
@@ -110,6 +121,7 @@ matches!(&frame.passage, Passage::Operand(_, operands, _) if operands.len() > 1)
             has_receiver: written.receiver.is_some(),
             takes_whole_receiver: callee.receiver() == Some(Receiver::Owned)
                 && written.receiver.iter().all(|own| Place::of(own.expr).projections.is_empty()),
+            repins_self,
             has_turbofish: written.has_turbofish,
             identity,
             later: later.collect(),
@@ -251,6 +263,18 @@ matches!(&frame.passage, Passage::Operand(_, operands, _) if operands.len() > 1)
             }
             (Some(receiver), Some(Receiver::Shared | Receiver::Unique)) => {
                 borrows::visible(self.flow, &receiver.loans)
+            }
+            (Some(Operand { owner: Some(owner), .. }), _)
+                if callee.has_wrapped_reference() && !site.repins_self =>
+            {
+                let possible =
+                    self.borrows.possible(*owner, snapshot).ok_or(Reason::BorrowsLocal)?;
+                // Most methods of a `Pin` move it.
+                let moved = possible
+                    .iter()
+                    .filter(|own| own.unless_moved_by.is_some() && own.path.is_empty());
+                let moved: Vec<_> = moved.map(|own| own.value).collect();
+                possible.into_iter().filter(|own| !moved.contains(&own.value)).cloned().collect()
             }
             _ => Vec::new(),
         };

@@ -14,7 +14,7 @@ use crate::tailrec::claim::{Claim, Type};
 use crate::tailrec::code::{self, code, numbered};
 use crate::tailrec::flow::{Flow, Origin, ValueId};
 use crate::tailrec::obstacle::Reason;
-use crate::tailrec::plan::Needs;
+use crate::tailrec::plan::{Needs, Noted};
 use crate::tailrec::syntax::{self, Projection};
 
 /// The statements that the claims of one group rely on.
@@ -109,8 +109,8 @@ pub fn sample(
     snapshot: &Snapshot,
     needs: &mut Needs,
 ) -> Result<TokenStream, Reason> {
-    let mut noted = |id, node, is_iterator| {
-        needs.noted.insert(id, (node, is_iterator));
+    let mut noted = |id, node, how| {
+        needs.noted.insert(id, (node, how));
         code::temporary(id)
     };
     let token = match &flow.values[id].origin {
@@ -123,13 +123,16 @@ pub fn sample(
             let alias = numbered("shadowed", id);
             return Ok(code!((#alias!())));
         }
-        Origin::Temporary(node) => noted(id, *node, false).into_token_stream(),
-        Origin::Iterator(node) => noted(id, *node, true).into_token_stream(),
+        Origin::Temporary(node) => noted(id, *node, Noted::Value).into_token_stream(),
+        Origin::InMacro(node, code) => {
+            noted(id, *node, Noted::Inside(code.clone())).into_token_stream()
+        }
+        Origin::Iterator(node) => noted(id, *node, Noted::Iterator).into_token_stream(),
         Origin::Item(node) => {
             let iterator = snapshot.alive.iter().find(
                 |&&own| matches!(flow.values[own].origin, Origin::Iterator(own) if own == *node),
             );
-            let token = noted(*iterator.ok_or(Reason::HiddenTemporary)?, *node, true);
+            let token = noted(*iterator.ok_or(Reason::HiddenTemporary)?, *node, Noted::Iterator);
             code!(#token.item())
         }
         _ => return Err(Reason::HiddenTemporary),

@@ -1,13 +1,15 @@
 //! What has to hold of the receiver of a method call, before the loop can take it for `self`.
 
 use proc_macro2::{Ident, TokenStream};
-use syn::{Expr, ExprMethodCall};
+use quote::ToTokens;
+use syn::{Expr, ExprCall, ExprMethodCall};
 
 use crate::tailrec::claim::{Claim, Inner, Question, Relation, Type};
 use crate::tailrec::code::{self, code, local, numbered};
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::context::option::follows_no_deref;
 use crate::tailrec::group::signature::Receiver;
+use crate::tailrec::known;
 use crate::tailrec::obstacle::Obstacle;
 use crate::tailrec::syntax::{self, Place};
 
@@ -22,12 +24,14 @@ pub struct Taken {
     pub place: Expr,
     pub kind: Receiver,
     pub may_be_early: bool,
+    /// The expression that made it, if that seems to lend a pinned `self`.
+    pub repinning: Option<Expr>,
 }
 
 impl Taken {
     /// The place as a method of this kind would take it, before any pointer is followed.
     fn passed(&self) -> TokenStream {
-        let place = &self.place;
+        let place = self.repinning.as_ref().and_then(known::repinned).unwrap_or(&self.place);
         match self.kind {
             Receiver::Shared => code!(#place.__lend()),
             Receiver::Unique => code!(#place.__lend_mut()),
@@ -84,7 +88,8 @@ impl Taken {
         let (written, parameters) = (Type::of(&self.place), code::parameters(callee));
         let reaching = if self.kind == Receiver::Owned {
             let own = Type::token(&local("own_receiver"));
-            let (gives, step) = (written.relate(Relation::Gives, &own), &steps[0]);
+            let (gives, step) =
+                (written.relate(Relation::Gives, &own).and(self.is_as_good_as_self()), &steps[0]);
             code!(let (__reaches, __is_early, __route, #step) = (#gives, __rt::No, (), __written);)
         } else {
             self.reaching(call, &steps)
@@ -111,6 +116,25 @@ impl Taken {
         );
         conditions.adopt(local("is_unobstructed"), obstacle);
         conditions
+    }
+
+    /// That the receiver, if it is taken to lend `self`, was made by std from a pin of its own type.
+    fn is_as_good_as_self(&self) -> Claim {
+        let is_std = match self.repinning.as_ref().map(syntax::bare) {
+            Some(Expr::MethodCall(call)) => {
+                let lookup = Lookup { method: &call.method, types: &[] };
+                let own = vec![call.receiver.to_token_stream()];
+                let found = lookup.finds_ours(&code!(&self), &code!(), own);
+                Claim::verdict(&local("is_clear")).after(&code!(let __is_clear = __rt::Yes; #found))
+            }
+            Some(Expr::Call(ExprCall { func, args, .. })) => {
+                Claim::Asked(code!(__rt::spelled(__new, __rt::core::pin::Pin::new).__answer()))
+                    .after(&code!(let __new = #func; __new(#args);))
+            }
+            _ => return Claim::Known(true),
+        };
+        let own = Type::of(&self.passed());
+        Claim::all([own.ask(Question::IsPinned), own.is(&Type::of(&self.place)), is_std])
     }
 
     /// Declares the `steps` to a borrowed receiver, and what they add up to.

@@ -18,7 +18,7 @@ use crate::tailrec::context::{self, Nature, Preparation};
 use crate::tailrec::flow::{Declared, Trust};
 use crate::tailrec::frame::{self, Use};
 use crate::tailrec::group::items;
-use crate::tailrec::plan::{Call, Later, Site, Split};
+use crate::tailrec::plan::{Call, Later, Noted, Site, Split};
 use crate::tailrec::syntax::{self, Node};
 
 #[derive(Clone, Copy)]
@@ -82,13 +82,15 @@ pub fn body(emitter: &mut Emitter, block: &mut Block, nested: &HashMap<usize, Fi
             .0
         }));
     }
-    for (&value, &(node, is_iterator)) in &needs.noted {
+    for (&value, (node, how)) in &needs.noted {
         let token = code::temporary(value);
-        let iterator = code!(#token.of(__rt::core::iter::IntoIterator::into_iter(__fill)));
-        questions.entry(node).or_default().push(if is_iterator {
-            iterator
-        } else {
-            code!(#token.noted(__fill).0)
+        questions.entry(*node).or_default().push(match how {
+            Noted::Value => code!(#token.noted(__fill).0),
+            Noted::Iterator => code!(#token.of(__rt::core::iter::IntoIterator::into_iter(__fill))),
+            Noted::Inside(inner) => code!({
+                __rt::never!(#token.is(&(#inner)));
+                __fill
+            }),
         });
     }
     let relied_on = plan.trusted.iter().filter(|_| !emitter.site_numbers.is_empty());
@@ -222,7 +224,15 @@ impl Rewriter<'_, '_> {
 
     /// Has rustc confirm what the analysis took the macro call at `node` for.
     fn confirm(&self, call: &mut Expr, node: Node) {
+        let path = if let Expr::Macro(written) = call { Some(&written.mac.path) } else { None };
         let templates = [
+            (
+                Trust::Polls,
+                code!({
+                    __rt::only_polls!(#path);
+                    __fill
+                }),
+            ),
             (
                 Trust::IsStd,
                 code!({

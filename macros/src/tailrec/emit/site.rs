@@ -83,6 +83,7 @@ impl Emitter<'_> {
         mut written: ExprMethodCall,
         kind: Receiver,
     ) -> Expr {
+        let repinning = site.repins_self.then(|| (*written.receiver).clone());
         let hoisted = code::hoist(&mut written.receiver, &local("receiver"));
         written.attrs.clear();
         let ExprMethodCall { receiver, method, turbofish, args, .. } = &written;
@@ -91,7 +92,7 @@ impl Emitter<'_> {
             self.declare_call(call, site, &code!(#receiver.#method #turbofish), &types);
         let is_self = syntax::as_ident(receiver).is_some_and(|name| name == "self");
         let may_be_early = kind != Receiver::Owned && !is_self && !self.guards_its_sites;
-        let mut taken = Taken { place: (**receiver).clone(), kind, may_be_early };
+        let mut taken = Taken { place: (**receiver).clone(), kind, may_be_early, repinning };
         let mut conditions = taken.conditions(&written, call.callee, &types);
         if !hoisted.is_empty() && !site.takes_whole_receiver {
             if kind != Receiver::Owned && Place::of(receiver).projections.is_empty() {

@@ -7,9 +7,10 @@ use super::place::{borrows_unit_value, extends_temporary, hides_temporary};
 use super::walk::{Destination, Walker};
 use super::{Declared, Event, How, Loan, Origin, Rewriting};
 use crate::common::attributes;
+use crate::tailrec::known::{self, MacroKind};
 use crate::tailrec::obstacle::Reason;
+use crate::tailrec::pattern;
 use crate::tailrec::syntax::{self, Node, bare};
-use crate::tailrec::{known, pattern};
 
 use Destination::Elsewhere;
 
@@ -155,12 +156,11 @@ impl<'a> Walker<'a, '_> {
         };
         let is_hidden =
             hides_temporary(init) || !is_name && pattern::contains(&local.pat, &may_bind);
+        let may_borrow = |call| matches!(known::kind_of(call), None | Some(MacroKind::Polls));
         let reference = self.flow.values.len().saturating_sub(1);
         if is_hidden {
             self.lasting(Origin::Unseen(Reason::HiddenTemporary));
-        } else if is_name
-            && (is_unit || macro_call.is_some_and(|call| known::kind_of(call).is_none()))
-        {
+        } else if is_name && (is_unit || macro_call.is_some_and(may_borrow)) {
             self.lasting(Origin::Behind { reference, is_unit });
         } else if extends_temporary(init) || pattern::has_ref(&local.pat) {
             for id in self.scope.temporaries.split_off(count) {

@@ -9,7 +9,7 @@ use syn::punctuated::Punctuated;
 use syn::{Expr, Macro, Stmt, Token};
 
 use super::walk::{Destination, Walker};
-use super::{Event, How, Kind, Origin, Trust};
+use super::{Event, How, Kind, Origin, Trust, ValueId};
 use crate::common::spelling::is_punct;
 use crate::tailrec::known::{self, MacroKind};
 use crate::tailrec::obstacle::Reason;
@@ -58,7 +58,18 @@ impl<'a> Walker<'a, '_> {
 
     pub fn expression_macro(&mut self, expr: &Expr, call: &Macro) {
         let (node, temporaries) = (Node::of(expr), self.scope.temporaries.len());
-        let kind = self.macro_call(node, call).filter(|_| known::is_std_path(&call.path));
+        let kind = self.macro_call(node, call);
+        let is_followed = |&id: &ValueId| match self.flow.values[id].origin {
+            Origin::InMacro(own, _) => own == node,
+            ref other => matches!(other, Origin::Constant(_) | Origin::Closure),
+        };
+        if kind == Some(MacroKind::Polls)
+            && self.scope.temporaries[temporaries..].iter().all(is_followed)
+        {
+            self.temporary(Origin::Trusted(node, Trust::Polls), Kind::Unknown, Vec::new());
+            return;
+        }
+        let kind = kind.filter(|_| known::is_std_path(&call.path));
         let is_named = |name| syntax::ends_in(&call.path, &[name]);
         let has_temporaries = self.scope.temporaries[temporaries..].iter().any(|&id| {
             let value = &self.flow.values[id];
@@ -130,6 +141,7 @@ impl<'a> Walker<'a, '_> {
             |around| around.seal = Some(Reason::InMacro),
             |this| match kind {
                 MacroKind::Quotes => {}
+                MacroKind::Polls => this.polled(node, arguments),
                 MacroKind::Collects if known::is_std_path(&call.path) => {
                     this.collected(node, arguments);
                 }
@@ -163,6 +175,18 @@ impl<'a> Walker<'a, '_> {
         self.event(Event::Branch(end));
         walk(self);
         self.event(Event::Label(end));
+    }
+
+    fn polled(&mut self, node: Node, arguments: &'a [Expr]) {
+        for argument in arguments {
+            // What a statement in it declares could not be named outside.
+            let has_statement =
+                any_token(argument.to_token_stream(), &mut |token, _| is_punct(Some(token), ";"));
+            self.within(
+                |around| around.repeatable_in = (!has_statement).then_some(node),
+                |this| this.unsure(|this| drop(this.value(argument, Destination::Elsewhere))),
+            );
+        }
     }
 
     fn collected(&mut self, node: Node, elements: &'a [Expr]) {

@@ -157,6 +157,8 @@ pub struct Value {
 pub enum Origin {
     Variable(Binding),
     Temporary(Node),
+    /// A temporary in the argument of this macro call, with its code.
+    InMacro(Node, TokenStream),
     /// The iterator that `for` makes of this expression.
     Iterator(Node),
     /// What that iterator gave.
@@ -183,6 +185,8 @@ pub enum Origin {
 pub enum Trust {
     IsStd,
     DeclaresNothing,
+    /// It takes a `Poll` apart, with no temporary of its own that has a destructor.
+    Polls,
     Diverges,
 }
 

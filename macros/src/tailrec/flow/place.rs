@@ -148,7 +148,10 @@ impl<'a> Walker<'a, '_> {
             {
                 Some(Origin::Unseen(Reason::HiddenTemporary))
             }
-            _ => Some(Origin::Temporary(Node::of(root))),
+            _ => Some(match self.around.repeatable_in.filter(|_| !self.around.in_unsafe) {
+                Some(call) => Origin::InMacro(call, quote::quote!(#root)),
+                None => Origin::Temporary(Node::of(root)),
+            }),
         };
         let (is_input, source) = (self.is_input(root), start..self.now());
         let owner = origin.map(|origin| self.temporary(origin, kind, loans.clone()));

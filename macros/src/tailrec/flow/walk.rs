@@ -37,6 +37,8 @@ pub(super) struct Around {
     pub first_own: ValueId,
     /// Why nothing here can be rewritten: it is in a macro call, or in a closure that stays one.
     pub seal: Option<Reason>,
+    /// The macro call around it, if its temporaries can be written again before that to find their types.
+    pub repeatable_in: Option<Node>,
     /// How many variables were in scope when the innermost statement began.
     pub older_variables: usize,
     /// The bindings of the arm whose guard this is. It can only borrow them.
@@ -95,6 +97,7 @@ pub fn walk<'a>(
             returns: (Destination::Result(None), None),
             first_own: 0,
             seal: None,
+            repeatable_in: None,
             older_variables: 0,
             guarded: 0..0,
             in_unsafe: matches!(function.sig.safety, Safety::Unsafe(_)),

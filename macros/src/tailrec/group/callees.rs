@@ -122,6 +122,13 @@ impl Callee {
         }
     }
 
+    /// Whether it takes `self` by value in a type that holds a reference, as `Pin<&mut Self>` does.
+    pub fn has_wrapped_reference(&self) -> bool {
+        let written = self.signature.receiver().to_token_stream();
+        self.receiver() == Some(Receiver::Owned)
+            && syntax::any_token(written, &mut |token, _| is_punct(Some(token), "&"))
+    }
+
     pub fn returns_unit(&self) -> bool {
         self.returned().is_none_or(|ty| matches!(ty, Type::Tuple(unit) if unit.elems.is_empty()))
     }
