@@ -8,9 +8,11 @@ use ::bumpalo::Bump;
 use ::core::cell::RefCell;
 use ::core::clone::Clone;
 use ::core::convert::Into;
-use ::core::ops::{Drop, Fn};
+use ::core::ops::{Deref, DerefMut, Drop, Fn};
 use ::core::option::Option::{self, Some};
+use ::core::pin::Pin;
 use ::core::result::Result::{self, Err, Ok};
+use ::core::task::{Poll, ready};
 use ::renamed::{Deep, tailrec_mod_constr};
 
 use self::List::{Cons, Nil};
@@ -409,5 +411,32 @@ pub fn keeping_a_node<T>(link: Option<Box<Owner<T>>>, count: u32) -> u32 {
 pub fn keeping_without_a_result<T>(stack: &mut Vec<T>) {
     if let Some(_top) = stack.pop() {
         keeping_without_a_result(stack);
+    }
+}
+
+pub struct Pointing<P>(pub u32, pub fn(&Self) -> &P, pub fn(&mut Self) -> &mut P);
+
+impl<P: Deref<Target = Self> + DerefMut> Pointing<P> {
+    #[tailrec_mod_constr(crate = ::renamed, strict)]
+    pub fn behind_a_pointer(&self, n: u32) -> u32 {
+        if n == 0 { self.0 } else { self.1(self).behind_a_pointer(n - 1) }
+    }
+
+    #[tailrec_mod_constr(crate = ::renamed, strict)]
+    pub fn behind_a_unique_pointer(&mut self, n: u32) -> u32 {
+        if n == 0 { self.0 } else { self.2(self).behind_a_unique_pointer(n - 1) }
+    }
+}
+
+pub struct Polled(pub fn() -> Poll<u32>);
+
+impl Polled {
+    #[tailrec_mod_constr(crate = ::renamed, strict)]
+    pub fn again(mut self: Pin<&mut Self>) -> Poll<()> {
+        match ready!(self.as_mut().0()) {
+            0 => Poll::Ready(()),
+            1 => self.as_mut().again(),
+            _ => Pin::new(&mut *self).again(),
+        }
     }
 }

@@ -234,6 +234,30 @@ mod cases {
         }
     }
 
+    /// The pointer is on the way to the receiver, which is std's.
+    pub enum Outer {
+        End,
+        More(Noisy<(Box<Outer>,)>),
+    }
+
+    impl Outer {
+        pub fn nest(n: u32) -> Self {
+            (0..n).fold(Self::End, |inner, _| Self::More(noisy((Box::new(inner),))))
+        }
+
+        #[tailrec_mod_constr(strict)]
+        pub fn depth(&self, n: u32) -> u32 {
+            let Self::More(fields) = self else { return n };
+            (**fields).0.depth(effect(n) + 1)
+        }
+
+        #[tailrec_mod_constr(strict)]
+        pub fn pass(&mut self, mark: Tracked) -> Tracked {
+            let Self::More(fields) = self else { return mark };
+            (**fields).0.pass(mark)
+        }
+    }
+
     pub struct Generic<F: Family>(pub Option<F::Pointer<Self>>);
 
     impl<F: Family> Generic<F> {
@@ -289,6 +313,26 @@ mod cases {
         }
     }
 
+    pub struct Window(pub Vec<u8>);
+
+    impl Window {
+        /// The other type's method is at the root of a place.
+        #[tailrec_mod_constr(strict)]
+        #[allow(deprecated, reason = "no call loops")]
+        pub fn as_slice(&self) -> &[u8] {
+            &self.0.as_slice()[1..]
+        }
+
+        /// What is asked about the raw pointer names its target.
+        #[tailrec_mod_constr]
+        pub fn push(&mut self, byte: u8) {
+            let bytes: *mut Vec<u8> = &mut self.0;
+            // SAFETY: it was made from a `&mut` just now.
+            let bytes = unsafe { &mut *bytes };
+            bytes.push(byte);
+        }
+    }
+
     /// std forwards `Write` for a `Box`, and implements it for a `Vec`.
     pub enum Sink {
         Bytes(Vec<u8>),
@@ -335,6 +379,12 @@ fn chains_of_pointers() {
 }
 
 #[test]
+fn a_pointer_on_the_way_to_a_field() {
+    loops!(cases, |n| Outer::nest(n).depth(0));
+    loops!(cases, |n| Outer::nest(n).pass(Tracked::new(9)));
+}
+
+#[test]
 fn a_generic_pointer() {
     loops!(cases, |n| (0..n)
         .fold(Generic::<()>(None), |next, _| Generic(Some(noisy(next))))
@@ -351,6 +401,15 @@ fn a_method_of_the_pointer_is_still_called() {
     agrees!(cases, |n| {
         let mut sink = (0..n).fold(Sink::Bytes(vec![]), |inner, _| Sink::Boxed(Box::new(inner)));
         sink.write(&[0; 9]).ok()
+    });
+}
+
+#[test]
+fn a_method_of_another_type_in_a_place() {
+    agrees!(cases, |n| {
+        let mut window = Window(vec![1]);
+        window.push(n as u8);
+        window.as_slice().to_vec()
     });
 }
 

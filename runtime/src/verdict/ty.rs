@@ -107,7 +107,8 @@ macro_rules! __undecided {
 
 /// Statements that are type-checked, but neither run nor borrow-checked.
 ///
-/// They may therefore name moved values, and they keep no borrow alive.
+/// They may therefore name moved values, and they keep no borrow alive. They may also name a place
+/// that the user reached in an `unsafe` block.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __never {
@@ -117,7 +118,8 @@ macro_rules! __never {
         #[allow(clippy::all, clippy::pedantic)]
         if false {
             loop {}
-            $($code;)*
+            // SAFETY: it never runs.
+            unsafe { $($code;)* }
         }
     };
 }

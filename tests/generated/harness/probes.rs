@@ -1,6 +1,7 @@
 //! Ways to use a value of any type, whose spelling does not show whether it is moved or borrowed.
 
 use std::fmt::{self, Debug, Write};
+use std::ops::{Deref, DerefMut};
 
 use crate::data::Link;
 use crate::rounds::At;
@@ -66,6 +67,36 @@ pub trait Probe: Debug + Sized {
 }
 
 impl<T: Debug> Probe for T {}
+
+/// Stands for a pointer of the user's. Each dereference is logged.
+#[repr(transparent)]
+pub struct LoggedPointer<T>(T);
+
+pub fn pointer_to<T>(target: &T) -> &LoggedPointer<T> {
+    // SAFETY: the type is transparent.
+    unsafe { &*std::ptr::from_ref(target).cast() }
+}
+
+pub fn pointer_to_mut<T>(target: &mut T) -> &mut LoggedPointer<T> {
+    // SAFETY: the type is transparent.
+    unsafe { &mut *std::ptr::from_mut(target).cast() }
+}
+
+impl<T> Deref for LoggedPointer<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        log(Event::Read(0));
+        &self.0
+    }
+}
+
+impl<T> DerefMut for LoggedPointer<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        log(Event::Read(1));
+        &mut self.0
+    }
+}
 
 /// Where the first node's value is.
 pub fn head_address(link: &Link) -> usize {

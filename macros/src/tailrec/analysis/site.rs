@@ -78,10 +78,7 @@ matches!(&frame.passage, Passage::Operand(_, operands, _) if operands.len() > 1)
             return Err(Reason::Unmarked(found.is_ok()));
         }
         let (written, mut snapshot, mut route) = found?;
-        let repins_self = callee.has_wrapped_reference()
-            && caller.has_wrapped_reference()
-            && route.later.is_empty()
-            && written.receiver.iter().any(|own| known::repinned(own.expr).is_some());
+        let repins_self = self.repins_self(written, callee, &route);
         if repins_self {
             // `self` is the first value.
             snapshot.state.set(0, vec![vec![Taking::Whole]]);
@@ -159,19 +156,18 @@ matches!(&frame.passage, Passage::Operand(_, operands, _) if operands.len() > 1)
                 site.kept.push(kept);
             }
             if route.is_tried_late && ages.len() + site.kept.len() > 1 {
-                // A failure finds the fields before the `?` moved, and a panic finds them in their variables.
-                let fields = site.later.iter().filter_map(|later| match *later {
-                    Later::Field { layer, position, .. } => {
-                        Some(site.layers[layer].operand_type(position))
-                    }
-                    Later::Statement(_) => None,
-                });
-                let are_harmless =
-                    Claim::all(fields.map(|ty| claim::Type::token(&ty).is_harmless()));
-                site.conditions.require(&are_harmless, Reason::StrayQuestionMark);
+                require_harmless_fields(&mut site);
             }
         }
         Ok(site)
+    }
+
+    /// Whether the receiver seems to lend a pinned `self` that no later code needs.
+    fn repins_self(&self, call: &Written, callee: &Callee, route: &Route) -> bool {
+        callee.has_wrapped_reference()
+            && self.group.callees.all[self.member].has_wrapped_reference()
+            && route.later.is_empty()
+            && call.receiver.iter().any(|own| known::repinned(own.expr).is_some())
     }
 
     /// Fails unless the callee's rounds can follow the caller's.
@@ -322,4 +318,14 @@ matches!(&frame.passage, Passage::Operand(_, operands, _) if operands.len() > 1)
         }
         Ok(())
     }
+}
+
+/// A failure finds the fields before a late `?` moved, and a panic finds them in their variables.
+fn require_harmless_fields(site: &mut Site) {
+    let fields = site.later.iter().filter_map(|later| match *later {
+        Later::Field { layer, position, .. } => Some(site.layers[layer].operand_type(position)),
+        Later::Statement(_) => None,
+    });
+    let are_harmless = Claim::all(fields.map(|ty| claim::Type::token(&ty).is_harmless()));
+    site.conditions.require(&are_harmless, Reason::StrayQuestionMark);
 }

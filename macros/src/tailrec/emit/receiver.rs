@@ -76,6 +76,14 @@ impl Taken {
         code!(let __self = #own;)
     }
 
+    /// That it is moved, or lies behind a reference.
+    pub fn outlives_its_root(&self) -> Claim {
+        let place = Place::of(&self.place);
+        let parts = place.prefixes().chain([&self.place]);
+        Claim::Known(self.kind == Receiver::Owned)
+            .or(Claim::any(parts.map(|part| Type::of(part).ask(Question::IsReference))))
+    }
+
     /// Declares `__own_receiver`, `__reaches`, `__route` and `__is_early`. `types` are the tokens for
     /// the arguments' types.
     pub fn conditions(&self, call: &ExprMethodCall, callee: usize, types: &[Ident]) -> Conditions {
@@ -150,14 +158,14 @@ impl Taken {
         let can_be_early = Claim::Known(self.may_be_early).and(
             Claim::Known(self.kind == Receiver::Unique).or(!written.ask(Question::IsMutReference)),
         );
-        // A `Deref` on the way to the place itself would run late.
-        let is_quiet = |argument| {
-            syntax::is_literal(argument)
-                || Place::of(argument).projections.is_empty() && Place::of(argument).is_simple()
-        };
-        let can_be_late = Claim::Known(Place::of(&self.place).has_index())
-            .or(Claim::Known(call.args.iter().all(is_quiet)))
-            .or(follows_no_deref(&self.place));
+        // An element has been borrowed already.
+        let is_at_hand =
+            Claim::Known(Place::of(&self.place).has_index()).or(follows_no_deref(&self.place));
+        // Only where no impl runs can the arguments read a receiver that is borrowed mutably.
+        let is_whole =
+            |argument| syntax::is_literal(argument) || syntax::as_path(argument).is_some();
+        let is_unread =
+            Claim::Known(self.kind == Receiver::Shared || call.args.iter().all(is_whole));
         // If the place is a reference, lending it has taken the first step.
         let (first, passed) = (&steps[0], Type::of(&self.passed()));
         let direct = Type::written(code!(__rt::Ty::<__rt::Direct>::NEW));
@@ -167,8 +175,10 @@ impl Taken {
             let (__target, __next) = (__rt::Pointee(__own_receiver).__answer(), __written);
             #(let #steps = __rt::Unless(__next, __target).__answer(); let __next = #targets;)*
             let (__arrives, __is_silent) = (#arrives, #is_silent);
-            let __is_early = __arrives.and(__is_silent.negated()).and(#can_be_early);
-            let __reaches = __is_early.or(__arrives.and(__is_silent).and(#can_be_late));
+            let __is_late = __arrives.and(__is_silent).and(#is_at_hand);
+            let __is_early = __arrives.and(__is_late.negated()).and(#can_be_early);
+            let __is_early = __is_early.and(__is_silent.negated().or(#is_unread));
+            let __reaches = __is_early.or(__is_late);
             let __route = __rt::Ty::<__rt::Direct>::NEW;
             #(let __route = __rt::Route(#remaining, __route).__answer();)*
             let __route = __rt::Route(__rt::Unless(#first, #passed).__answer(), __route).__answer();

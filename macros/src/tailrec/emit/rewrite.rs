@@ -9,7 +9,7 @@ use std::mem;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, ExprBlock, ExprMacro, Item, Pat, Stmt};
+use syn::{Block, Expr, ExprBlock, ExprCall, ExprIndex, ExprMacro, Item, Pat, Stmt};
 
 use super::{Emitter, Finished, declare, reuse, split};
 use crate::tailrec::awaits;
@@ -108,6 +108,17 @@ pub fn body(emitter: &mut Emitter, block: &mut Block, nested: &HashMap<usize, Fi
 /// `body` after `declared`. An arm drops its temporaries before those variables, which they may borrow.
 fn after(declared: &TokenStream, body: Expr) -> Expr {
     code::fill(&code!({ #declared match () { () => __fill } }), [body])
+}
+
+/// rustc ends a statement such as `&{ .. }[0]` at the brace, though the block is not its first token.
+fn enclose_head(expr: &mut Expr) {
+    if let Expr::Index(ExprIndex { expr: head, .. }) | Expr::Call(ExprCall { func: head, .. }) =
+        expr
+    {
+        if matches!(**head, Expr::Block(_)) {
+            code::wrap(head, &code!((__fill)));
+        }
+    }
 }
 
 /// Hides our tokens from a `let` in a chain, which has the edition of its first and last.
@@ -292,6 +303,7 @@ impl VisitMut for Rewriter<'_, '_> {
         let wraps_site = matches!(expr, Expr::Call(call) if call.args.iter().any(is_site));
         if !matches!(edit, Some(Edit::Prepare(..))) {
             self.visit_children(expr);
+            enclose_head(expr);
         }
         match edit {
             Some(Edit::Prepare(site, position)) => self.prepare(expr, site, position),

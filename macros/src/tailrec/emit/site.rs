@@ -13,7 +13,7 @@ use syn::{Expr, ExprMethodCall};
 use super::Emitter;
 use super::receiver::{self, Taken};
 use crate::common::diagnostics::located;
-use crate::tailrec::claim::{Claim, Inner, Question, Type};
+use crate::tailrec::claim::{Claim, Inner, Type};
 use crate::tailrec::code::{self, argument_types, code, local, numbered};
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::context::{self, Nature};
@@ -95,10 +95,7 @@ impl Emitter<'_> {
         let mut taken = Taken { place: (**receiver).clone(), kind, may_be_early, repinning };
         let mut conditions = taken.conditions(&written, call.callee, &types);
         if !hoisted.is_empty() && !site.takes_whole_receiver {
-            if kind != Receiver::Owned && Place::of(receiver).projections.is_empty() {
-                let is_reference = Type::of(receiver).ask(Question::IsReference);
-                conditions.require(&is_reference, Obstacle::borrows_from("a temporary"));
-            }
+            conditions.require(&taken.outlives_its_root(), Obstacle::borrows_from("a temporary"));
             // Its name ends with the call, where the temporary would end with the statement.
             conditions
                 .require(&Type::of(&local("receiver")).is_harmless(), Reason::HiddenTemporary);

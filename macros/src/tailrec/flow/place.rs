@@ -148,7 +148,7 @@ impl<'a> Walker<'a, '_> {
             {
                 Some(Origin::Unseen(Reason::HiddenTemporary))
             }
-            _ => Some(match self.around.repeatable_in.filter(|_| !self.around.in_unsafe) {
+            _ => Some(match self.around.repeatable_in {
                 Some(call) => Origin::InMacro(call, quote::quote!(#root)),
                 None => Origin::Temporary(Node::of(root)),
             }),

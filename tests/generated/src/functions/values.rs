@@ -180,10 +180,25 @@ impl Writer<'_> {
         let path = match (home, self.group.receiver_of(callee)) {
             (Home::Free, _) => format!("f{callee}("),
             (_, "") => format!("Self::f{callee}("),
-            _ if self.rng.one_in(5) => format!("Self::f{callee}(self, "),
-            _ => format!("self.f{callee}("),
+            (_, receiver) => match self.own_receiver(receiver, &arguments) {
+                own if self.rng.one_in(5) => format!("Self::f{callee}({own}, "),
+                own => format!("{own}.f{callee}("),
+            },
         };
         format!("{path}{})", arguments.join(", "))
+    }
+
+    /// `self`, or a pointer to it whose `Deref` has an effect.
+    fn own_receiver(&mut self, receiver: &str, arguments: &[String]) -> &'static str {
+        let is_plain = self.group.style == Style::Promised
+            || self.group.may_consent()
+            || arguments.iter().any(|argument| argument.contains("self"))
+            || !self.rng.one_in(3);
+        match receiver {
+            "&self" if !is_plain => "pointer_to(self)",
+            "&mut self" if !is_plain => "pointer_to_mut(self)",
+            _ => "self",
+        }
     }
 
     /// A second call that gives a `ty`, where the first can still be made after it.

@@ -25,6 +25,12 @@ impl<T> std::ops::Deref for Pointer<T> {
     }
 }
 
+impl<T> Pointer<T> {
+    fn behind_a_pointer(&self) -> u32 {
+        1
+    }
+}
+
 struct Node(Option<Pointer<Node>>);
 
 impl Node {
