@@ -88,7 +88,11 @@ pub fn obstacle(group: &Group, member: usize) -> Option<Reason> {
 pub fn guard_later(function: &mut ItemFn, runtime: &Runtime) {
     let is_marked = function.attrs.iter().any(|attribute| is_named(attribute, "stack_safe"));
     if !is_marked && (function.sig.asyncness.is_some() || returns_block(function)) {
-        let root = runtime.root();
-        function.attrs.push(parse_quote!(#[#runtime::stack_safe(crate = #root)]));
+        function.attrs.push(guard(runtime));
     }
+}
+
+pub fn guard(runtime: &Runtime) -> Attribute {
+    let root = runtime.root();
+    parse_quote!(#[#runtime::stack_safe(crate = #root)])
 }

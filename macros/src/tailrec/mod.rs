@@ -57,7 +57,13 @@ fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStre
     let mut plans = plans(&group, &mut errors);
     let loops = loops::form(&mut plans, &group);
     let warnings = report::report(&mut group, &plans, &mut errors);
-    errors.finish()?;
+    if let Err(error) = errors.finish() {
+        // Without its boxes, an `async fn` that calls itself would be a second error.
+        let is_async = group.members.iter().any(|member| member.function.sig.asyncness.is_some());
+        let guard = is_async.then(|| awaits::guard(&options.runtime));
+        let (item, error) = (markers::strip_all(tokens.clone()), error.into_compile_error());
+        return Ok(quote!(#guard #item #error));
+    }
     emit::group(group, &plans, &loops, &warnings, &options.runtime)
 }
 

@@ -33,7 +33,13 @@ impl Facts<'_> {
             let call = &self.flow.calls[number];
             let is_repeated =
                 repeated.range(..=moment).next_back().is_some_and(|(_, &end)| moment < end);
-            let outcome = self.judge(number, moment, is_repeated);
+            let outcome = self.judge(number, moment, is_repeated).map_err(|reason| match reason {
+                // Its remedy is a constructor, which would not help.
+                Reason::ResultIsUsed if self.group.callees.all[self.member].is_async() => {
+                    Reason::NotAwaitedLast
+                }
+                _ => reason,
+            });
             for extent in
                 outcome.iter().flat_map(|site| &site.later).map(|later| self.extent(later.node()))
             {
