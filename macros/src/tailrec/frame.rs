@@ -57,6 +57,19 @@ pub fn with_room(body: TokenStream) -> TokenStream {
     code!(__rt::with_room!(#loads, { #body }))
 }
 
+/// As [`with_room`], for each poll of the rounds of an `async fn`. It declares what they keep values in.
+pub fn polled(body: TokenStream) -> TokenStream {
+    let (loads, body) = numbered_loads(body);
+    let loads = pairs(&loads);
+    // SAFETY: where a site makes its call, it awaits that while all that it would keep is alive.
+    code!({
+        let #loads = __rt::core::default::Default::default();
+        let __chain = &unsafe { __rt::Keeper::new() };
+        let __rounds = __rt::core::pin::pin!(async move { #body });
+        __rt::Keeper::run(__chain, #loads, __rounds).await
+    })
+}
+
 /// Runs `body`, which no closure can hold, on the stack that it finds.
 pub fn in_place(body: TokenStream) -> TokenStream {
     let (loads, body) = numbered_loads(body);

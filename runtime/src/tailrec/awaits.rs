@@ -1,14 +1,15 @@
-//! The loop of an `async fn`. It builds nothing, so its chain only holds what the rounds keep.
+//! The loop of an `async fn`. It builds nothing, so in place of a chain it has only a [`Keeper`].
 
-use core::future::{Future, IntoFuture, poll_fn};
-use core::ops::Deref;
-use core::pin::pin;
+use alloc::boxed::Box;
+use core::cell::Cell;
+use core::future::{Future, IntoFuture};
+use core::pin::Pin;
 use core::ptr::NonNull;
+use core::task::{Context, Poll};
 
-use super::chain::Chain;
-use super::kept::Room;
+use super::frame::{Copies, Load, with_room_for};
+use super::kept::{Kept, Position, Room, is_worth_keeping};
 use super::part::Afterwards;
-use super::{Builder, OneShape};
 use crate::stack::Charge;
 use crate::verdict::Ty;
 
@@ -27,61 +28,106 @@ pub fn awaited<Parameters>(_parameters: Ty<Parameters>) -> Ty<Awaited<Parameters
     Ty::NEW
 }
 
-/// A part of a chain, in a future that may go to another thread.
-pub struct Held<T>(T);
+/// Owns what the rounds of one future have kept, and drops it youngest first.
+///
+/// The room is made for the first value. In the future itself, each call that stays one would copy it.
+pub struct Keeper(Cell<Option<(NonNull<Room>, NonNull<Kept>)>>);
 
-// SAFETY: only `keep_across_awaits` makes one. The chain, its room and the pointers to them are all in
-// that one future, and move together. Its caller promises that the future is `Send` only if what is
-// kept is. No charge to a thread's limit outlasts a poll.
-unsafe impl<T> Send for Held<T> {}
-// SAFETY: a shared reference to a future reaches nothing in it.
-unsafe impl<T> Sync for Held<T> {}
+// SAFETY: by `new`'s contract it goes to another thread only in a future that may take its values
+// there. No charge to a thread's limit outlasts a poll.
+unsafe impl Send for Keeper {}
+// SAFETY: by the same contract every reference to it is in that future, which is polled by one thread
+// at a time.
+unsafe impl Sync for Keeper {}
 
-impl<T> Deref for Held<T> {
-    type Target = T;
+impl Keeper {
+    /// # Safety
+    ///
+    /// It and all references to it stay in one future. Each value that it keeps would, on another
+    /// branch, be held across an `.await` there. That makes the future `Send` only if the value is.
+    #[inline]
+    pub unsafe fn new() -> Self {
+        Self(Cell::new(None))
+    }
 
-    #[inline(always)]
-    fn deref(&self) -> &T {
-        &self.0
+    /// As [`Builder::keep`](super::Builder::keep).
+    ///
+    /// # Safety
+    ///
+    /// It is called by the rounds in [`run`](Self::run), and the result is used after the round. That
+    /// has rustc check that the value borrows nothing from it.
+    #[inline]
+    pub unsafe fn keep<V>(&self, rank: usize, value: V) -> Ty<V> {
+        if is_worth_keeping::<V>() {
+            let (_, mut kept) = self.0.get().unwrap_or_else(|| self.open());
+            // SAFETY: the stack lives as long as `self`, and no reference to it outlasts a method.
+            // What outlives the round outlives the function's future, which drops `self`.
+            unsafe { kept.as_mut().push(Position::new(0, rank), value) };
+        }
+        Ty::NEW
+    }
+
+    #[cold]
+    fn open(&self) -> (NonNull<Room>, NonNull<Kept>) {
+        let room = NonNull::from(Box::leak(Box::new(Room::new())));
+        // SAFETY: `drop` frees the room, after it has emptied and dropped the stack.
+        let opened = (room, unsafe { Room::open(room) });
+        self.0.set(Some(opened));
+        opened
+    }
+
+    #[inline]
+    fn with_charge(&self, change: impl FnOnce(&mut Charge)) {
+        let Some((_, mut kept)) = self.0.get() else { return };
+        // SAFETY: as in `keep`. `change` cannot reach the stack.
+        if let Some(charge) = unsafe { kept.as_mut() }.charge() {
+            change(charge);
+        }
+    }
+
+    /// The future that polls `rounds` where their load fits.
+    #[inline]
+    pub fn run<'a, L, F>(&'a self, _load: L, rounds: Pin<&'a mut F>) -> Run<'a, L, F> {
+        Run { keeper: self, rounds, lifted: 0, load: Ty::NEW }
     }
 }
 
-/// What a round keeps its values with.
-pub type Keeper = Held<Builder<(), OneShape>>;
+/// See [`Keeper::run`].
+pub struct Run<'a, L, F> {
+    keeper: &'a Keeper,
+    rounds: Pin<&'a mut F>,
+    /// What is kept counts towards the limit only during a poll, since the next may come from another
+    /// thread, or never.
+    lifted: usize,
+    /// A call that stays one makes a future of about the size of `F`, and copies it into a box.
+    load: Ty<(L, Copies<F, 16>)>,
+}
 
-/// Awaits `rounds`, and then drops what they have kept. So does dropping this future, or a panic.
-///
-/// # Safety
-///
-/// The builder stays in the future of `rounds`, and links no level. Each value that it keeps would,
-/// on another branch of that future, be held across an `.await`. That makes the future `Send` only if
-/// the value is.
-pub async unsafe fn keep_across_awaits<R, F: Future<Output = R>>(
-    _returns: Ty<R>,
-    rounds: impl FnOnce(Keeper) -> F,
-) -> R {
-    let mut room = Held(Room::new());
-    // SAFETY: the first level is a `()`. The room is declared before the chain, so it outlives it,
-    // and neither moves, since a future is pinned once it runs.
-    let mut chain = Held(unsafe { Chain::new(NonNull::dangling(), NonNull::from(&mut room.0)) });
-    let own = Held(NonNull::from(&mut chain.0));
-    let output = {
-        let mut rounds = pin!(rounds(Held(Builder(*own, Ty::NEW))));
-        let mut lifted = 0;
-        poll_fn(move |context| {
-            // SAFETY: the chain outlives this closure, and `rounds` refers to it only while it is polled.
-            let charge = || unsafe { (*own).as_ref().kept?.as_mut().charge() };
-            // The next poll may come from another thread, or never.
-            let before = lifted;
-            let _lift = Afterwards(|| lifted = charge().map_or(0, Charge::lift));
-            if let Some(charge) = charge() {
-                charge.add(before);
-            }
-            rounds.as_mut().poll(context)
-        })
-        .await
-    };
-    // Not yet the return value, so it is dropped if a destructor panics.
-    drop(chain);
-    output
+impl<L: Load, F: Future> Future for Run<'_, L, F> {
+    type Output = F::Output;
+
+    #[inline(always)]
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<F::Output> {
+        let Self { keeper, rounds, lifted, load } = self.get_mut();
+        let bytes = *lifted;
+        let _lift = Afterwards(|| keeper.with_charge(|charge| *lifted = charge.lift()));
+        keeper.with_charge(|charge| charge.add(bytes));
+        with_room_for(*load, || rounds.as_mut().poll(context))
+    }
+}
+
+impl Drop for Keeper {
+    #[inline]
+    fn drop(&mut self) {
+        let Some((room, mut kept)) = self.0.get() else { return };
+        // SAFETY: `drop_from` empties the stack whether or not it unwinds. The room came from a box,
+        // and nothing uses either pointer afterwards.
+        unsafe {
+            let _free = Afterwards(move || {
+                kept.drop_in_place();
+                drop(Box::from_raw(room.as_ptr()));
+            });
+            kept.as_mut().drop_from(Position::new(0, 0));
+        }
+    }
 }

@@ -1,13 +1,11 @@
 //! The value under construction.
 
-use alloc::string::String;
-use core::any::TypeId;
 use core::cell::Cell;
 use core::mem::{self, MaybeUninit};
 use core::ptr::NonNull;
 
 use super::abandon::{abandon, release};
-use super::kept::{Kept, Position, Room};
+use super::kept::{Kept, Position, Room, is_worth_keeping};
 use super::part::Afterwards;
 use super::trail::Shape;
 use super::{Outcome, Path, Trail, Unfinished};
@@ -161,8 +159,7 @@ impl<T, Tr: Trail> Builder<T, Tr> {
     /// that the value borrows nothing from it.
     #[inline]
     pub unsafe fn keep<V>(&self, rank: usize, value: V) -> Ty<V> {
-        // Generic code cannot ask whether a type is a string, which need not be kept.
-        if typeid::of::<V>() != TypeId::of::<String>() {
+        if is_worth_keeping::<V>() {
             // SAFETY: as in `link`. What outlives the round outlives the call that the round ends in.
             unsafe { (*self.0.as_ptr()).keep(rank, value) };
         }

@@ -1,6 +1,8 @@
 //! The values that were alive at a call that looped, until the original would have dropped them.
 
+use alloc::string::String;
 use alloc::vec::Vec;
+use core::any::TypeId;
 use core::cell::Cell;
 use core::mem::{self, MaybeUninit};
 use core::ptr::NonNull;
@@ -9,6 +11,7 @@ use core::slice;
 use super::frame::with_room_to_drop;
 use super::part::Afterwards;
 use crate::stack::Charge;
+use crate::stack::private::Empty;
 use crate::verdict::{No, Verdict, Yes};
 
 /// When a value was kept: after how many levels, and after how many parts of the next.
@@ -194,6 +197,12 @@ impl Kept {
     }
 }
 
+/// Generic code cannot ask whether a type is a string, which need not be kept.
+#[inline(always)]
+pub(super) fn is_worth_keeping<V>() -> bool {
+    typeid::of::<V>() != TypeId::of::<String>()
+}
+
 /// What becomes of a value that is alive at a call: it holds if the call can loop.
 ///
 /// The first verdict is that nobody can tell when the value is dropped. The second is that it can be
@@ -241,16 +250,16 @@ macro_rules! __if_kept {
     };
 }
 
-/// The verdict that a field which was moved out is an `Option`, of type `T`.
+/// The verdict that a field which was moved out, of type `T`, has an empty value.
 pub trait Refills<T> {
     /// What makes the field's owner whole again.
     fn none(self) -> T;
 }
 
-impl<T> Refills<Option<T>> for Yes {
+impl<T: Empty> Refills<T> for Yes {
     #[inline]
-    fn none(self) -> Option<T> {
-        None
+    fn none(self) -> T {
+        T::empty()
     }
 }
 

@@ -35,7 +35,7 @@ mod trail;
 #[cfg(test)]
 mod tests;
 
-pub use awaits::{Keeper, awaited, keep_across_awaits, output_of};
+pub use awaits::{Keeper, awaited, output_of};
 pub use chain::{Builder, build};
 pub use frame::{copied, copies, with_room_for};
 pub use identity::{

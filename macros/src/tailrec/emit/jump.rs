@@ -36,7 +36,8 @@ impl Emitter<'_> {
         let (first, last) =
             if site.has_consent { (None, Some(collect)) } else { (Some(collect), None) };
 
-        let keeps: Vec<_> = site.kept.iter().flat_map(keep).collect();
+        let owner = if self.is_async() { code!(Keeper) } else { code!(Builder) };
+        let keeps: Vec<_> = site.kept.iter().flat_map(|kept| keep(kept, &owner)).collect();
         let types: Vec<_> = (0..keeps.len()).map(|at| numbered("kept", at)).collect();
         let link = self.link(call, site, receiver.is_some_and(|own| own.kind == Receiver::Owned));
         let leave = self.leave_round(call, site, &pairs(&types));
@@ -85,7 +86,7 @@ impl Emitter<'_> {
 }
 
 /// The expressions that keep a value if its fate says so. Each gives the type of what it would keep.
-fn keep(kept: &Keep) -> Vec<TokenStream> {
+fn keep(kept: &Keep, owner: &TokenStream) -> Vec<TokenStream> {
     let Keep { fate, rank, .. } = kept;
     let keep_at = |place: &TokenStream, is_opened: bool| {
         let refills = kept.refills.iter().map(|(path, gate)| {
@@ -95,7 +96,7 @@ fn keep(kept: &Keep) -> Vec<TokenStream> {
         });
         // SAFETY: the chain is being built, and the round takes the type out with it.
         code!(__rt::if_kept!(
-            #fate, { #(#refills)* unsafe { __rt::Builder::keep(&__chain, #rank, #place) } }
+            #fate, { #(#refills)* unsafe { __rt::#owner::keep(&__chain, #rank, #place) } }
         ))
     };
     let closed = keep_at(&kept.place, false);

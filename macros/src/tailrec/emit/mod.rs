@@ -208,7 +208,9 @@ impl<'a> Emitter<'a> {
         // Without a guard in it, nothing else would tell the body what it returns.
         let returns = is_guarded_later.then(|| code!(__rt::never!(return __declared.any());));
         let declared = is_guarded_later.then(|| code!(__rt::types!(__declared); #returns));
-        let run = if self.guards_its_sites || self.is_async() {
+        let run = if self.is_async() {
+            frame::polled
+        } else if self.guards_its_sites {
             frame::in_place
         } else {
             frame::with_room

@@ -48,25 +48,13 @@ impl Emitter<'_> {
         };
         let round = self.round(function, &code!(#own #bindings), pass);
         let first = code!((#(#names,)*));
-        if self.own_loop.shape_count == 0
-            && self.plan().sites().all(|(_, site)| site.kept.is_empty())
-        {
+        let keeps_nothing = self.plan().sites().all(|(_, site)| site.kept.is_empty());
+        // An `async fn` has its keeper from `frame::polled`.
+        if self.own_loop.shape_count == 0 && keeps_nothing || self.is_async() {
             return code!(let mut __arguments = #first; loop { #round });
         }
         let (mode, trail, returns) =
             (self.own_loop.mode(), self.own_loop.trail(), code::returns(self.member));
-        if self.is_async() {
-            // SAFETY: no site of an `async fn` has a level. Where one makes its call, it awaits that
-            // while all that it would have kept is alive.
-            return code!({
-                let __rounds = move |__chain: __rt::Keeper| async move {
-                    __rt::never!(return #returns.any());
-                    let mut __arguments = #first;
-                    loop { #round }
-                };
-                unsafe { __rt::keep_across_awaits(#returns, __rounds) }.await
-            });
-        }
         code!(__rt::build!(
             __rt::#mode, __rt::#trail, #returns, #first, |__chain, __arguments| loop { #round }
         ))
