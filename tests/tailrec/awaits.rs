@@ -2,6 +2,7 @@
 
 use std::pin::pin;
 
+use crate::compare::limit_panic;
 use crate::prelude::*;
 use crate::support::polling::{cancelling, finish, pause, poll};
 
@@ -41,8 +42,24 @@ impl Client {
         Ok(Page { items: vec![wait(n).await], next: n.checked_sub(1), _etag: Tracked::new(n) })
     }
 
+    async fn get(&self, url: &str) -> Result<Page, Tracked> {
+        self.fetch(url.parse().unwrap()).await
+    }
+
+    async fn lock(&self) -> Lock<'_> {
+        Lock(self)
+    }
+
     async fn attempt(&self, n: u32) -> Result<Tracked, Tracked> {
         if wait(n).await == 0 { Ok(Tracked::new(n)) } else { Err(Tracked::new(n)) }
+    }
+}
+
+struct Lock<'a>(&'a Client);
+
+impl Drop for Lock<'_> {
+    fn drop(&mut self) {
+        log(Event::Effect(self.0.0.id()));
     }
 }
 
@@ -107,6 +124,38 @@ mod functions {
         }
     }
 
+    #[tailrec_mod_constr]
+    pub async fn by_url(client: Client, url: String, mut all: Vec<u32>) -> Option<usize> {
+        let page = client.get(&url).await.ok()?;
+        all.extend(page.items.into_iter().filter(|item| item % 2 == 0));
+        match page.next {
+            Some(next) => Box::pin(by_url(client, next.to_string(), all)).await,
+            None => Some(all.len()),
+        }
+    }
+
+    #[tailrec_mod_constr(strict)]
+    pub async fn drained(client: Client, n: u32, mut all: Vec<u32>) -> Result<usize, Tracked> {
+        let page = client.fetch(n).await?;
+        all.extend(page.items);
+        let Some(next) = page.next else { return Ok(all.len()) };
+        Box::pin(drained(client, next, all)).await
+    }
+
+    #[tailrec_mod_constr(strict)]
+    pub async fn retry(client: &Client, n: u32) -> Result<Tracked, Tracked> {
+        match client.attempt(n).await {
+            Ok(reply) => Ok(reply),
+            Err(error) if error.0 == u32::MAX => Err(error),
+            Err(_) if n % 2 == 0 => Box::pin(retry(client, n - 1)).await,
+            Err(error) if error.0 % 4 == 1 => {
+                wait(error.0).await;
+                Box::pin(retry(client, n - 1)).await
+            }
+            _ => Box::pin(retry(client, n - 1)).await,
+        }
+    }
+
     #[tailrec_mod_constr(strict)]
     pub async fn generic<T, E, F>(n: u32, make: impl Fn(u32) -> F) -> Result<T, E>
     where
@@ -138,9 +187,10 @@ mod functions {
     /// What is not `Send` ends before each `.await`.
     #[tailrec_mod_constr(strict)]
     pub async fn briefly_local(n: u32) -> u32 {
-        let less = Rc::new(n).checked_sub(1);
-        let Some(less) = less else { return wait(0).await };
-        Box::pin(briefly_local(less)).await
+        if Rc::new(n).checked_sub(1).is_none() {
+            return wait(0).await;
+        }
+        Box::pin(briefly_local(Some(Rc::new(n)).map_or(0, |n| *n - 1))).await
     }
 }
 
@@ -150,6 +200,9 @@ futures! { functions:
     as_the_last_statement loops |n| unit(n);
     with_values_that_drop_innermost_first keeps |n| nested(n, Tracked::new(7), Tracked::new(8));
     with_a_page_alive keeps |n| async move { pages(&client(), n, Vec::new()).await };
+    with_a_page_that_lacks_its_items keeps |n| drained(client(), n, Vec::new());
+    with_a_page_from_an_owned_url keeps |n| by_url(client(), n.to_string(), Vec::new());
+    with_an_error_alive keeps |n| async move { retry(&client(), n).await };
     with_a_generic_error_alive keeps |n| generic(n, |n| async move { client().attempt(n).await });
     with_an_async_closure loops |n| with_async_fn(n, wait);
     with_a_type_that_only_the_result_has loops |n| made_up::<u8>(n);
@@ -287,6 +340,12 @@ mod calls {
     }
 
     #[tailrec_mod_constr]
+    pub async fn locked(n: u32, client: Arc<Client>) -> u32 {
+        let _lock = client.lock().await;
+        if wait(n).await == 0 { 0 } else { Box::pin(locked(n - 1, client.clone())).await }
+    }
+
+    #[tailrec_mod_constr]
     pub async fn temporary(n: u32) -> u32 {
         if wait(n).await == 0 { 0 } else { Box::pin(temporary(Tracked::new(n).0 - 1)).await }
     }
@@ -388,6 +447,7 @@ pub struct Chain(Option<Box<Chain>>);
 
 futures! { calls:
     an_argument_that_borrows_a_local recurses |n| async move { borrows(n, &Tracked::new(9)).await };
+    a_guard_of_a_parameter recurses |n| locked(n, Arc::new(client()));
     a_temporary_with_a_destructor recurses |n| temporary(n);
     a_pinned_value recurses |n| pinned(n);
     a_refused_call recurses |n| refused(n);
@@ -396,4 +456,200 @@ futures! { calls:
     a_box_of_the_users recurses |n| own_box::go(n);
     another_types_method_converts_its_error loops |n| Outer(Inner).get(n);
     a_shadowed_name loops |n| shadowed(n);
+}
+
+#[twice]
+mod consent {
+    #[tailrec_mod_constr]
+    pub async fn serve(n: u32, _state: Tracked) -> u32 {
+        let _turn = Tracked::new(wait(n).await);
+        if n == 0 {
+            0
+        } else {
+            #[tailcall]
+            Box::pin(serve(n - 1, Tracked::new(n + 100))).await
+        }
+    }
+}
+
+#[test]
+fn consent_drops_each_round_before_the_next() {
+    use Event::{Dropped, Effect, Made};
+
+    let events = logged(|| assert_eq!(finish(consent::marked::serve(1, Tracked(7))), 0));
+    let first = [Effect(1), Effect(1), Made(1), Effect(101), Made(101), Dropped(1), Dropped(7)];
+    let second = [Effect(0), Effect(0), Made(0), Dropped(0), Dropped(101)];
+    assert_eq!(events, [&first[..], &second].concat());
+    let growth = both!(crate::compare::growth, consent, |n| finish(serve(n, Tracked(7))));
+    assert_eq!(growth, crate::compare::Growth::Nothing);
+}
+
+const DEEP: u32 = scaled(100_000, 60);
+
+/// These do not compile without the attribute.
+mod unboxed {
+    use super::*;
+
+    /// Suspends in each round, and notes how deep in the stack each wake-up goes.
+    #[tailrec_mod_constr(strict)]
+    pub async fn waking(n: u32, path: String, depths: &mut (usize, usize)) -> Option<usize> {
+        pause().await;
+        let depth = stacker::remaining_stack().unwrap_or(0);
+        *depths = (depths.0.min(depth), depths.1.max(depth));
+        if n == 0 { Some(path.len()) } else { Some(waking(n - 1, path, depths).await?) }
+    }
+
+    #[tailrec_mod_constr(strict)]
+    pub async fn sharing(n: u32, shared: Arc<()>) -> usize {
+        pause().await;
+        if n == 0 { Arc::strong_count(&shared) } else { sharing(n - 1, shared.clone()).await }
+    }
+
+    #[tailrec_mod_constr]
+    pub async fn ackermann(m: u32, n: u32) -> u32 {
+        match (m, n) {
+            (0, _) => n + 1,
+            (_, 0) => ackermann(m - 1, 1).await,
+            _ => ackermann(m - 1, ackermann(m, n - 1).await).await,
+        }
+    }
+
+    #[tailrec_mod_constr]
+    pub async fn joined(n: u32) -> u32 {
+        match n {
+            0 | 1 => n,
+            _ if n % 2 == 0 => joined(n - 1).await,
+            _ => futures_util::join!(joined(n - 1), joined(1)).0 + 1,
+        }
+    }
+
+    #[tailrec_mod_constr]
+    pub async fn large(n: u32, bytes: [u8; 100_000]) -> u32 {
+        match n {
+            0 => bytes[0].into(),
+            _ if n % 2 == 0 => large(n - 1, bytes).await,
+            _ => large(n - 1, bytes).await + 1,
+        }
+    }
+
+    pub struct Counter;
+
+    impl Counter {
+        #[tailrec_mod_constr(strict)]
+        pub async fn count<T>(&self, n: u32, value: T) -> T {
+            if n == 0 { value } else { self.count(n - 1, value).await }
+        }
+    }
+}
+
+#[test]
+#[cfg_attr(miri, ignore = "asks for the stack's bounds")]
+fn allocates_nothing_and_wakes_at_one_depth() {
+    let mut depths = (usize::MAX, 0);
+    let mut run = |n| finish(unboxed::waking(n, String::new(), &mut depths));
+    let counts = [0, DEEP].map(|n| counting_allocations(|| run(n)));
+    // The first run has the guard set itself up.
+    assert_eq!(counts[1], (Some(0), 0));
+    assert_eq!(depths.0, depths.1);
+    assert_eq!(counting_allocations(|| finish(unboxed::Counter.count(DEEP, 1))), (1, 0));
+    let shared = Arc::new(());
+    assert_eq!(counting_allocations(|| finish(unboxed::sharing(9, shared))), (10, 1));
+}
+
+#[test]
+fn the_other_calls_of_a_loop_are_boxed_and_guarded() {
+    on_stack(128, || {
+        assert_eq!(finish(send(unboxed::ackermann(1, DEEP))), DEEP + 2);
+        assert_eq!(finish(send(unboxed::joined(DEEP / 10))), DEEP / 20);
+    });
+}
+
+#[test]
+#[cfg_attr(miri, ignore = "is slow")]
+fn large_arguments_get_room() {
+    let mut future = on_stack(4096, || Box::pin(unboxed::large(40, [1; 100_000])));
+    assert_eq!(on_stack(1024, || finish(future.as_mut())), 21);
+}
+
+#[test]
+fn kept_values_go_with_their_future_to_other_threads() {
+    let shared = Arc::new(());
+    let mut future = Box::pin(unboxed::sharing(DEEP, shared.clone()));
+    for _ in 0..3 {
+        on_stack(128, || (0..DEEP / 3).for_each(|_| assert!(poll(future.as_mut()).is_pending())));
+    }
+    assert!(Arc::strong_count(&shared) > DEEP as usize - 3);
+    on_stack(128, move || drop(future));
+    assert_eq!(Arc::strong_count(&shared), 1);
+}
+
+#[test]
+#[cfg_attr(miri, ignore = "has no limit")]
+fn kept_values_count_towards_the_limit_only_while_they_are_polled() {
+    let mut future = Box::pin(unboxed::sharing(DEEP, Arc::new(())));
+    (0..DEEP / 2).for_each(|_| assert!(poll(future.as_mut()).is_pending()));
+    assert_eq!(modcons::with_stack_limit(256 << 10, modcons::check_stack), Ok(()));
+    let message = on_stack(1024, || limit_panic(256, || poll(future.as_mut())));
+    assert!(message.unwrap().contains("#[tailcall]"));
+}
+
+#[test]
+#[cfg_attr(miri, ignore = "is slow")]
+fn runs_as_a_task() {
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let tasks = [0, 1, 2].map(|n| runtime.spawn(unboxed::sharing(DEEP / 10 + n, Arc::new(()))));
+    let counts = tasks.map(|task| runtime.block_on(task).unwrap() as u32);
+    assert_eq!(counts, [1, 2, 3].map(|n| DEEP / 10 + n));
+}
+
+#[twice]
+#[allow(deprecated, reason = "no call loops")]
+mod wrapped {
+    #[tailrec_mod_constr]
+    #[async_recursion::async_recursion]
+    pub async fn above(n: u32, first: Tracked, _second: Tracked) -> u32 {
+        if wait(n).await == 0 { first.0 } else { above(n - 1, Tracked(n), Tracked(0)).await }
+    }
+
+    #[async_recursion::async_recursion]
+    #[tailrec_mod_constr]
+    pub async fn below(n: u32) -> u32 {
+        if wait(n).await == 0 { 0 } else { below(n - 1).await }
+    }
+
+    #[tailrec_mod_constr]
+    #[tracing::instrument]
+    pub async fn traced(n: u32) -> u32 {
+        if wait(n).await == 0 { 0 } else { Box::pin(traced(n - 1)).await }
+    }
+
+    #[async_trait::async_trait]
+    pub trait Walk {
+        async fn walk(&self, n: u32) -> u32;
+    }
+
+    #[async_trait::async_trait]
+    impl Walk for u8 {
+        #[tailrec_mod_constr]
+        async fn walk(&self, n: u32) -> u32 {
+            if wait(n).await == 0 { 0 } else { self.walk(n - 1).await }
+        }
+    }
+
+    #[tailrec_mod_constr]
+    #[async_trait::async_trait]
+    impl Walk for u16 {
+        #[tailrec_mod_constr]
+        async fn walk(&self, n: u32) -> u32 {
+            if wait(n).await == 0 { 0 } else { self.walk(n - 1).await }
+        }
+    }
+}
+
+futures! { wrapped:
+    above_async_recursion recurses |n| above(n, Tracked(1), Tracked(2));
+    below_async_recursion recurses |n| below(n);
+    above_instrument recurses |n| traced(n);
+    in_an_async_trait recurses |n| 0u8.walk(n);
+    above_async_trait recurses |n| 0u16.walk(n);
 }

@@ -455,3 +455,30 @@ fn tailcall_gives_a_loop_in_constant_memory() {
         assert_eq!(open.get(), 0);
     });
 }
+
+#[twice]
+mod collections {
+    pub struct Batch {
+        _before: Tracked,
+        items: Vec<Tracked>,
+        name: String,
+        _after: Tracked,
+    }
+
+    fn batch(n: u32) -> Batch {
+        let (items, name) = (vec![Tracked::new(n)], n.to_string());
+        Batch { _before: Tracked::new(n + 100), items, name, _after: Tracked::new(n + 200) }
+    }
+
+    #[tailrec_mod_constr(strict)]
+    pub fn emptied(n: u32, _name: String) -> usize {
+        let batch = batch(n);
+        let count = batch.items.into_iter().count();
+        if n == 0 { count } else { emptied(n - 1, batch.name) }
+    }
+}
+
+#[test]
+fn a_value_that_lacks_a_string_or_a_collection() {
+    keeps!(collections, |n| emptied(n, String::new()));
+}

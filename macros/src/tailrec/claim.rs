@@ -24,6 +24,7 @@ pub enum Question {
     IsOption,
     IsPinned,
     IsReference,
+    IsRefillable,
     IsResult,
     IsSilent,
     IsUnion,

@@ -155,7 +155,7 @@ pub struct Keep {
     pub place: TokenStream,
     /// The variable that it is, if that has been opened where its type allows.
     pub opened: Option<ValueId>,
-    /// The fields that are made `None` first, each under a verdict.
+    /// The fields that are made empty first, each under a verdict.
     pub refills: Vec<(Vec<Projection>, Ident)>,
 }
 

@@ -72,6 +72,20 @@ fn tail_positions() {
 }
 
 #[test]
+fn awaited_calls() {
+    check_items(&[
+        ("async fn go(n: u32) -> R { go(n).await }", &[LOOPS]),
+        ("async fn go(n: u32) -> R { Ok(Box::pin(go(n)).await?) }", &[LOOPS]),
+        ("async fn go(n: u32) -> R { go(n) }", &[Err(NotAwaitedLast)]),
+        ("async fn go(n: u32) -> R { go(n).await.await }", &[Err(NotAwaitedLast)]),
+        ("async fn go(n: u32) -> R { go(n).boxed_local().await }", &[Err(NotAwaitedLast)]),
+        ("async fn go(n: u32) -> R { Some(Box::new(go(n).await)) }", &[Err(NotAwaitedLast)]),
+        ("async fn go(n: u32) -> R { async { go(n).await }.await }", &[Err(InAsyncBlock)]),
+        ("#[cfg_attr(a, instrument)] async fn go() -> R { go().await }", &[Err(InAsyncBlock)]),
+    ]);
+}
+
+#[test]
 fn constructors_and_pointers() {
     check_all(
         LOOPS,

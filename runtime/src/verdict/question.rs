@@ -80,6 +80,17 @@ yes_or_no! {
     IsReference<T> { for[T: ?Sized] &T; for[T: ?Sized] &mut T; }
     IsMutReference<T> { for[T: ?Sized] &mut T; }
     IsOption<T> { for[T] Option<T>; }
+    /// Has it a value that is free to make and to drop?
+    IsRefillable<T> {
+        for[] String;
+        for[T] Option<T>;
+        for[T] Vec<T>;
+        for[T] VecDeque<T>;
+        for[T] BTreeSet<T>;
+        for[K, V] BTreeMap<K, V>;
+        #[cfg(feature = "std")] for[T] HashSet<T>;
+        #[cfg(feature = "std")] for[K, V] HashMap<K, V>;
+    }
     IsResult<T> { for[T, E] Result<T, E>; }
     IsBox<T> { for[T: ?Sized] Box<T>; }
     IsDeepBox<T> { for[T] Deep<Box<T>>; }

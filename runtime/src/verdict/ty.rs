@@ -38,10 +38,10 @@ impl<T> Ty<T> {
         value
     }
 
-    /// Gives back `value`, and settles `T` as its type. The tuple keeps an expected type from it.
+    /// Gives back `value`, and settles `T` as its type.
     #[inline(always)]
-    pub fn noted(self, value: T) -> (T,) {
-        (value,)
+    pub fn noted(self, value: T) -> Shielded<T> {
+        Shielded(value)
     }
 
     /// A type with room for a value of this one and of `other`.
@@ -66,6 +66,17 @@ impl<T> Ty<T> {
         T: Iterator,
     {
         Ty::NEW
+    }
+}
+
+/// Keeps an expected type from the value in it.
+pub struct Shielded<T>(pub T);
+
+impl<T> Shielded<T> {
+    /// The value, with nothing left behind.
+    #[inline(always)]
+    pub fn take(self) -> T {
+        self.0
     }
 }
 

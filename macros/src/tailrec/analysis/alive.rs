@@ -213,10 +213,8 @@ impl<'a> Alive<'a, '_> {
 impl Facts<'_> {
     /// Whether the use at `moment` moves all of a field, if that is an `Option` and not `Copy`.
     pub(super) fn moves_an_option(&self, moment: Moment) -> bool {
-        let used = self.flow.use_at(moment);
-        matches!(used.path.last(), Some(Projection::Field(_)))
-            && !self.moves.refilled.contains(&moment)
-            && match used.how {
+        self.takes_a_field_for_good(moment)
+            && match self.flow.use_at(moment).how {
                 How::Move => true,
                 How::Method(syn::Expr::MethodCall(call)) => {
                     known::consumes_an_option(&call.method.to_string())
@@ -235,6 +233,23 @@ impl Facts<'_> {
                 }
                 _ => false,
             }
+    }
+
+    /// That the use at `moment` moves all of a field, whose type has an empty value to put back.
+    pub(super) fn can_refill(&self, moment: Moment, field: &Type) -> Claim {
+        match self.flow.use_at(moment).how {
+            _ if !self.takes_a_field_for_good(moment) => Claim::Known(false),
+            How::Move => field.ask(Question::IsRefillable),
+            How::Method(syn::Expr::MethodCall(call)) if call.method == "into_iter" => {
+                field.ask(Question::IsRefillable).and(field.ask(Question::IsIterable))
+            }
+            _ => Claim::Known(self.moves_an_option(moment)).and(field.ask(Question::IsOption)),
+        }
+    }
+
+    fn takes_a_field_for_good(&self, moment: Moment) -> bool {
+        matches!(self.flow.use_at(moment).path.last(), Some(Projection::Field(_)))
+            && !self.moves.refilled.contains(&moment)
     }
 
     /// Whether the use at `moment` is written to leave nothing that would be worth keeping.

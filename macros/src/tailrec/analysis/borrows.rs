@@ -20,6 +20,8 @@ pub struct Borrow {
     pub path: Vec<Projection>,
     /// Whether only a method's name suggests it.
     pub is_guess: bool,
+    /// Whether it was lent to a future, of which the value is only the output.
+    pub is_awaited: bool,
     /// The use that made it, if that may have moved the place instead.
     pub unless_moved_by: Option<Moment>,
 }
@@ -39,7 +41,13 @@ pub fn visible(flow: &Flow, loans: &[Loan]) -> Vec<Borrow> {
     while let Some((loan, is_guess)) = pending.pop() {
         let (value, is_guess) = (&flow.values[loan.value], is_guess || loan.is_guess);
         if let Some(path) = loan.path.clone().filter(|_| value.kind != Kind::Reference) {
-            let borrow = Borrow { value: loan.value, path, is_guess, unless_moved_by: None };
+            let borrow = Borrow {
+                value: loan.value,
+                path,
+                is_guess,
+                is_awaited: false,
+                unless_moved_by: None,
+            };
             if !found.contains(&borrow) {
                 found.push(borrow);
             }
@@ -80,7 +88,8 @@ impl Borrows {
     fn gather(&self, flow: &Flow, id: ValueId) -> Option<Vec<Borrow>> {
         let value = &flow.values[id];
         let mut found = visible(flow, &[value.loans.as_slice(), &value.stored].concat());
-        for moment in value.sources.iter().flat_map(Clone::clone) {
+        let moments = |source: &Range<Moment>| source.clone().zip(std::iter::repeat(source.start));
+        for (moment, start) in value.sources.iter().flat_map(moments) {
             let Event::Use(used) = &flow.events[moment] else { continue };
             let kind = flow.values[used.value].kind;
             let unless_moved_by = match used.how {
@@ -100,6 +109,7 @@ impl Borrows {
                 value: used.value,
                 path: used.path.clone(),
                 is_guess: true,
+                is_awaited: false,
                 unless_moved_by,
             });
 
@@ -108,12 +118,15 @@ impl Borrows {
                 None if used.value == id || kind == Kind::Scalar => &[],
                 None => &visible(flow, &flow.values[used.value].loans),
             };
+            let is_awaited = flow.is_awaited(moment, start);
             for borrow in own.iter().chain(inherited) {
+                let borrow =
+                    Borrow { is_awaited: is_awaited || borrow.is_awaited, ..borrow.clone() };
                 // What is borrowed in passing has ended by the time that a variable begins.
                 let is_passing =
                     flow.variable(borrow.value).is_none() && flow.variable(id).is_some();
-                if !is_passing && !found.contains(borrow) {
-                    found.push(borrow.clone());
+                if !is_passing && !found.contains(&borrow) {
+                    found.push(borrow);
                 }
             }
             (found.len() <= MAX_BORROWS).then_some(())?;

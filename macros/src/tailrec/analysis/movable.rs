@@ -18,7 +18,7 @@ use crate::tailrec::syntax::{Projection, fields_of};
 const MAX_LENT_PARTS: usize = 16;
 
 impl Alive<'_, '_> {
-    /// That the variable can be moved, once the fields that this adds to `refills` are `None`.
+    /// That the variable can be moved, once the fields that this adds to `refills` are empty.
     pub(super) fn is_whole(
         &mut self,
         id: ValueId,
@@ -51,24 +51,17 @@ impl Alive<'_, '_> {
                 (presence.takes_nothing(moment), &facts.flow.use_at(moment).path);
             let is_sure =
                 moment < site_moment && ways.iter().all(|way| way.contains(&Taking::At(moment)));
-            if is_sure
-                && can_assign
-                && !takes_nothing.is_known(true)
-                && facts.moves_an_option(moment)
-            {
-                let (is_option, gate) = (
-                    presence.types.of_part(&presence.root, path).ask(Question::IsOption),
-                    presence.types.name(),
-                );
+            let can_refill = Claim::Known(is_sure && can_assign && !takes_nothing.is_known(true))
+                .and(facts.can_refill(moment, &presence.types.of_part(&presence.root, path)));
+            if !can_refill.is_known(false) {
+                let gate = presence.types.name();
                 verdicts.push((
                     gate.clone(),
-                    (!takes_nothing.clone()).and(is_option.clone()).into_token_stream(),
+                    (!takes_nothing.clone()).and(can_refill.clone()).into_token_stream(),
                 ));
                 refills.push((path.clone(), gate));
-                claims.push(takes_nothing.or(is_option));
-            } else {
-                claims.push(takes_nothing);
             }
+            claims.push(takes_nothing.or(can_refill));
         }
         if !refills.is_empty() && variable.is_some_and(|own| !own.is_mutable && own.ident != "self")
         {
@@ -163,14 +156,15 @@ impl Alive<'_, '_> {
         let (facts, mut claims) = (self.facts, Vec::new());
         let borrows = facts.borrows.possible(id, self.snapshot);
         claims.push(Claim::Known(borrows.is_some()));
-        for Borrow { value, path, unless_moved_by, .. } in borrows.into_iter().flatten() {
+        for Borrow { value, path, is_awaited, unless_moved_by, .. } in borrows.into_iter().flatten()
+        {
             if lender.is_none_or(|lender| lender == *value) {
                 let Ok(root) = self.sample(*value) else { return Ok(Claim::Known(false)) };
                 let is_moved =
                     unless_moved_by.map(|moment| self.moved_by_name(moment, types)).transpose()?;
-                claims.push(Claim::any(
-                    [outlives(&root, path, types)].into_iter().chain(is_moved.flatten()),
-                ));
+                let has_ended = is_awaited.then(|| self.ends_with_future(id, *value, types));
+                let others = is_moved.flatten().into_iter().chain(has_ended.transpose()?);
+                claims.push(Claim::any([outlives(&root, path, types)].into_iter().chain(others)));
             }
         }
         let claim = Claim::all(claims);
@@ -184,6 +178,28 @@ impl Alive<'_, '_> {
             .map(|parameter| &parameter.ident)
             .map(|name| own.is(&Type::written(code!(__rt::Ty::<#name>::NEW))));
         Ok(Claim::any([claim].into_iter().chain(chosen)))
+    }
+
+    /// That `output` seems to hold nothing of what `lender` lent to its future. If it does, the build fails.
+    ///
+    /// A response seldom borrows from its request. A guard does, but has a `Drop` impl, and a lender
+    /// that is still there and is more than data. Under `strict`, a refusal would fail the build too.
+    fn ends_with_future(
+        &mut self,
+        output: ValueId,
+        lender: ValueId,
+        types: &mut Types,
+    ) -> Result<Claim, Reason> {
+        if self.facts.group.members[self.facts.member].is_strict
+            || self.snapshot.state.is_gone(lender)
+        {
+            return Ok(Claim::Known(true));
+        }
+        let held = types.of(&self.sample(output)?).inner(Inner::Success).inner(Inner::Elements);
+        Ok(types
+            .of(&self.sample(lender)?)
+            .ask(Question::IsInert)
+            .and(!held.ask(Question::HasDropImpl)))
     }
 
     /// That the use at `moment` is a call of one of std's methods that move their receiver.

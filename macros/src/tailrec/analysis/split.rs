@@ -75,7 +75,9 @@ impl Facts<'_> {
                 .iter()
                 .all(|own| matching.bindings.contains(own));
         let pattern = bare_pattern(matching.pattern).clone();
-        let slots = can_move.then(|| slots(&pattern, id, &name, &used.path)).flatten();
+        let is_of_use = naming.is_some() || !matches!(pattern, Pat::Wild(_));
+        let slots =
+            (can_move && is_of_use).then(|| slots(&pattern, id, &name, &used.path)).flatten();
         is_possible.then(|| Split {
             id,
             node: Node::of(matching.pattern),
@@ -98,9 +100,17 @@ impl Facts<'_> {
                 at_calls.extend(ways.filter(|ways| ways.len() == 1).flat_map(|ways| ways.concat()));
             }
         }
+        let is_async = self.group.callees.all[self.member].is_async();
         for (moment, split) in &mut splits {
-            let leaves_a_part = pattern::may_move(&split.pattern)
-                && pattern::contains(&split.pattern, &|part| matches!(part, Pat::Wild(_)));
+            let has = |test: fn(&Pat) -> bool| pattern::contains(&split.pattern, &test);
+            let leaves_a_part = if pattern::may_move(&split.pattern) {
+                has(|part| matches!(part, Pat::Wild(_)))
+            } else {
+                // A retry's `Err(_)` leaves all of a temporary. Only a call that would need a box is worth that.
+                is_async
+                    && split.naming.is_some()
+                    && has(|part| matches!(pattern::role(part), Role::Leaves))
+            };
             let is_kept = leaves_a_part && at_calls.contains(&Taking::At(*moment));
             split.slots.take_if(|slots| !is_kept && slots.spare.is_none());
         }
@@ -155,7 +165,7 @@ fn can_match_again(written: &Pat) -> bool {
 }
 
 fn slots(pattern: &Pat, id: usize, name: &Ident, path: &[Projection]) -> Option<Slots> {
-    if matches!(pattern::role(pattern), Role::Tests) || matches!(pattern, Pat::Wild(_)) {
+    if matches!(pattern::role(pattern), Role::Tests) {
         return None;
     }
     let mut names = Vec::new();

@@ -67,6 +67,8 @@ pub fn body(emitter: &mut Emitter, block: &mut Block, nested: &HashMap<usize, Fi
         edits.extend(split.dereference.map(|node| (node, Edit::Peek(split))));
         edits.extend(split.naming.map(|node| (node, Edit::NameScrutinee(split))));
     }
+    // A wrapper that is left behind would count against `Send`, even when it is empty.
+    let noted = if emitter.is_async() { code!(take()) } else { code!(0) };
     for probe in needs.probes.values() {
         let (statements, note) =
             (&probe.statements, frame::note(&[(Use::Moved, &[local("probed")])]));
@@ -79,13 +81,13 @@ pub fn body(emitter: &mut Emitter, block: &mut Block, nested: &HashMap<usize, Fi
                     __value
                 }
             }
-            .0
+            .#noted
         }));
     }
     for (&value, (node, how)) in &needs.noted {
         let token = code::temporary(value);
         questions.entry(*node).or_default().push(match how {
-            Noted::Value => code!(#token.noted(__fill).0),
+            Noted::Value => code!(#token.noted(__fill).#noted),
             Noted::Iterator => code!(#token.of(__rt::core::iter::IntoIterator::into_iter(__fill))),
             Noted::Inside(inner) => code!({
                 __rt::never!(#token.is(&(#inner)));

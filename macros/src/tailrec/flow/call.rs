@@ -23,7 +23,7 @@ impl<'a> Walker<'a, '_> {
 
     /// Walks `expr`, which awaits `operand`.
     pub fn awaited(&mut self, expr: &Expr, operand: &'a Expr, destination: Destination) {
-        let (awaited, future) = Awaited::of(operand);
+        let ((awaited, future), start) = (Awaited::of(operand), self.now());
         match destination {
             Destination::Result(parent) if self.candidate(bare(future)).is_some() => {
                 let frame = self.flow.frames.add(parent, Node::of(expr), Passage::Await(awaited));
@@ -32,6 +32,9 @@ impl<'a> Walker<'a, '_> {
             }
             _ => self.value(operand, Elsewhere),
         };
+        if self.around.seal.is_none() {
+            self.flow.awaited.push(start..self.now());
+        }
     }
 
     /// Notes a use of a function that is not a call expression.

@@ -53,6 +53,8 @@ pub struct Flow<'a> {
     pub option_closures: Vec<Range<Moment>>,
     /// The last expression of each block, with the span of its braces.
     pub tails: HashMap<Node, Span>,
+    /// The events of each operand of an `.await`, by their end.
+    pub awaited: Vec<Range<Moment>>,
     /// The moments at which closures are made.
     pub closures: Vec<Moment>,
     /// The `vec!` calls that are taken to move something.
@@ -309,6 +311,12 @@ impl<'a> Flow<'a> {
             Event::Use(used) => Some(used),
             _ => None,
         })
+    }
+
+    /// Whether `moment` is in the operand of an `.await`, which begins no earlier than `start`.
+    pub fn is_awaited(&self, moment: Moment, start: Moment) -> bool {
+        let later = &self.awaited[self.awaited.partition_point(|own| own.end <= moment)..];
+        later.iter().find(|own| own.start <= moment).is_some_and(|own| own.start >= start)
     }
 
     /// The use at this moment.
