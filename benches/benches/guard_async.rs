@@ -74,6 +74,27 @@ futures! {
     boxed: #[async_recursion::async_recursion],
 }
 
+macro_rules! tail_calls {
+    ($($module:ident: #[$attribute:meta],)*) => {$(
+        mod $module {
+            use super::{black_box, pause};
+
+            /// Follows pages to the last. With `pauses`, it suspends for each.
+            #[$attribute]
+            pub async fn follow(pages: &[u64], total: u64, pauses: bool) -> u64 {
+                let Some((page, rest)) = pages.split_first() else { return total };
+                pause(pauses).await;
+                follow(rest, total + black_box(page), pauses).await
+            }
+        }
+    )*};
+}
+
+tail_calls! {
+    looping: #[modcons::tailrec_mod_constr(strict)],
+    nesting: #[async_recursion::async_recursion],
+}
+
 type Values<'a> = Box<dyn Iterator<Item = u64> + 'a>;
 
 macro_rules! iterators {
@@ -131,6 +152,19 @@ fn futures(_: &mut Criterion) {
                 (&format!("async_list{suffix}"), PEER, size),
                 || finish(guarded::count(black_box(size), black_box(pauses))),
                 || finish(boxed::count(black_box(size), black_box(pauses))),
+            );
+        }
+    }
+    // The peer takes quadratic time to wait at each level.
+    for (suffix, pauses, sizes) in
+        [("", false, &[15, 1_000, 1_000_000][..]), ("_pausing", true, &[15, 1_000])]
+    {
+        for &size in sizes {
+            let pages: Vec<_> = (0..size).collect();
+            compare(
+                (&format!("async_tail{suffix}"), PEER, size),
+                || finish(looping::follow(black_box(&pages), 0, black_box(pauses))),
+                || finish(nesting::follow(black_box(&pages), 0, black_box(pauses))),
             );
         }
     }

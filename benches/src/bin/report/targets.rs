@@ -72,6 +72,8 @@ const TABLES: &[(&str, &[Row])] = tables! {
         "Tail call": "hash", "by_hand", ALL, within(5.0);
         "Mutual pair": "outside", "by_hand", ALL, within(5.0);
         "": "outside", "tailcall", ALL, times(2.0);
+        "Async tail call": "async_tail", "async_recursion", ALL, times(5.0);
+        "The same, waiting in each round": "async_tail_pausing", "async_recursion", ALL, times(5.0);
     }
     "The guard" {
         "Tree height, evaluation": "height" "eval", "original", ALL, within(15.0);
