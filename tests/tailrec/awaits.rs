@@ -1,5 +1,7 @@
 //! An `async fn` that ends by awaiting itself.
 
+#![allow(clippy::needless_question_mark, reason = "that form is tested")]
+
 use std::pin::pin;
 
 use crate::compare::limit_panic;

@@ -473,7 +473,7 @@ mod collections {
     #[tailrec_mod_constr(strict)]
     pub fn emptied(n: u32, _name: String) -> usize {
         let batch = batch(n);
-        let count = batch.items.into_iter().count();
+        let count = batch.items.into_iter().filter(|item| item.0 > 0).count();
         if n == 0 { count } else { emptied(n - 1, batch.name) }
     }
 }
