@@ -158,6 +158,21 @@ mod functions {
         }
     }
 
+    struct Transient;
+
+    fn classify<T, E>(outcome: &Result<T, E>) -> Option<Transient> {
+        outcome.is_err().then_some(Transient)
+    }
+
+    #[tailrec_mod_constr(strict)]
+    pub async fn classified(client: &Client, n: u32) -> Result<Tracked, Tracked> {
+        let outcome = client.attempt(n).await;
+        match classify(&outcome) {
+            Some(_kind) => Box::pin(classified(client, n - 1)).await,
+            None => outcome,
+        }
+    }
+
     #[tailrec_mod_constr(strict)]
     pub async fn generic<T, E, F>(n: u32, make: impl Fn(u32) -> F) -> Result<T, E>
     where
@@ -205,6 +220,7 @@ futures! { functions:
     with_a_page_that_lacks_its_items keeps |n| drained(client(), n, Vec::new());
     with_a_page_from_an_owned_url keeps |n| by_url(client(), n.to_string(), Vec::new());
     with_an_error_alive keeps |n| async move { retry(&client(), n).await };
+    with_an_error_that_was_lent keeps |n| async move { classified(&client(), n).await };
     with_a_generic_error_alive keeps |n| generic(n, |n| async move { client().attempt(n).await });
     with_an_async_closure loops |n| with_async_fn(n, wait);
     with_a_type_that_only_the_result_has loops |n| made_up::<u8>(n);

@@ -96,6 +96,9 @@ impl Alive<'_, '_> {
             if let [Taking::At(moment)] = self.snapshot.state.ways(borrower).concat()[..] {
                 is_idle.extend(self.moved_by_name(moment, types)?);
             }
+            if self.leaves_borrows_to_rustc() {
+                is_idle.push((!ty.ask(Question::HasDropImpl)).and(ty.needs_no_drop()));
+            }
             is_idle.push(self.borrows_nothing_of(borrower, Some(id), types)?);
             claims.push(Claim::any(is_idle));
         }
@@ -180,19 +183,23 @@ impl Alive<'_, '_> {
         Ok(Claim::any([claim].into_iter().chain(chosen)))
     }
 
+    /// Whether a guess about borrows may be hopeful, since a refusal would fail the build too.
+    fn leaves_borrows_to_rustc(&self) -> bool {
+        let member = &self.facts.group.members[self.facts.member];
+        member.is_strict && member.function.sig.asyncness.is_some()
+    }
+
     /// That `output` seems to hold nothing of what `lender` lent to its future. If it does, the build fails.
     ///
     /// A response seldom borrows from its request. A guard does, but has a `Drop` impl, and a lender
-    /// that is still there and is more than data. Under `strict`, a refusal would fail the build too.
+    /// that is still there and is more than data.
     fn ends_with_future(
         &mut self,
         output: ValueId,
         lender: ValueId,
         types: &mut Types,
     ) -> Result<Claim, Reason> {
-        if self.facts.group.members[self.facts.member].is_strict
-            || self.snapshot.state.is_gone(lender)
-        {
+        if self.leaves_borrows_to_rustc() || self.snapshot.state.is_gone(lender) {
             return Ok(Claim::Known(true));
         }
         let held = types.of(&self.sample(output)?).inner(Inner::Success).inner(Inner::Elements);
