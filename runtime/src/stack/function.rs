@@ -46,8 +46,22 @@ macro_rules! __enter {
                 } else if let Some(__after) = untaken() {
                     __guarded(__frame, $($name,)* __body, __exit)
                 } else {
-                    grow(__room, Purpose::$purpose, move || __guarded(__frame, $($name,)* __body, __exit))
+                    __cold($($name,)* __body, move |$($name,)* __body| {
+                        let __room = frame_moving::<($($Type,)* __Body, __R)>(__frame());
+                        grow(__room, Purpose::$purpose, move || __guarded(__frame, $($name,)* __body, __exit))
+                    })
                 }
+            }
+            // It takes the arguments in the registers that they came in, so `__guarded` needs no memory for them.
+            #[cold]
+            #[inline(never)]
+            $(#[$lint])?
+            fn __cold<$($Type,)* __Body, __R>(
+                $($name: $Type,)*
+                __body: __Body,
+                __call: impl $crate::__private::core::ops::FnOnce($($Type,)* __Body) -> __R,
+            ) -> __R {
+                __call($($name,)* __body)
             }
             $crate::__way_in!($($small)? $(#[$lint])? [$(($name, $Type)),*] || $frame, $($argument,)* $body, $exit)
         }

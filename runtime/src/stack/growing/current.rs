@@ -161,8 +161,7 @@ pub fn stack_pointer() -> usize {
 
 #[inline(always)]
 pub fn has_room(frame: usize) -> bool {
-    let pointer = stack_pointer();
-    let Window { low, len } = WINDOW.get();
+    let (pointer, Window { low, len }) = WINDOW.with(|window| (stack_pointer(), window.get()));
     pointer.wrapping_sub(low) < len
         && (frame <= DEFAULT_FRAME || pointer - CURRENT.get().floor() >= frame)
 }
