@@ -45,10 +45,19 @@ impl Run {
 /// Compares the copies at each small size. The marked one may not allocate more.
 #[track_caller]
 pub fn agree<T: Debug, U: Debug>(plain: impl Fn(u32) -> T, marked: impl Fn(u32) -> U) {
+    agree_but_for::<0, T, U>(plain, marked);
+}
+
+/// As [`agree`], where the marked copy may allocate so many buffers for what it keeps.
+#[track_caller]
+pub fn agree_but_for<const BUFFERS: u64, T: Debug, U: Debug>(
+    plain: impl Fn(u32) -> T,
+    marked: impl Fn(u32) -> U,
+) {
     // Miri runs only 3. Some faults in the cleanup after a panic need three levels to show.
     for size in SMALL.skip(scaled(0, 3)) {
         let extra = agree_at(size, &plain, &marked);
-        assert_eq!(extra, 0, "size {size}: more allocations than the original");
+        assert!(extra <= BUFFERS, "size {size}: {extra} more allocations than the original");
     }
 }
 
@@ -180,6 +189,9 @@ macro_rules! both {
 
 /// Asserts that the two copies agree on small inputs.
 macro_rules! agrees {
+    ($cases:ident, buffers = $buffers:literal, $($run:tt)*) => {
+        both!($crate::compare::agree_but_for::<$buffers, _, _>, $cases, $($run)*)
+    };
     ($cases:ident, $($run:tt)*) => { both!($crate::compare::agree, $cases, $($run)*) };
 }
 
@@ -194,8 +206,8 @@ macro_rules! loops {
 
 /// Asserts that they agree, and that the marked copy is a loop that keeps values.
 macro_rules! keeps {
-    ($cases:ident, |$size:pat_param| $body:expr) => {
-        agrees!($cases, |$size| $body);
+    ($cases:ident, $(buffers = $buffers:literal,)? |$size:pat_param| $body:expr) => {
+        agrees!($cases, $(buffers = $buffers,)? |$size| $body);
         let growth = both!($crate::compare::growth, $cases, |$size| $body);
         // Miri has no limit.
         assert!(growth == $crate::compare::Growth::KeptValues || cfg!(miri), "{growth:?} grew");

@@ -311,7 +311,7 @@ fn in_a_loop_of_nested_functions() {
 
 #[test]
 fn in_a_loop_that_runs_inside_another() {
-    agrees!(groups, |n| both_sides(n));
+    agrees!(groups, buffers = 10, |n| both_sides(n));
 }
 
 #[twice]
@@ -481,4 +481,43 @@ mod collections {
 #[test]
 fn a_value_that_lacks_a_string_or_a_collection() {
     keeps!(collections, |n| emptied(n, String::new()));
+}
+
+#[twice]
+mod beside_recursion {
+    #[derive(Debug)]
+    pub enum Shape {
+        End,
+        Left(u32, Box<Shape>),
+        Right(Tracked, Box<Shape>),
+    }
+
+    #[tailrec_mod_constr]
+    pub fn count(n: u32, is_outer: bool) -> u32 {
+        let _held = Tracked::new(n);
+        let inner = if is_outer && n == 2 { count(12, false) } else { 0 };
+        effect(inner);
+        if n == 0 { 7 } else { count(n - 1, is_outer) }
+    }
+
+    #[tailrec_mod_constr]
+    pub fn shapes(n: u32, is_outer: bool) -> Option<Shape> {
+        let _held = Tracked::new(n);
+        if is_outer && n == 2 {
+            shapes(12, false)?;
+        }
+        match n % 2 {
+            _ if n == 0 => (!is_outer).then_some(Shape::End),
+            0 => Some(Shape::Left(effect(n), Box::new(shapes(n - 1, is_outer)?))),
+            _ => Some(Shape::Right(Tracked::new(n + 50), Box::new(shapes(n - 1, is_outer)?))),
+        }
+    }
+}
+
+#[test]
+fn a_function_that_also_recurses_keeps_its_values_on_the_heap() {
+    for is_outer in [false, true] {
+        keeps!(beside_recursion, buffers = 4, |n| count(n, is_outer));
+        keeps!(beside_recursion, buffers = 4, |n| shapes(n, is_outer));
+    }
 }

@@ -26,6 +26,8 @@ mod editions;
 mod entangled;
 mod expand;
 mod failure;
+#[cfg(all(target_arch = "x86_64", target_os = "linux", not(miri)))]
+mod frames;
 mod groups;
 mod hostile_names;
 mod indirect;

@@ -11,7 +11,8 @@ pub fn map<A, B>(list: List<A>, f: &impl Fn(A) -> B) -> List<B> {
             // What `map` means outside the body, where no item of the user's can hide it.
             let (__own0, __is_own0) = __rt::own!(map, __parameters0, __returns0);
             // `__chain` owns the levels that are linked so far, and takes them apart on a panic.
-            __rt::build!(__rt::Plain, __rt::OneShape, __returns0, (list, f,), |__chain, __arguments| loop {
+            // `__loops0` is the verdict that the site loops, and `()` says that there is no other call.
+            __rt::build!(Plain, OneShape, __returns0, __loops0, (), (list, f,), |__chain, __arguments| loop {
                 // The cell that `*rest` leaves empty, until the round fills it again or ends.
                 __rt::undecided!(__spare17);
                 // The next arguments wait outside the round, so rustc checks that they borrow nothing from it.
@@ -48,7 +49,7 @@ pub fn map<A, B>(list: List<A>, f: &impl Fn(A) -> B) -> List<B> {
                                                 let __fate23_0 = __rt::decide!(__rt::is_harmless!(__rt::ty!(list)).or(__rt::drops_only_fields!(__rt::ty!(list))));
                                                 let __fate23_3 = __rt::decide!(__rt::is_harmless!(__rt::ty!(rest)).or(__rt::IsBox(__rt::ty!(rest)).__answer()));
                                                 // All this is constant, so one branch is compiled away.
-                                                if __rt::all_hold!(__same, __gate2, __fate23_0, __fate23_3) && __is_own0 {
+                                                if __rt::all_hold!(__loops0 = [((__same, __gate2), (__fate23_0, __fate23_3))]) && __is_own0 {
                                                     let __next = __same.convert_to(__parameters0, (__packed.0, __packed.1));
                                                     let __cell2 = __gate2.heap_cell(__type1_1, &mut __spare17);
                                                     // SAFETY: the pointer leads to an unfilled cell. Its node is never dropped, and the path enters that cell.

@@ -57,7 +57,7 @@ impl<P: Link> Drop for Cell<P> {
 
 impl Yes {
     /// A cell for the link `P`, reused if one of `spares` fits.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn heap_cell<P: Heap>(self, _link: Ty<P>, spares: impl Spares) -> Cell<P> {
         Cell::obtain(spares)
     }

@@ -142,7 +142,7 @@ impl<V, F: FnOnce(T) -> P, T, P> Maker<V, F, T, P> {
 
 impl<F, T, P: Heap<Target = T>> Maker<Yes, F, T, P> {
     /// Puts `value` in a spare cell if one fits, and in a new one if not.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn make(self, value: T, spares: impl Spares) -> P {
         Cell::obtain(spares).fill(value)
     }
@@ -150,7 +150,7 @@ impl<F, T, P: Heap<Target = T>> Maker<Yes, F, T, P> {
 
 impl<F: FnOnce(T) -> P, T, P> Maker<No, F, T, P> {
     /// Calls the user's function.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn make(self, value: T, _spares: impl Spares) -> P {
         self.1(value)
     }

@@ -25,7 +25,7 @@ pub(super) unsafe fn abandon(
     trail: &impl Trail,
     kept: Option<NonNull<Kept>>,
 ) {
-    let mut room = Room::new();
+    let mut room = Room::<0>::new();
     // SAFETY: the room outlives this stack, which stays empty and so has nothing to drop.
     let mut kept = kept.unwrap_or_else(|| unsafe { Room::open(NonNull::from(&mut room)) });
     // SAFETY: the levels are done with `kept` by then.

@@ -1,6 +1,5 @@
 //! The loop of an `async fn`. It builds nothing, so in place of a chain it has only a [`Keeper`].
 
-use alloc::boxed::Box;
 use core::cell::Cell;
 use core::future::{Future, IntoFuture};
 use core::pin::Pin;
@@ -8,7 +7,7 @@ use core::ptr::NonNull;
 use core::task::{Context, Poll};
 
 use super::frame::{Copies, Load, with_room_for};
-use super::kept::{Kept, Position, Room, is_worth_keeping};
+use super::kept::{Kept, Position, is_worth_keeping};
 use super::part::Afterwards;
 use crate::stack::Charge;
 use crate::verdict::Ty;
@@ -31,7 +30,7 @@ pub fn awaited<Parameters>(_parameters: Ty<Parameters>) -> Ty<Awaited<Parameters
 /// Owns what the rounds of one future have kept, and drops it youngest first.
 ///
 /// The room is made for the first value. In the future itself, each call that stays one would copy it.
-pub struct Keeper(Cell<Option<(NonNull<Room>, NonNull<Kept>)>>);
+pub struct Keeper(Cell<Option<NonNull<Kept>>>);
 
 // SAFETY: by `new`'s contract it goes to another thread only in a future that may take its values
 // there. No charge to a thread's limit outlasts a poll.
@@ -59,7 +58,8 @@ impl Keeper {
     #[inline]
     pub unsafe fn keep<V>(&self, rank: usize, value: V) -> Ty<V> {
         if is_worth_keeping::<V>() {
-            let (_, mut kept) = self.0.get().unwrap_or_else(|| self.open());
+            let mut kept = self.0.get().unwrap_or_else(Kept::boxed);
+            self.0.set(Some(kept));
             // SAFETY: the stack lives as long as `self`, and no reference to it outlasts a method.
             // What outlives the round outlives the function's future, which drops `self`.
             unsafe { kept.as_mut().push(Position::new(0, rank), value) };
@@ -67,18 +67,9 @@ impl Keeper {
         Ty::NEW
     }
 
-    #[cold]
-    fn open(&self) -> (NonNull<Room>, NonNull<Kept>) {
-        let room = NonNull::from(Box::leak(Box::new(Room::new())));
-        // SAFETY: `drop` frees the room, after it has emptied and dropped the stack.
-        let opened = (room, unsafe { Room::open(room) });
-        self.0.set(Some(opened));
-        opened
-    }
-
     #[inline]
     fn with_charge(&self, change: impl FnOnce(&mut Charge)) {
-        let Some((_, mut kept)) = self.0.get() else { return };
+        let Some(mut kept) = self.0.get() else { return };
         // SAFETY: as in `keep`. `change` cannot reach the stack.
         if let Some(charge) = unsafe { kept.as_mut() }.charge() {
             change(charge);
@@ -119,14 +110,11 @@ impl<L: Load, F: Future> Future for Run<'_, L, F> {
 impl Drop for Keeper {
     #[inline]
     fn drop(&mut self) {
-        let Some((room, mut kept)) = self.0.get() else { return };
-        // SAFETY: `drop_from` empties the stack whether or not it unwinds. The room came from a box,
-        // and nothing uses either pointer afterwards.
+        let Some(mut kept) = self.0.get() else { return };
+        // SAFETY: `drop_from` empties the stack whether or not it unwinds. It is from `boxed`, and
+        // nothing uses it afterwards.
         unsafe {
-            let _free = Afterwards(move || {
-                kept.drop_in_place();
-                drop(Box::from_raw(room.as_ptr()));
-            });
+            let _free = Afterwards(move || Kept::close(kept));
             kept.as_mut().drop_from(Position::new(0, 0));
         }
     }

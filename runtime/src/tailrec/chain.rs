@@ -1,11 +1,13 @@
 //! The value under construction.
 
+use core::borrow::Borrow;
 use core::cell::Cell;
 use core::mem::{self, MaybeUninit};
 use core::ptr::NonNull;
 
 use super::abandon::{abandon, release};
-use super::kept::{Kept, Position, Room, is_worth_keeping};
+use super::frame::Calls;
+use super::kept::{Kept, Position, Room, is_worth_keeping, room};
 use super::part::Afterwards;
 use super::trail::Shape;
 use super::{Outcome, Path, Trail, Unfinished};
@@ -22,18 +24,22 @@ pub(super) struct Chain<Tr: Trail> {
     /// How many levels the chain owns.
     count: usize,
     trail: Tr,
-    room: NonNull<Room>,
+    /// `None` in a frame that recursion repeats. The first value that is kept then allocates one.
+    room: Option<NonNull<Room>>,
     /// `None` until something is kept.
     pub(super) kept: Option<NonNull<Kept>>,
 }
 
 impl<Tr: Trail> Chain<Tr> {
+    /// Whether it is too large for registers. Cold code then refers to it, as a copy would add to the frame.
+    const IS_IN_MEMORY: bool = size_of::<Tr>() > size_of::<usize>();
+
     /// # Safety
     ///
     /// For as long as the chain lives, `root` is valid for reads and writes of the first level, and
     /// `room` is used only through the chain.
     #[inline]
-    pub(super) unsafe fn new(root: NonNull<u8>, room: NonNull<Room>) -> Self {
+    pub(super) unsafe fn new(root: NonNull<u8>, room: Option<NonNull<Room>>) -> Self {
         Self { root, hole: root, count: 0, trail: Tr::default(), room, kept: None }
     }
 
@@ -44,7 +50,8 @@ impl<Tr: Trail> Chain<Tr> {
     pub(super) unsafe fn keep<T>(&mut self, rank: usize, value: T) {
         // SAFETY: the room is the chain's, which empties and drops the stack before it ends.
         unsafe {
-            let kept = self.kept.get_or_insert_with(|| Room::open(self.room));
+            let open = || self.room.map_or_else(Kept::boxed, |room| Room::open(room));
+            let kept = self.kept.get_or_insert_with(open);
             kept.as_mut().push(Position::new(self.count, rank), value);
         }
     }
@@ -57,6 +64,22 @@ impl<Tr: Trail> Chain<Tr> {
         Self { count, trail, kept, ..*self }
     }
 
+    /// Drops all that the chain owns.
+    #[inline(always)]
+    fn clear(&mut self) {
+        if self.count != 0 || self.kept.is_some() {
+            let (count, kept) = (mem::take(&mut self.count), self.kept.take());
+            // SAFETY: the chain owned that many levels, from the root down, and the last hole is empty.
+            unsafe {
+                if const { Self::IS_IN_MEMORY } {
+                    discard::<Tr>(self.root, count, &self.trail, kept);
+                } else {
+                    discard::<Tr>(self.root, count, mem::take(&mut self.trail), kept);
+                }
+            }
+        }
+    }
+
     /// Completes the value at the root, which the chain then no longer owns, and drops what is kept.
     ///
     /// # Safety
@@ -67,6 +90,7 @@ impl<Tr: Trail> Chain<Tr> {
         // SAFETY: the caller's promise. The hole is valid for a write, and holds nothing to drop.
         unsafe {
             match self.kept {
+                Some(kept) if const { Self::IS_IN_MEMORY } => self.finish_and_release(value, kept),
                 Some(kept) => self.take().finish_and_release(value, kept),
                 None => self.hole.cast().write(value),
             }
@@ -74,11 +98,32 @@ impl<Tr: Trail> Chain<Tr> {
         self.count = 0;
     }
 
+    /// What the function returns, given what its last round does.
+    ///
+    /// # Safety
+    ///
+    /// The root and the hole are each a `Mode::Value`, and the chain is not used afterwards.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn complete<Mode: Outcome<R>, R>(&mut self, last: R) -> R {
+        match Mode::split(last) {
+            // SAFETY: with the hole filled, the root holds a whole value, which the chain has given up.
+            Ok(value) => unsafe {
+                self.finish(value);
+                Mode::join(Ok(self.root.cast().read()))
+            },
+            Err(failure) => {
+                // Not yet the return value, so it is dropped if a destructor panics.
+                self.clear();
+                Mode::join(Err(failure))
+            }
+        }
+    }
+
     /// # Safety
     ///
     /// As for `finish`, and `kept` is the chain's.
     #[inline(never)]
-    unsafe fn finish_and_release<T>(mut self, value: T, mut kept: NonNull<Kept>) {
+    unsafe fn finish_and_release<T>(&mut self, value: T, mut kept: NonNull<Kept>) {
         let after_levels = Position::new(self.count, 0);
         // SAFETY: `release` gives this the last hole, which holds `value`.
         let drop_last = |hole: NonNull<u8>| drop(unsafe { hole.cast::<T>().read() });
@@ -89,7 +134,7 @@ impl<Tr: Trail> Chain<Tr> {
             self.hole.cast().write(value);
             release(self.root, mem::take(&mut self.count), drop_last, &self.trail, kept);
             self.kept = None;
-            kept.drop_in_place();
+            Kept::close(kept);
         }
     }
 }
@@ -97,30 +142,25 @@ impl<Tr: Trail> Chain<Tr> {
 impl<Tr: Trail> Drop for Chain<Tr> {
     #[inline(always)]
     fn drop(&mut self) {
-        #[cold]
-        #[inline(never)]
-        #[expect(
-            clippy::needless_pass_by_value,
-            reason = "a reference would put the chain in memory"
-        )]
-        unsafe fn discard(
-            root: NonNull<u8>,
-            count: usize,
-            trail: impl Trail,
-            kept: Option<NonNull<Kept>>,
-        ) {
-            // SAFETY: `abandon` has emptied the stack by then, whether or not it unwinds.
-            let _free =
-                Afterwards(|| kept.into_iter().for_each(|kept| unsafe { kept.drop_in_place() }));
-            // SAFETY: the caller's promise.
-            unsafe { abandon(root, count, &trail, kept) }
-        }
-
-        if self.count != 0 || self.kept.is_some() {
-            // SAFETY: the chain owns that many levels, from the root down, and the last hole is empty.
-            unsafe { discard(self.root, self.count, mem::take(&mut self.trail), self.kept) }
-        }
+        self.clear();
     }
+}
+
+/// # Safety
+///
+/// These are the fields of a chain whose last hole is empty, and it gives them up.
+#[cold]
+#[inline(never)]
+unsafe fn discard<Tr: Trail>(
+    root: NonNull<u8>,
+    count: usize,
+    trail: impl Borrow<Tr>,
+    kept: Option<NonNull<Kept>>,
+) {
+    // SAFETY: `abandon` has emptied the stack by then, whether or not it unwinds.
+    let _free = Afterwards(|| kept.into_iter().for_each(|kept| unsafe { Kept::close(kept) }));
+    // SAFETY: the caller's promise.
+    unsafe { abandon(root, count, trail.borrow(), kept) }
 }
 
 /// Extends a chain, in a round whose hole is a `T`.
@@ -168,28 +208,22 @@ impl<T, Tr: Trail> Builder<T, Tr> {
 }
 
 /// Runs the loop of one function. `rounds` extends the chain and returns what the last round does.
+///
+/// If none of the `Calls` loops, no chain is being built.
 #[inline(always)]
-pub fn build<Mode: Outcome<R>, Tr: Trail, R>(
+pub fn build<Mode: Outcome<R>, Tr: Trail, C: Calls, R>(
     _returns: Ty<R>,
+    _calls: C,
     rounds: impl FnOnce(Builder<Mode::Value, Tr>) -> R,
 ) -> R {
-    let mut root = MaybeUninit::<Mode::Value>::uninit();
-    let mut room = Room::new();
-    let root = NonNull::from(&mut root).cast::<u8>();
-    // SAFETY: both are declared before the chain, so they outlive it.
-    let mut chain = unsafe { Chain::<Tr>::new(root, NonNull::from(&mut room)) };
-    let last = rounds(Builder(NonNull::from(&mut chain), Ty::NEW));
-    match Mode::split(last) {
-        // SAFETY: by `link`'s contract the hole has the type of the value. With it filled, the
-        // root holds a whole value, which the chain has given up.
-        Ok(value) => unsafe {
-            chain.finish(value);
-            Mode::join(Ok(root.cast().read()))
-        },
-        Err(failure) => {
-            // Not yet the return value, so it is dropped if a destructor panics.
-            drop(chain);
-            Mode::join(Err(failure))
-        }
+    if const { !C::ANY_LOOPS } {
+        return rounds(Builder(NonNull::dangling(), Ty::NEW));
     }
+    let mut root = MaybeUninit::<Mode::Value>::uninit();
+    room!(room, C);
+    // SAFETY: both are declared before the chain, so they outlive it.
+    let mut chain = unsafe { Chain::<Tr>::new(NonNull::from(&mut root).cast(), room) };
+    let last = rounds(Builder(NonNull::from(&mut chain), Ty::NEW));
+    // SAFETY: by `link`'s contract the hole has the type of the value, as the root does.
+    unsafe { chain.complete::<Mode, R>(last) }
 }

@@ -53,7 +53,7 @@ fn enclosing<C>() -> &'static str {
 }
 
 /// Whether `function` is printed as the one that `closure` is written in.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn is_written_in<C, F>(_closure: C, _function: F) -> bool {
     let (enclosing, function) = (enclosing::<C>(), type_name::<F>());
     enclosing == function || function.starts_with('<') && is_distant_impl(enclosing, function)
@@ -61,7 +61,7 @@ pub fn is_written_in<C, F>(_closure: C, _function: F) -> bool {
 
 /// Whether `function` is a trait's, and `Item` is declared in an impl for a type parameter or a trait
 /// object. There `Self::name` finds a method of the bound first, which may be printed as the impl's is.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn may_be_hidden<Item, F>(_function: F) -> bool {
     #[inline(always)]
     fn is_open(ty: &str) -> bool {
@@ -79,7 +79,7 @@ pub fn may_be_hidden<Item, F>(_function: F) -> bool {
 }
 
 /// Whether `closure` is written in an inherent impl of the type that `module` defines as `owner`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn is_in_inherent_impl<C>(_closure: C, module: &str, owner: &str) -> bool {
     let rest = enclosing::<C>().strip_prefix(module).and_then(|rest| rest.strip_prefix("::"));
     rest.and_then(|rest| rest.strip_prefix(owner)).is_some_and(|rest| rest.starts_with([':', '<']))
@@ -89,7 +89,7 @@ pub fn is_in_inherent_impl<C>(_closure: C, module: &str, owner: &str) -> bool {
 ///
 /// That holds of an inherent one, and of one of std's traits. Two versions of any other crate print
 /// their traits alike, so such a trait counts only if it is called `vouched`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn is_named_uniquely<F>(_function: F, vouched: Option<&str>) -> bool {
     let Some(qualified) = type_name::<F>().strip_prefix('<') else { return true };
     let mut depth = 0_usize;

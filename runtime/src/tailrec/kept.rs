@@ -1,5 +1,6 @@
 //! The values that were alive at a call that looped, until the original would have dropped them.
 
+use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::TypeId;
@@ -41,22 +42,25 @@ struct Footer {
 
 /// What fits without an allocation.
 const INLINE_BYTES: usize = 768;
+/// What fits in the first allocation of a loop that has no room in its frame.
+const BOXED_BYTES: usize = 256;
 /// How much is kept between two looks at the stack limit.
 const BYTES_PER_CHECK: usize = 16 << 10;
 
 /// Where a [`Kept`] starts. A loop that keeps nothing never touches it.
-pub(super) struct Room {
+#[repr(C)]
+pub(super) struct Room<const BYTES: usize = INLINE_BYTES> {
     kept: MaybeUninit<Kept>,
-    bytes: MaybeUninit<[u8; INLINE_BYTES]>,
+    bytes: MaybeUninit<[u8; BYTES]>,
 }
 
-impl Room {
+impl<const BYTES: usize> Room<BYTES> {
     #[inline]
     pub(super) fn new() -> Self {
         Self { kept: MaybeUninit::uninit(), bytes: MaybeUninit::uninit() }
     }
 
-    /// An empty stack, which the caller has to empty again and drop.
+    /// An empty stack, which the caller has to empty again and [close](Kept::close).
     ///
     /// # Safety
     ///
@@ -67,11 +71,33 @@ impl Room {
         unsafe {
             let start = NonNull::new_unchecked(&raw mut (*room.as_ptr()).bytes).cast();
             let kept = NonNull::new_unchecked(&raw mut (*room.as_ptr()).kept).cast();
-            kept.write(Kept { start, len: 0, end: INLINE_BYTES, uncharged: 0, heap: None });
+            kept.write(Kept {
+                start,
+                len: 0,
+                end: BYTES,
+                uncharged: 0,
+                heap: None,
+                is_boxed: false,
+            });
             kept
         }
     }
 }
+
+/// Declares `$room` for a new chain: a [`Room`] in this frame, unless recursion repeats that.
+macro_rules! room {
+    ($room:ident, $Calls:ty) => {
+        let mut $room;
+        // rustc gives the branch that is not taken no part of the frame.
+        let $room = if const { <$Calls>::ALL_LOOP } {
+            $room = $crate::tailrec::kept::Room::new();
+            Some(NonNull::from(&mut $room))
+        } else {
+            None
+        };
+    };
+}
+pub(super) use room;
 
 /// A stack of values of any types, packed without alignment. Its owner empties it.
 pub(super) struct Kept {
@@ -83,9 +109,36 @@ pub(super) struct Kept {
     /// The bytes that have not been charged to the stack limit yet.
     uncharged: usize,
     heap: Option<(Vec<MaybeUninit<u8>>, Charge)>,
+    is_boxed: bool,
 }
 
 impl Kept {
+    /// As [`Room::open`], in a room of its own.
+    #[inline(never)]
+    pub(super) fn boxed() -> NonNull<Self> {
+        let room = NonNull::from(Box::leak(Box::new(Room::<BOXED_BYTES>::new())));
+        // SAFETY: nothing else knows the room, and it lives until the stack is closed.
+        unsafe {
+            let mut kept = Room::open(room);
+            kept.as_mut().is_boxed = true;
+            kept
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `this` is from [`Room::open`] or [`Self::boxed`], and is not used again.
+    #[inline]
+    pub(super) unsafe fn close(this: NonNull<Self>) {
+        // SAFETY: the stack is read once. It is the first field of its room, and its pointer was
+        // made from the room's with no reference between.
+        unsafe {
+            if this.read().is_boxed {
+                drop(Box::from_raw(this.cast::<Room<BOXED_BYTES>>().as_ptr()));
+            }
+        }
+    }
+
     /// # Safety
     ///
     /// `offset` is at most `self.end`.

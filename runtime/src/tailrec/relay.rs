@@ -56,8 +56,9 @@ pub unsafe fn relay<Mode: Outcome<R>, Tr: Trail, Args, R>(
             };
         }
     };
+    // Each hand-over is kept for a moment, so the chain has its room whatever the calls are.
     // SAFETY: `steps` runs until a step finishes, and the first returns `R`.
-    unsafe { Exit::result::<Mode, R>(|exit| exit.turns(baton.cast(), steps)) }
+    unsafe { Exit::result::<Mode, R>(|exit| exit.turns::<(), _, _>(baton.cast(), steps)) }
 }
 
 /// # Safety

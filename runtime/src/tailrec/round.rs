@@ -61,10 +61,8 @@ impl<Arguments> Drop for WriteTailcallFalseBeforeThisCall<Arguments> {
 macro_rules! __witnessed {
     ($witness:ident, $arguments:expr) => {{
         $witness = $crate::__private::tailrec::WriteTailcallFalseBeforeThisCall::NEW;
-        let __held =
-            $crate::__private::tailrec::WriteTailcallFalseBeforeThisCall::of(&$witness, $arguments);
         // rustc blames the variable that is the fewest moves away from the borrow.
-        (__held,).0
+        ($crate::__private::tailrec::WriteTailcallFalseBeforeThisCall::of(&$witness, $arguments),).0
     }};
 }
 

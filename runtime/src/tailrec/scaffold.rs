@@ -37,23 +37,31 @@ macro_rules! __own {
 }
 
 /// Runs the rounds of one function in [`build`](super::build), inlined so that the chain can stay in
-/// registers.
+/// registers. The rounds settle `$sites`, which are names in nested pairs. With `$others` they are its
+/// [`Calls`](super::frame::Calls).
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __build {
     (
-        $mode:ty, $trail:ty, $returns:ident, $first:expr,
+        $mode:ident, $trail:ident $(<$shapes:literal>)?, $returns:ident, $sites:tt, $others:expr, $first:expr,
         |$chain:ident, $arguments:ident| $rounds:expr
-    ) => {
-        $crate::__private::tailrec::build::<$mode, $trail, _>(
+    ) => {{
+        let $sites = $crate::__private::core::default::Default::default();
+        $crate::__private::tailrec::build::<
+            $crate::__private::tailrec::$mode,
+            $crate::__private::tailrec::$trail $(<$shapes>)?,
+            _,
+            _,
+        >(
             $returns,
+            ($sites, $others),
             #[inline(always)]
             move |$chain| {
                 let mut $arguments = $first;
                 $rounds
             },
         )
-    };
+    }};
 }
 
 /// Returns the value of the user's body. Its temporaries drop before the parameters, as they did.

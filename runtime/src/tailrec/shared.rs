@@ -7,6 +7,7 @@ use core::cell::UnsafeCell;
 use core::mem::{ManuallyDrop, MaybeUninit};
 use core::ptr::NonNull;
 
+use super::frame::Calls;
 use super::step::{Exit, FINISHED};
 use super::{Outcome, Round, Stepped, Trail, Turn};
 use crate::verdict::Ty;
@@ -111,13 +112,14 @@ pub fn one_of<A, B>(_: Ty<A>, _: Ty<B>) -> Ty<OneOf<A, B>> {
 /// `inbox` holds the arguments of `first`, and has room for those of each step. `steps` runs the step
 /// of the given number on the contents of the inbox, and any that it leads to.
 #[inline]
-pub unsafe fn drive<Tr: Trail, G, Size>(
+pub unsafe fn drive<Tr: Trail, C: Calls, G, Size>(
+    _calls: C,
     entry: &Entry<G>,
     first: usize,
     inbox: &Inbox<Size>,
     mut steps: impl FnMut(usize, Turn<Tr, G>) -> usize,
 ) {
-    entry.exit.turns(
+    entry.exit.turns::<C, _, _>(
         inbox.address(),
         #[inline(always)]
         |turn| {

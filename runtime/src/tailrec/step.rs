@@ -15,7 +15,8 @@ use core::ptr::NonNull;
 use core::task::{Context, Poll, Waker};
 
 use super::chain::Chain;
-use super::kept::Room;
+use super::frame::Calls;
+use super::kept::room;
 use super::{Builder, Outcome, Trail};
 use crate::verdict::Ty;
 
@@ -73,10 +74,14 @@ impl Exit {
 
     /// Runs `steps` with a new chain. `inbox` is where they leave each other their arguments.
     #[inline]
-    pub(super) fn turns<Tr: Trail, G>(&self, inbox: NonNull<u8>, steps: impl FnOnce(Turn<Tr, G>)) {
-        let mut room = Room::new();
+    pub(super) fn turns<C: Calls, Tr: Trail, G>(
+        &self,
+        inbox: NonNull<u8>,
+        steps: impl FnOnce(Turn<Tr, G>),
+    ) {
+        room!(room, C);
         // SAFETY: `result` keeps the root for as long as this runs, and the room outlives the chain.
-        let mut chain = unsafe { Chain::new(self.root, NonNull::from(&mut room)) };
+        let mut chain = unsafe { Chain::new(self.root, room) };
         let chain = NonNull::from(&mut chain);
         steps(Turn { chain, inbox, failure: self.failure, _generics: Ty::NEW });
     }

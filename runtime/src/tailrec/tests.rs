@@ -75,7 +75,7 @@ fn built<Tr: Trail>(
     shape: impl Fn(usize) -> usize,
     last: impl FnOnce() -> Option<Tree>,
 ) -> Option<Tree> {
-    build::<Failing, Tr, _>(Ty::NEW, |chain| {
+    build::<Failing, Tr, _, _>(Ty::NEW, (Yes,), |chain| {
         (0..depth).for_each(|level| link(&chain, shape(level), Noted(level)));
         last()
     })
@@ -132,7 +132,7 @@ fn shapes_with_equal_keys_are_recorded() {
 fn a_panic_in_one_fields_drop_leaves_none_behind() {
     for bomb in 0..5 {
         let fails = || {
-            build::<Failing, ManyShapes<4>, Option<Tree>>(Ty::NEW, |chain| {
+            build::<Failing, ManyShapes<4>, _, Option<Tree>>(Ty::NEW, (Yes,), |chain| {
                 for level in 0..5 {
                     link(&chain, level % 4, Noted(level + usize::from(level == bomb) * BOMB));
                 }
@@ -173,7 +173,7 @@ struct Node(Noted, Option<Box<Node>>);
 
 /// The node is behind its pointer, and the hole is one of its fields.
 fn nodes(depth: usize, last: Result<Option<Box<Node>>, ()>) -> Result<Option<Box<Node>>, ()> {
-    build::<Failing, OneShape, _>(Ty::NEW, |chain: Builder<Option<Box<Node>>, _>| {
+    build::<Failing, OneShape, _, _>(Ty::NEW, (Yes,), |chain: Builder<Option<Box<Node>>, _>| {
         for level in 0..depth {
             let cell = Yes.heap_cell(Ty::<Box<Node>>::NEW, ());
             // SAFETY: the pointer goes straight into a node whose path enters its cell.
@@ -208,7 +208,7 @@ fn a_path_to_a_hole_inside_a_cell() {
 /// Each round keeps a value that is older than its level's part, and one that is younger.
 fn keeping(depth: usize, bomb: Option<usize>, last: Option<Tree>) -> Option<Tree> {
     let noted = |number| Noted(number + usize::from(Some(number) == bomb) * BOMB);
-    build::<Failing, ManyShapes<4>, _>(Ty::NEW, |chain| {
+    build::<Failing, ManyShapes<4>, _, _>(Ty::NEW, (Yes,), |chain| {
         for level in 0..depth {
             // SAFETY: they borrow nothing.
             unsafe {

@@ -17,7 +17,7 @@ pub trait Verdict: Copy + Default {
     /// Whether the answer is yes.
     const HOLDS: bool;
     /// What [`assume`] returns. It has no values if the answer is surely no.
-    type Assumed;
+    type Assumed: Copy;
     /// What [`refute`] returns. It has no values if the answer is surely yes.
     type Refuted;
     /// The value of `Assumed`.
@@ -51,15 +51,17 @@ fn untested() -> ! {
     unreachable!("generated code tests a verdict before it relies on it")
 }
 
-/// Whether all the verdicts hold. The code that depends on it may rely on them.
+/// Whether all the verdicts, in nested pairs, hold. The code that depends on it may rely on them.
+/// `$site` is settled as that answer.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __all_hold {
-    ($($verdict:expr),*) => {
-        $($crate::__private::tailrec::holds($verdict) &&)* {
+    ($($site:ident =)? [$verdicts:expr]) => {
+        $crate::__private::tailrec::holds($verdicts) && {
+            $($crate::__never!($crate::__private::tailrec::settle($site, ($verdicts,)));)?
             #[allow(unreachable_code)]
             {
-                $($crate::__private::tailrec::assume($verdict);)*
+                $crate::__private::tailrec::assume($verdicts);
                 true
             }
         }
@@ -107,6 +109,18 @@ impl Verdict for No {
     type Assumed = Infallible;
     type Refuted = ();
     const ASSUMED: Option<Infallible> = None;
+    const REFUTED: Option<()> = Some(());
+}
+
+/// Both answers.
+impl<A: Verdict, B: Verdict> Verdict for (A, B) {
+    const HOLDS: bool = A::HOLDS && B::HOLDS;
+    type Assumed = (A::Assumed, B::Assumed);
+    type Refuted = ();
+    const ASSUMED: Option<Self::Assumed> = match (A::ASSUMED, B::ASSUMED) {
+        (Some(a), Some(b)) => Some((a, b)),
+        _ => None,
+    };
     const REFUTED: Option<()> = Some(());
 }
 

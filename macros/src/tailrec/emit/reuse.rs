@@ -58,7 +58,7 @@ fn make_variant(call: &ExprCall, path: &Path, spares: &TokenStream) -> TokenStre
         #note
         let __gate = __rt::decide!(#claim);
         #[allow(unreachable_code)]
-        if __rt::all_hold!(__gate) && #identity {
+        if __rt::all_hold!([__gate]) && #identity {
             __gate.make_variant(#variant, (#(#types.of(#values),)*), #spares)
         } else {
             __union.of(#call)

@@ -89,6 +89,7 @@ impl Emitter<'_> {
                 __next = #step(#(#arguments,)* __rt::Turn::again(&__turn)).next(#output);
             })
         });
+        let others = self.other_calls();
         // SAFETY: each number stands for one step, and the inbox has room for the arguments of each.
         let run = code! {
             let __inbox = __rt::Inbox::empty(#room);
@@ -97,7 +98,7 @@ impl Emitter<'_> {
                     #(#numbers => __rt::Inbox::receive(&__inbox, #inputs, &__entry),)*
                     _ => __rt::core::unreachable!(),
                 }
-                __rt::drive::<__rt::#trail, _, _>(&__entry, __start, &__inbox, #[inline(always)] |mut __next, __turn| {
+                __rt::drive::<__rt::#trail, _, _, _>(#others, &__entry, __start, &__inbox, #[inline(always)] |mut __next, __turn| {
                     // Unlike a `match`, this lets a step go straight to itself or a later one.
                     #(while __next == #numbers #steps)*
                     __next

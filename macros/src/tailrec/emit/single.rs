@@ -4,9 +4,11 @@ use proc_macro2::{Ident, TokenStream};
 use syn::ItemFn;
 
 use super::{Emitter, parameters, semicolon};
-use crate::tailrec::code::{self, code};
+use crate::tailrec::code::{self, code, numbered, pairs};
 use crate::tailrec::frame::{self, Use};
-use crate::tailrec::plan::{Identity, Site};
+use crate::tailrec::loops::Sharing;
+use crate::tailrec::obstacle::Reason;
+use crate::tailrec::plan::{Call, Identity, Site};
 
 impl Emitter<'_> {
     pub(super) fn single(&self, function: &mut ItemFn, bindings: &TokenStream) {
@@ -48,15 +50,36 @@ impl Emitter<'_> {
         };
         let round = self.round(function, &code!(#own #bindings), pass);
         let first = code!((#(#names,)*));
-        let keeps_nothing = self.plan().sites().all(|(_, site)| site.kept.is_empty());
-        // An `async fn` has its keeper from `frame::polled`.
-        if self.own_loop.shape_count == 0 && keeps_nothing || self.is_async() {
+        if !self.builds() {
             return code!(let mut __arguments = #first; loop { #round });
         }
         let (mode, trail, returns) =
             (self.own_loop.mode(), self.own_loop.trail(), code::returns(self.member));
+        let sites: Vec<_> = self.plan().sites().filter_map(|(call, _)| self.loops(call)).collect();
+        let (sites, others) = (pairs(&sites), self.other_calls());
         code!(__rt::build!(
-            __rt::#mode, __rt::#trail, #returns, #first, |__chain, __arguments| loop { #round }
+            #mode, #trail, #returns, #sites, #others, #first,
+            |__chain, __arguments| loop { #round }
         ))
+    }
+
+    /// The runtime's `Calls` for those in the loop's members that may be recursive, and are no sites.
+    pub(super) fn other_calls(&self) -> TokenStream {
+        let mut calls = self.own_loop.members.iter().flat_map(|&member| &self.plans[member].calls);
+        let recurses = calls.any(|call| !matches!(call.outcome, Ok(_) | Err(Reason::NotRecursive)));
+        if recurses { code!((__rt::No,)) } else { code!(()) }
+    }
+
+    /// Whether its rounds run in `build!`. An `async fn` has its keeper from `frame::polled`.
+    fn builds(&self) -> bool {
+        let keeps = self.plan().sites().any(|(_, site)| !site.kept.is_empty());
+        self.own_loop.sharing == Sharing::Single
+            && (self.own_loop.shape_count > 0 || keeps)
+            && !self.is_async()
+    }
+
+    /// The verdict that a site loops, if the function's frame depends on that.
+    pub(super) fn loops(&self, call: &Call) -> Option<Ident> {
+        self.builds().then(|| numbered("loops", self.site_numbers[&call.node]))
     }
 }

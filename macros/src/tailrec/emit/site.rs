@@ -229,8 +229,10 @@ impl Emitter<'_> {
         let is_certain = call.has_consent() || call.spelling.is_certain() || site.has_receiver;
         let excuse = Claim::Known(!is_certain).and(!Claim::verdict(&local("same")));
         let demand = self.is_demanded(call).then(|| demand(call, &excuse, &verdicts));
-        let (verdicts, jump) =
-            (verdicts.iter().map(|(verdict, _)| verdict), self.jump(call, site, receiver, &values));
+        let mut verdicts: Vec<_> = verdicts.into_iter().map(|(verdict, _)| verdict).collect();
+        verdicts.extend(receiver.map(|_| local("is_own_receiver")));
+        let (loops, verdicts) = (self.loops(call).into_iter(), code::pairs(&verdicts));
+        let jump = self.jump(call, site, receiver, &values);
         let (runtime, mut ordinary) = (self.runtime, code!(#callee(#(#values),*)));
         if let Some(receiver) = receiver {
             ordinary = receiver.call(&ordinary);
@@ -243,7 +245,7 @@ impl Emitter<'_> {
             #note
             #decisions
             #demand
-            if __rt::all_hold!(#(#verdicts),*) #(&& #tests)* {
+            if __rt::all_hold!(#(#loops =)* [#verdicts]) #(&& #tests)* {
                 #jump
             } else {
                 __result.of(#ordinary)

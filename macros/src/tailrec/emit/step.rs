@@ -101,7 +101,7 @@ impl Emitter<'_> {
             .then(|| code!(#[allow(unused_imports)] use #name as #alias;));
         let items = code! {
             #(#levels)*
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             #[allow(unused_unsafe, clippy::too_many_arguments)]
             #signature {
                 #imports
