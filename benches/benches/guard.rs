@@ -21,6 +21,20 @@ pub enum Expr {
     Multiply(&'static Expr, &'static Expr),
 }
 
+pub enum Formula {
+    Variable(usize),
+    Not(&'static Formula),
+    And(&'static Formula, &'static Formula),
+    Or(&'static Formula, &'static Formula),
+}
+
+/// A lambda term, with de Bruijn indices.
+pub enum Term {
+    Variable(usize),
+    Abstraction(&'static Term),
+    Application(&'static Term, &'static Term),
+}
+
 pub struct Link(u64, Option<&'static Link>);
 
 fn leak<T>(value: T) -> &'static T {
@@ -41,6 +55,58 @@ fn expr(nodes: u64) -> &'static Expr {
     })
 }
 
+/// Its value is `value` where variable 0 is false and 1 is true, and no operand can be skipped.
+fn formula(nodes: u64, value: bool) -> &'static Formula {
+    let (left, right) = (nodes / 2, nodes.saturating_sub(1) / 2);
+    leak(match nodes {
+        1 => Formula::Variable(value.into()),
+        2 => Formula::Not(formula(1, !value)),
+        _ if nodes.is_multiple_of(3) => Formula::And(formula(left, true), formula(right, value)),
+        _ => Formula::Or(formula(left, false), formula(right, value)),
+    })
+}
+
+fn term(nodes: u64) -> &'static Term {
+    leak(match nodes {
+        1 => Term::Variable(2),
+        _ if nodes.is_multiple_of(2) => Term::Abstraction(term(nodes - 1)),
+        _ => Term::Application(term(nodes / 2), term(nodes / 2)),
+    })
+}
+
+/// Functions that do next to nothing at a node, and have calls in tail position.
+macro_rules! small_evaluators {
+    ($(#[$attribute:meta])?) => {
+        use super::{Formula, Term};
+
+        pub const TRUTH: fn(&'static Formula, &'static [bool]) -> bool = truth;
+        pub const OCCURRENCES: fn(&'static Term, usize) -> usize = occurrences;
+
+        $(#[$attribute])?
+        fn truth(formula: &'static Formula, variables: &'static [bool]) -> bool {
+            match formula {
+                Formula::Variable(index) => variables[*index],
+                Formula::Not(a) => !truth(a, variables),
+                Formula::And(a, b) => truth(a, variables) && truth(b, variables),
+                Formula::Or(a, b) => truth(a, variables) || truth(b, variables),
+            }
+        }
+
+        $(#[$attribute])?
+        fn occurrences(term: &'static Term, variable: usize) -> usize {
+            match term {
+                Term::Variable(index) => usize::from(*index == variable),
+                Term::Abstraction(body) => occurrences(body, variable + 1),
+                Term::Application(a, b) => occurrences(a, variable) + occurrences(b, variable),
+            }
+        }
+    };
+}
+
+mod looped {
+    small_evaluators!(#[modcons::tailrec_mod_constr]);
+}
+
 macro_rules! contenders {
     ($($module:ident: $(#[$attribute:meta])?,)*) => {$(
         mod $module {
@@ -51,6 +117,8 @@ macro_rules! contenders {
             pub const HEIGHT: fn(&'static Tree) -> u32 = height;
             pub const EVAL: fn(&'static Expr, &'static [i64]) -> Option<i64> = eval;
             pub const FOLD: fn(Option<&'static Link>) -> u64 = fold;
+
+            small_evaluators!($(#[$attribute])?);
 
             $(#[$attribute])?
             fn sum(tree: &'static Tree) -> u64 {
@@ -127,6 +195,22 @@ fn shallow(criterion: &mut Criterion) {
             size,
             EVAL(black_box(expr), black_box(&[1, 2]))
         );
+    }
+}
+
+fn small(criterion: &mut Criterion) {
+    macro_rules! with_loop {
+        ($name:literal, $size:expr, $function:ident $arguments:tt) => {{
+            let mut group = criterion.benchmark_group($name);
+            compare!(group, $size, $function $arguments);
+            compare!(group, $size, $function $arguments, "looped" looped);
+        }};
+    }
+
+    for size in [15, 1_001, 50_001] {
+        let (formula, term) = (formula(size, true), term(size));
+        with_loop!("boolean", size, TRUTH(black_box(formula), black_box(&[false, true])));
+        with_loop!("lambda", size, OCCURRENCES(black_box(term), black_box(0)));
     }
 }
 
@@ -222,5 +306,5 @@ fn edge(_: &mut Criterion) {
     });
 }
 
-criterion_group!(benches, shallow, deep, edge);
+criterion_group!(benches, shallow, small, deep, edge);
 criterion_main!(benches);

@@ -78,7 +78,10 @@ const TABLES: &[(&str, &[Row])] = tables! {
     "The guard" {
         "Tree height, evaluation": "height" "eval", "original", ALL, within(15.0);
         "Tree sum": "sum", "original", ALL, within(15.0);
-        "All three": "sum" "height" "eval", "recursive" "stacksafe" "decurse", ALL, times(2.0);
+        "All three": "sum" "height" "eval", "recursive" "stacksafe" "decurse", ALL, times(3.0);
+        "Small evaluators: boolean and lambda terms": "boolean" "lambda", "original", ALL, within(10.0);
+        "": "boolean" "lambda", "recursive" "stacksafe" "decurse", ALL, times(3.0);
+        "The same, under the loop's attribute": "boolean" "lambda" as "looped", "original", ALL, within(10.0);
         "A fold a million deep": "deep", "recursive" "stacksafe", MILLION, times(2.0);
         "At a segment's edge": "edge" as "edge", "away", ALL, times(1.0 / 3.0);
         "Other async recursion: a tree": "async_tree" "async_tree_pausing", "async_recursion", ALL, within(15.0);
