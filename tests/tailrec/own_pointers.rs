@@ -169,6 +169,7 @@ mod cases {
         coerced_first(next, mark, effect(1).to_string().len())
     }
 
+    #[allow(clippy::redundant_allocation)]
     pub enum Mixed<'a> {
         End,
         InBox(Box<Noisy<Self>>),

@@ -108,6 +108,7 @@ mod cases {
     pub mod own_as_mut {
         use super::*;
 
+        #[allow(clippy::wrong_self_convention)]
         trait Hijack<'a> {
             fn as_mut(self) -> Pin<&'a mut Chain>;
         }
