@@ -166,6 +166,8 @@ yes_or_no! {
         for[P] Deep<P>;
         #[cfg(target_has_atomic = "ptr")] for[T: ?Sized] Arc<T>;
     }
+    /// Is it [`Direct`]? That has no traits, so a generic result cannot be inferred to be one.
+    IsDirect<T> { for[] Direct; }
     /// Is it a `Pin<&mut _>`?
     IsPinned<T> { for[T: ?Sized] Pin<&mut T>; }
 }

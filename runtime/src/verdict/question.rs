@@ -17,8 +17,8 @@ use core::ops::Deref;
 #[cfg(feature = "std")]
 use std::collections::{HashMap, HashSet};
 
+use super::Ty;
 use super::inert::Inert;
-use super::{Ty, Yes};
 use crate::Deep;
 
 /// The answer to a question that none of its own impls fits.
@@ -76,7 +76,6 @@ pub(crate) use {questions, yes_or_no};
 yes_or_no! {
     /// Are the two types one, lifetimes aside? If they can be made so, they are.
     Same<A, B> { for[T: ?Sized] T, T; }
-    IsYes<T> { for[] Yes; }
     IsReference<T> { for[T: ?Sized] &T; for[T: ?Sized] &mut T; }
     IsMutReference<T> { for[T: ?Sized] &mut T; }
     IsOption<T> { for[T] Option<T>; }

@@ -209,7 +209,7 @@ impl Lookup<'_> {
                 |step: &Ident| vec![plain(step), code!(__rt::any_borrowed(__is_clear.only(#step)))];
             self.finds_ours(&code!(&self), &code!(), each(&both))
         } else {
-            // The second method is found too soon in a `&mut`, as a method of its target.
+            // A method of every type would be found too soon on a `&mut`, as one of its target.
             let unique = |step: &Ident| vec![place(code!(__rt::IfUnique(#step).__answer()))];
             let references = (kind == Receiver::Shared)
                 .then(|| self.finds_ours(&code!(&mut self), &code!(__rt::Unique+), each(&unique)));
@@ -254,10 +254,10 @@ impl Lookup<'_> {
             let __is_clear = {
                 #[allow(dead_code, non_snake_case)]
                 trait WriteTailcallFalseBeforeThisCall {
-                    fn #method(#receiver, #(#anything),*) -> __rt::Yes #sized { __rt::Yes }
+                    fn #method(#receiver, #(#anything),*) -> __rt::Direct #sized { __rt::Direct }
                 }
                 impl<__T: #bound ?__rt::core::marker::Sized> WriteTailcallFalseBeforeThisCall for __T {}
-                #(let __is_clear = __is_clear.and(__rt::IsYes(#found).__answer());)*
+                #(let __is_clear = __is_clear.and(__rt::IsDirect(#found).__answer());)*
                 __is_clear
             };
         }
