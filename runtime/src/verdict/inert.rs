@@ -7,6 +7,8 @@ use alloc::ffi::CString;
 use alloc::string::String;
 use alloc::vec::{self, Vec};
 
+use super::ty::Shielded;
+
 /// Dropping it runs none of the user's code, and changes no count of owners.
 pub trait Inert {}
 
@@ -23,7 +25,7 @@ inert! {
     [T: Inert + ?Sized] Box<T>;
     [T: ToOwned<Owned: Inert> + ?Sized] Cow<'_, T>;
     [T: Inert] [T], (T,), Option<T>, Vec<T>, vec::IntoIter<T>, VecDeque<T>, LinkedList<T>;
-    [T: Inert] BinaryHeap<T>, BTreeSet<T>;
+    [T: Inert] BinaryHeap<T>, BTreeSet<T>, Shielded<T>;
     [T: Inert, const N: usize] [T; N];
     [A: Inert, B: Inert] (A, B), Result<A, B>, BTreeMap<A, B>;
     [A: Inert, B: Inert, C: Inert] (A, B, C);
