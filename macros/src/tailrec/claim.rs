@@ -26,7 +26,6 @@ pub enum Question {
     IsReference,
     IsRefillable,
     IsResult,
-    IsSilent,
     IsUnion,
 }
 

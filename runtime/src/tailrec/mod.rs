@@ -47,8 +47,8 @@ pub use outcome::{Failing, Outcome, Plain};
 pub use part::part;
 pub use path::{END, Hole, IN_NODE, Path, Unfinished, field, put};
 pub use receiver::{
-    DerefMutTarget, Direct, Gives, IfSized, IfUnique, IsDirect, IsPinned, IsSilent, Route, Unique,
-    Unless, any_borrowed, follow, follow_mut,
+    AreSilent, DerefMutTarget, Direct, Found, Gives, IfSized, IfUnique, IsPinned, Route, Unique,
+    Unless, follow, follow_mut,
 };
 pub use relay::{first_step, function_id, next_step, relay};
 pub use round::{WriteTailcallFalseBeforeThisCall, relive, rematched};

@@ -13,7 +13,7 @@ use core::pin::Pin;
 use crate::Deep;
 use crate::cell::{Spare, Whole};
 use crate::verdict::question::{questions, yes_or_no};
-use crate::verdict::{No, Ty, Yes};
+use crate::verdict::{No, Otherwise, Ty, Yes};
 
 /// `place.__lend()` is the place's value if that is a reference, and `&place` if not.
 pub trait Lend: Sized {
@@ -134,6 +134,11 @@ impl Yes {
     pub fn only<T: ?Sized>(self, step: Ty<T>) -> Ty<T> {
         step
     }
+
+    /// A value of that step, for code that never runs.
+    pub fn lent<'a, T: ?Sized>(self, _step: Ty<T>) -> &'a mut T {
+        Ty::NEW.any()
+    }
 }
 
 #[expect(missing_docs, reason = "see `Yes`")]
@@ -145,6 +150,10 @@ impl No {
     pub fn only(self, _step: impl Sized) -> Ty<Direct> {
         Ty::NEW
     }
+
+    pub fn lent<'a>(self, _step: impl Sized) -> &'a mut Direct {
+        Ty::NEW.any()
+    }
 }
 
 /// A `&mut`, or no step.
@@ -153,21 +162,40 @@ pub trait Unique {}
 impl<T: ?Sized> Unique for &mut T {}
 impl Unique for Direct {}
 
+/// Steps through std's pointers and [`Deep`].
+pub trait Silent {}
+
+impl Silent for Ty<Direct> {}
+impl<T: ?Sized> Silent for Ty<&T> {}
+impl<T: ?Sized> Silent for Ty<&mut T> {}
+impl<T: ?Sized> Silent for Ty<Box<T>> {}
+impl<T: ?Sized> Silent for Ty<Rc<T>> {}
+#[cfg(target_has_atomic = "ptr")]
+impl<T: ?Sized> Silent for Ty<Arc<T>> {}
+impl<P> Silent for Ty<Deep<P>> {}
+impl<A: Silent, B: Silent> Silent for (A, B) {}
+
+/// Does the verdict hold, and is the value what generated code's own method returns?
+///
+/// [`Direct`] has no traits, so a generic result cannot be inferred to be one.
+pub struct Found<V, R>(pub V, pub R);
+
+impl Found<Yes, Direct> {
+    /// Yes.
+    pub fn __answer(self) -> Yes {
+        self.0
+    }
+}
+
+impl<V, R> Otherwise for Found<V, R> {
+    type Answer = No;
+}
+
 yes_or_no! {
     /// Does a method call on the first type, moved, reach a receiver of the second?
     Gives<M, Own> { for[Own, M: Moved<Own>] M, Own; }
-    /// Is the step known to run no code of the user's?
-    IsSilent<T> {
-        for[] Direct;
-        for[T: ?Sized] &T;
-        for[T: ?Sized] &mut T;
-        for[T: ?Sized] Box<T>;
-        for[T: ?Sized] Rc<T>;
-        for[P] Deep<P>;
-        #[cfg(target_has_atomic = "ptr")] for[T: ?Sized] Arc<T>;
-    }
-    /// Is it [`Direct`]? That has no traits, so a generic result cannot be inferred to be one.
-    IsDirect<T> { for[] Direct; }
+    /// Are the steps known to run no code of the user's?
+    AreSilent<T> { for[T: Silent] T; }
     /// Is it a `Pin<&mut _>`?
     IsPinned<T> { for[T: ?Sized] Pin<&mut T>; }
 }
@@ -186,9 +214,4 @@ questions! {
     IfSized<T> else Ty<Direct> { for[T] T => Ty<T>; }
     /// The type, if it is a `&mut`.
     IfUnique<T> else Ty<Direct> { for[T: Unique] T => Ty<T>; }
-}
-
-/// A `&mut T`, for code that never runs.
-pub fn any_borrowed<'a, T: ?Sized>(_: Ty<T>) -> &'a mut T {
-    Ty::NEW.any()
 }

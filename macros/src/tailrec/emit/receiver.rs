@@ -108,7 +108,7 @@ impl Taken {
             let (__reaches, __is_early, __route, __borrowed, __is_unobstructed) = __rt::decide!({
                 let __written = #written;
                 #reaching
-                let __borrowed = __rt::type_of(&__rt::any_borrowed(__written));
+                let __borrowed = __rt::type_of(&__rt::Yes.lent(__written));
                 #lookup
                 (__reaches, __is_early.and(__is_clear), __route, __borrowed, __is_clear)
             });
@@ -152,8 +152,6 @@ impl Taken {
         let inner =
             if self.kind == Receiver::Unique { Inner::DerefMutTarget } else { Inner::DerefTarget };
         let targets = steps.iter().map(|step| Type::token(step).inner(inner));
-        let is_silent =
-            Claim::all(steps.iter().map(|step| Type::token(step).ask(Question::IsSilent)));
         // Lending a `&mut` borrows it mutably, which would keep the arguments from reading it.
         let can_be_early = Claim::Known(self.may_be_early).and(
             Claim::Known(self.kind == Receiver::Unique).or(!written.ask(Question::IsMutReference)),
@@ -170,11 +168,13 @@ impl Taken {
         let (first, passed) = (&steps[0], Type::of(&self.passed()));
         let direct = Type::written(code!(__rt::Ty::<__rt::Direct>::NEW));
         let arrives = next.is(&target).or(next.is(&direct)).and(!passed.is(&target));
+        let all = code::pairs(steps);
         let remaining = steps[1..].iter().rev();
         code! {
             let (__target, __next) = (__rt::Pointee(__own_receiver).__answer(), __written);
             #(let #steps = __rt::Unless(__next, __target).__answer(); let __next = #targets;)*
-            let (__arrives, __is_silent) = (#arrives, #is_silent);
+            let __arrives = #arrives;
+            let __is_silent = __rt::AreSilent(__rt::type_of(&#all)).__answer();
             let __is_late = __arrives.and(__is_silent).and(#is_at_hand);
             let __is_early = __arrives.and(__is_late.negated()).and(#can_be_early);
             let __is_early = __is_early.and(__is_silent.negated().or(#is_unread));
@@ -201,12 +201,11 @@ impl Lookup<'_> {
     fn passes(&self, kind: Receiver, steps: &[Ident]) -> TokenStream {
         let each =
             |place: &dyn Fn(&Ident) -> Vec<TokenStream>| steps.iter().flat_map(place).collect();
-        let place = |ty: TokenStream| code!((*__rt::any_borrowed(__is_clear.only(#ty))));
+        let place = |ty: TokenStream| code!((*__is_clear.lent(#ty)));
         let plain = |step: &Ident| place(code!(#step));
         // A pointer that forwards a trait takes `self` as the callee does, so ours takes it otherwise.
         let pointers = if kind == Receiver::Unique {
-            let both =
-                |step: &Ident| vec![plain(step), code!(__rt::any_borrowed(__is_clear.only(#step)))];
+            let both = |step: &Ident| vec![plain(step), code!(__is_clear.lent(#step))];
             self.finds_ours(&code!(&self), &code!(), each(&both))
         } else {
             // A method of every type would be found too soon on a `&mut`, as one of its target.
@@ -219,7 +218,7 @@ impl Lookup<'_> {
         };
         let target = (kind != Receiver::Owned).then(|| {
             let target = code!(__is_clear.and(__is_borrowed).only(__target));
-            let shared = (kind == Receiver::Unique).then(|| code!((&*__rt::any_borrowed(#target))));
+            let shared = (kind == Receiver::Unique).then(|| code!((&*__rt::Yes.lent(#target))));
             let places = [code!(__rt::IfSized(#target).__answer().any())].into_iter().chain(shared);
             let rivals = self.finds_ours(&code!(self), &code!(), places.collect());
             code! {
@@ -247,9 +246,7 @@ impl Lookup<'_> {
         let anything = types.iter().map(|_| code!(_: impl __rt::core::marker::Sized));
         let sized =
             (receiver.to_string() == "self").then(|| code!(where Self: __rt::core::marker::Sized));
-        let found = places
-            .into_iter()
-            .map(|place| code!(__rt::type_of(&#place.#method(#(#types.any()),*))));
+        let found = places.into_iter().map(|place| code!(#place.#method(#(#types.any()),*)));
         code! {
             let __is_clear = {
                 #[allow(dead_code, non_snake_case)]
@@ -257,7 +254,7 @@ impl Lookup<'_> {
                     fn #method(#receiver, #(#anything),*) -> __rt::Direct #sized { __rt::Direct }
                 }
                 impl<__T: #bound ?__rt::core::marker::Sized> WriteTailcallFalseBeforeThisCall for __T {}
-                #(let __is_clear = __is_clear.and(__rt::IsDirect(#found).__answer());)*
+                #(let __is_clear = __rt::Found(__is_clear, #found).__answer();)*
                 __is_clear
             };
         }
