@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 
 use crate::common::depth;
 use crate::common::fragments::parenthesise;
+use crate::tailrec::reuse_cells;
 use crate::{stack_safe, tailrec, union};
 
 pub struct Attribute {
@@ -13,6 +14,8 @@ pub struct Attribute {
 }
 
 pub const TAILREC: Attribute = Attribute { expand: tailrec::expand, strip: tailrec::strip_all };
+pub const REUSE_CELLS: Attribute =
+    Attribute { expand: reuse_cells::expand, strip: tailrec::strip_all };
 pub const UNION: Attribute = Attribute { expand: union::expand, strip: union::strip_all };
 pub const STACK_SAFE: Attribute =
     Attribute { expand: stack_safe::expand, strip: stack_safe::strip_all };

@@ -34,6 +34,19 @@ pub fn tailrec_mod_constr(args: TokenStream, item: TokenStream) -> TokenStream {
     entry::TAILREC.expand(&args.into(), item.into()).into()
 }
 
+/// Makes new `Box`es, `Rc`s and `Arc`s in the cells that marked code has just emptied.
+///
+/// It goes on a function, recursive or not, and on an `impl` or inline `mod`. A cell passes to any
+/// branch, closure or other marked function, so mark the helpers that build nodes too. Cells that are
+/// left over are freed when the outermost marked call ends.
+///
+/// It includes the guard of `#[stack_safe]`, and `#[tailrec_mod_constr]` includes it. If `modcons` was
+/// renamed, add `crate = PATH`.
+#[proc_macro_attribute]
+pub fn reuse_cells(args: TokenStream, item: TokenStream) -> TokenStream {
+    entry::REUSE_CELLS.expand(&args.into(), item.into()).into()
+}
+
 /// Lets recursion run to any depth, by moving to more stack when the thread's runs low.
 ///
 /// On a function, an `impl`, a trait or an inline `mod`, it guards the functions, and the futures

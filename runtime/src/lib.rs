@@ -21,7 +21,9 @@ pub use cell::Arena;
 #[cfg(feature = "fork")]
 pub use fork::fork;
 pub use layout::Layout;
-pub use modcons_macros::{Pack, Sentinel, inline_union, stack_safe, tailrec_mod_constr};
+pub use modcons_macros::{
+    Pack, Sentinel, inline_union, reuse_cells, stack_safe, tailrec_mod_constr,
+};
 pub use option::{CopySentinel, InlineOption, Sentinel, SpareSentinel};
 pub use stack::{
     Deep, GROWS_STACK, Guarded, StackLimit, check_stack, with_stack, with_stack_limit,
@@ -44,7 +46,7 @@ pub mod __private {
 
     pub use crate::stack::private::*;
 
-    /// What `#[tailrec_mod_constr]` calls.
+    /// What `#[tailrec_mod_constr]` and `#[reuse_cells]` call.
     pub mod tailrec {
         pub use alloc::boxed::Box;
         pub use alloc::rc::Rc;
@@ -59,7 +61,7 @@ pub mod __private {
 
         pub use crate::Deep;
         pub use crate::cell::question::*;
-        pub use crate::cell::{Maker, Unfilled};
+        pub use crate::cell::{IntoProbe, Maker, Release, Scope, Temporary, Unfilled, has_drop};
         pub use crate::tailrec::*;
         pub use crate::union::private::{IsUnion, Named, Variant};
         pub use crate::verdict::question::*;
@@ -67,12 +69,13 @@ pub mod __private {
         pub use crate::{
             __all_hold as all_hold, __applied as applied, __build as build, __decide as decide,
             __drops_only_fields as drops_only_fields, __field as field, __if_kept as if_kept,
-            __instance as instance, __is_harmless as is_harmless, __is_pointer as is_pointer,
-            __load as load, __never as never, __only_polls as only_polls, __own as own,
-            __packer as packer, __require as require, __return_from as return_from,
-            __same_call as same_call, __signature as signature, __ty as ty, __types as types,
-            __unbox as unbox, __undecided as undecided, __unreached as unreached, __when as when,
-            __with_room as with_room, __witnessed as witnessed,
+            __instance as instance, __is_converted as is_converted, __is_harmless as is_harmless,
+            __is_pointer as is_pointer, __load as load, __maker as maker, __never as never,
+            __only_polls as only_polls, __own as own, __packer as packer, __require as require,
+            __return_from as return_from, __same_call as same_call, __signature as signature,
+            __ty as ty, __types as types, __unbox as unbox, __undecided as undecided,
+            __unreached as unreached, __when as when, __with_room as with_room,
+            __witnessed as witnessed,
         };
     }
 
@@ -90,5 +93,5 @@ pub mod __private {
 
     pub use crate::option::private as sentinel;
     pub use crate::verdict::GeneratedDrop;
-    pub use crate::{inline_union, tailrec_mod_constr};
+    pub use crate::{inline_union, reuse_cells, tailrec_mod_constr};
 }

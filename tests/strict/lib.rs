@@ -11,6 +11,7 @@ extern crate alloc;
 
 pub mod awaits;
 pub mod lazy;
+pub mod reuse;
 pub mod sentinel;
 pub mod stack_safe;
 pub mod tailrec;

@@ -13,7 +13,16 @@ fn code(text: &str) -> Vec<&str> {
 #[cfg_attr(miri, ignore = "runs the compiler")]
 fn map_expands_to_its_annotated_copy() {
     let output = Command::new(env!("CARGO"))
-        .args(["check", "--quiet", "--offline", "--package", "strict-2024", "--target-dir"])
+        .args([
+            "check",
+            "--quiet",
+            "--offline",
+            "--package",
+            "strict-2024",
+            "--features",
+            "std",
+            "--target-dir",
+        ])
         .arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join("expand"))
         .env("MODCONS_EXPAND", "map")
         .output()

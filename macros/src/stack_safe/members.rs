@@ -16,8 +16,12 @@ use crate::common::diagnostics::warning;
 use crate::common::spelling::mentions;
 
 /// Guards the functions of the item that the attribute is on.
-pub fn guard(item: &mut Item, options: &GuardOptions) -> syn::Result<()> {
-    let mut members = Members { options, cycles: Cycles::of(item) };
+pub fn guard(
+    item: &mut Item,
+    options: &GuardOptions,
+    is_exempt: &dyn Fn(&Block) -> bool,
+) -> syn::Result<()> {
+    let mut members = Members { options, is_exempt, cycles: Cycles::of(item) };
     let Item::Fn(ItemFn { attrs, sig, block, .. }) = item else {
         members.container(item);
         return Ok(());
@@ -37,6 +41,7 @@ pub fn guard(item: &mut Item, options: &GuardOptions) -> syn::Result<()> {
 /// Guards each function that it visits and that can take a guard.
 struct Members<'a> {
     options: &'a GuardOptions,
+    is_exempt: &'a dyn Fn(&Block) -> bool,
     cycles: Cycles,
 }
 
@@ -48,6 +53,9 @@ impl Members<'_> {
         sig: &mut Signature,
         body: &mut Block,
     ) -> Result<(), Unguarded> {
+        if (self.is_exempt)(body) {
+            return Ok(());
+        }
         if must_wait(attrs, sig) {
             self.come_back(attrs);
             return Ok(());
@@ -87,6 +95,7 @@ impl Members<'_> {
         match container_attrs(item) {
             // It boxes the futures, and the guard can then share those boxes.
             Some(attrs) if find(attrs, "async_trait").is_some() => self.come_back(attrs),
+            Some(attrs) if find(attrs, "reuse_cells").is_some() => self.come_back(attrs),
             _ => visit_mut::visit_item_mut(self, item),
         }
     }
@@ -108,7 +117,9 @@ fn must_wait(attrs: &[Attribute], sig: &Signature) -> bool {
     let is_traced = find(attrs, "instrument").is_some()
         && (function::renames_a_parameter(sig) || sig.asyncness.is_none() && returns_lazy());
     is_traced
-        || ["tailrec_mod_constr", "async_recursion"].iter().any(|name| find(attrs, name).is_some())
+        || ["tailrec_mod_constr", "reuse_cells", "async_recursion"]
+            .iter()
+            .any(|name| find(attrs, name).is_some())
 }
 
 fn warn(body: &mut Block, unguarded: &Unguarded) {

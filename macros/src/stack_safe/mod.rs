@@ -22,13 +22,14 @@ mod vouching;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
-use syn::{Error, Item, Result};
+use syn::{Block, Error, Item, Result};
 
 use crate::common::options::Runtime;
 use crate::common::{attributes, show, spelling};
-use options::GuardOptions;
 
 pub use data::derive;
+pub use members::find;
+pub use options::GuardOptions;
 
 pub fn expand(args: &TokenStream, item: &TokenStream) -> TokenStream {
     try_expand(args, item.clone()).unwrap_or_else(|error| {
@@ -43,28 +44,44 @@ pub fn strip_all(item: TokenStream) -> TokenStream {
 
 fn try_expand(args: &TokenStream, tokens: TokenStream) -> Result<TokenStream> {
     let options = GuardOptions::parse(args)?;
-    let mut item: Item = syn::parse2(tokens.clone())?;
-    let name = match &item {
+    let item: Item = syn::parse2(tokens.clone())?;
+    match &item {
         // A union is stack-safe already.
         Item::Enum(union) if members::find(&union.attrs, "inline_union").is_some() => {
             return Ok(tokens);
         }
         Item::Struct(_) | Item::Enum(_) => return data::delegate(syn::parse2(tokens)?, &options),
-        Item::Fn(function) => {
-            function::check(&function.attrs, &function.sig)?;
-            Some(function.sig.ident.clone())
-        }
-        Item::Impl(block) => spelling::name(&block.self_ty).cloned(),
-        Item::Trait(definition) => Some(definition.ident.clone()),
-        Item::Mod(module) if module.content.is_some() => Some(module.ident.clone()),
+        Item::Fn(function) => function::check(&function.attrs, &function.sig)?,
+        Item::Impl(_) | Item::Trait(_) => {}
+        Item::Mod(module) if module.content.is_some() => {}
         _ => return Err(unsupported(&item, tokens)),
-    };
+    }
     options.reject_those_for_types()?;
+    guard_item(&mut { item }, &options, &|_| false)
+}
 
-    members::guard(&mut item, &options)?;
-    let expansion = item.into_token_stream();
-    show::if_wanted(&name.unwrap_or_else(|| Ident::new("_", Span::call_site())), &expansion)?;
+/// Guards the functions in `item`, but for those whose body `is_exempt`.
+pub fn guard_item(
+    item: &mut Item,
+    options: &GuardOptions,
+    is_exempt: &dyn Fn(&Block) -> bool,
+) -> Result<TokenStream> {
+    members::guard(item, options, is_exempt)?;
+    let name = match &*item {
+        Item::Fn(function) => Some(&function.sig.ident),
+        Item::Impl(block) => spelling::name(&block.self_ty),
+        Item::Trait(definition) => Some(&definition.ident),
+        Item::Mod(module) => Some(&module.ident),
+        _ => None,
+    };
+    let expansion = item.to_token_stream();
+    show::if_wanted(name.unwrap_or(&Ident::new("_", Span::call_site())), &expansion)?;
     Ok(expansion)
+}
+
+/// Whether a closure can stand in for the function's body.
+pub fn can_guard(attrs: &[syn::Attribute], sig: &syn::Signature) -> bool {
+    function::check(attrs, sig).is_ok()
 }
 
 /// Guards the calls of one function, with the default options.

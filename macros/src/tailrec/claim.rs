@@ -71,6 +71,11 @@ impl Type {
         Self::written(token.to_token_stream())
     }
 
+    /// `Self`.
+    pub fn own() -> Self {
+        Self::written(code!(__rt::Ty::<Self>::NEW))
+    }
+
     /// The type of an expression.
     pub fn of(expr: &impl ToTokens) -> Self {
         let is_field = syn::parse2(expr.to_token_stream()).is_ok_and(|expr| {

@@ -170,3 +170,17 @@ pub fn borrows(method: &str, receiver: &Type) -> Claim {
             .and(receiver.ask(Question::IsCounted))
     }
 }
+
+/// Whether the method, by its name, makes no cell and calls nothing that might.
+pub fn only_looks(method: &str) -> bool {
+    let is_comparison = ["cmp", "partial_cmp", "max", "min", "len"].contains(&method);
+    let has_prefix = ["is_", "checked_", "saturating_", "wrapping_"]
+        .iter()
+        .any(|prefix| method.starts_with(prefix));
+    is_comparison || has_prefix || FORWARDING.contains(&method) || lends(method)
+}
+
+/// Whether the method is a common way to move a link out of a node's field.
+pub fn takes_a_link(method: &str) -> bool {
+    consumes_an_option(method) || ["into_iter", "into_value", "unpack"].contains(&method)
+}

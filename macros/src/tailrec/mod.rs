@@ -1,10 +1,11 @@
-//! `#[tailrec_mod_constr]`.
+//! `#[tailrec_mod_constr]`, and [`reuse_cells`], which is the same without the loop.
 //!
 //! [`group`] finds the functions. [`flow`] lists what each one does, and [`analysis`] makes a [`plan`]
 //! of that. [`report`] says what the user has to know, and [`emit`] writes the code.
 
 mod analysis;
 mod awaits;
+mod builder;
 mod claim;
 mod code;
 mod conditions;
@@ -21,6 +22,7 @@ mod options;
 mod pattern;
 mod plan;
 mod report;
+pub mod reuse_cells;
 mod syntax;
 #[cfg(test)]
 mod tests;

@@ -10,7 +10,7 @@ use super::awaits::Awaited;
 use super::code::numbered;
 use super::conditions::Conditions;
 use super::context::{Layer, Nature};
-use super::flow::{Declared, Emptying, Moment, Trust, ValueId};
+use super::flow::{Declared, Emptying, Filling, Moment, Trust, ValueId};
 use super::group::callees::Spelling;
 use super::group::items::Items;
 use super::markers::Marker;
@@ -238,6 +238,8 @@ pub struct Slots {
     pub pattern: Pat,
     /// For each of those, its name there and its slot, in the order that they drop.
     pub names: Vec<(Ident, Ident)>,
+    /// The slot that the whole value moves to first, if the parts that are left cannot be named.
+    pub whole: Option<Ident>,
     /// Code for the verdict that the value can be taken apart so.
     pub gate: TokenStream,
     pub spare: Option<SpareId>,
@@ -248,6 +250,9 @@ impl Split {
         numbered("splits", self.id)
     }
 }
+
+/// Whether the runtime has a stock. Without one, a spare is held for as long as anything may fill it.
+pub const HAS_STOCK: bool = cfg!(feature = "std");
 
 /// An emptied cell, known by the first moment that may empty it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -263,29 +268,71 @@ impl SpareId {
 #[derive(Default)]
 pub struct Reuse {
     /// The expressions that move all of a value out of its cell.
-    pub emptied: HashMap<Node, (Emptying, SpareId)>,
-    /// The expressions that make a cell, each with the spares that it may take.
-    pub filled: HashMap<Node, Vec<SpareId>>,
-    /// The spares at each call, by its number.
-    pub at_calls: HashMap<usize, Vec<SpareId>>,
+    pub emptied: HashMap<Node, Emptied>,
+    /// The expressions that may make a cell.
+    pub filled: HashMap<Node, Filling>,
     pub openings: HashMap<ValueId, Opening>,
+    /// The expressions before which a box is opened.
+    pub opened_at: HashMap<Node, ValueId>,
     /// The places that are read from an opened box.
     pub redirected: HashMap<Node, Redirect>,
+    pub holding: Holding,
+    pub scope: Scope,
+    /// The closures that have a scope of their own.
+    pub scoped_closures: HashSet<Node>,
+    /// Whether a cell that it empties may be filled again.
+    pub is_of_use: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Emptied {
+    pub emptying: Emptying,
+    pub spare: SpareId,
+    /// Whether the pointer is from outside the closure around it. Then that has to be written out.
+    pub is_captured: bool,
+}
+
+/// Where the spares wait.
+#[derive(Default)]
+pub struct Holding {
+    /// Those that have a variable. The others go straight to the stock.
+    pub held: HashSet<SpareId>,
+    pub offered: HashMap<Node, Offer>,
+    /// Those that go to the stock before a statement or the body of an arm.
+    pub released: HashMap<Node, Vec<SpareId>>,
+}
+
+/// The variables that a pointer tries before the stock, oldest first.
+#[derive(Default)]
+pub struct Offer {
+    /// It goes on to the stock if it does not fit.
+    pub given: Option<SpareId>,
+    pub lent: Vec<SpareId>,
+}
+
+/// Whether a call of the function keeps the stock open.
+#[derive(Clone, Copy, Default)]
+pub enum Scope {
+    #[default]
+    Never,
+    /// If a parameter has something to drop.
+    IfGivenCells,
+    Always,
 }
 
 /// A variable that may be a box, whose value moves out when nothing looks at its address any more.
 pub struct Opening {
-    pub name: Ident,
+    pub variable: Variable,
     pub spare: SpareId,
     /// Code for the verdict that it can be opened.
     pub gate: TokenStream,
     /// The uses that read from it once it is open.
     pub moments: HashSet<Moment>,
+    /// Whether it moves whole if it cannot be opened, since a method needs its field to be one place.
+    pub always_moves: bool,
 }
 
 pub struct Redirect {
     pub value: ValueId,
     pub path: Vec<Projection>,
-    /// Whether it is here that the box is opened.
-    pub opens: bool,
 }

@@ -45,7 +45,7 @@ pub fn report(group: &mut Group, plans: &[Plan], errors: &mut Errors) -> Vec<Tok
                 warnings.extend(warning(call.span, "call_leaves_the_loop", message));
             }
         }
-        if warnings.is_empty() && !in_use.contains(&id) {
+        if warnings.is_empty() && !in_use.contains(&id) && !plan.reuse.is_of_use {
             warnings = no_effect(&member.function.sig.ident, plan);
         }
         all.push(warnings);

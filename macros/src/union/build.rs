@@ -46,7 +46,7 @@ impl Union {
                 #[inline]
                 #[must_use]
                 #vis fn unpack(self) -> #owned {
-                    #rt::Union::unpack_keeping(self, &mut #core::default::Default::default())
+                    #rt::Union::into_owned(self)
                 }
 
                 /// Changes anything, the variant included, by way of the enum as it was written.
@@ -123,7 +123,7 @@ impl Union {
 
                 #Hot
                 #[allow(unused_variables)]
-                unsafe fn take_apart(self, #spare: &mut #rt::SpareCell) -> #owned {
+                unsafe fn take_apart(self, #spare: &mut #rt::Spare) -> #owned {
                     let mut #value = #core::mem::ManuallyDrop::new(self);
                     match Self::tag(&#value) { #(#unpacking)* }
                 }

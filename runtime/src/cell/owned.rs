@@ -4,7 +4,7 @@ use core::alloc::Layout;
 use core::mem::ManuallyDrop;
 use core::ptr::NonNull;
 
-use super::{Arena, Borrowed, Heap, Link, Spares};
+use super::{Arena, Borrowed, Heap, Kind, Link, Spares, stock};
 use crate::verdict::{No, Ty, Yes};
 
 /// Owns a cell of the link `P`, and none of its contents. Dropping it frees the cell.
@@ -37,13 +37,14 @@ impl<P: Link> Cell<P> {
 }
 
 impl<P: Heap> Cell<P> {
-    /// The first of `spares` that fits, or else a new cell.
-    #[inline(always)]
+    /// The first of `spares` that fits, or else one from the stock, or else a new cell.
+    #[inline]
     pub(crate) fn obtain(mut spares: impl Spares) -> Self {
-        match spares.take_fitting() {
-            Some(cell) => cell,
-            None => Self(P::allocate()),
+        if let Some(cell) = spares.take_fitting() {
+            return cell;
         }
+        // By `Heap`'s promise, a cell of this kind is one of `P`.
+        Self(stock::take(const { Kind::of::<P>() }).map_or_else(P::allocate, NonNull::cast))
     }
 }
 

@@ -4,15 +4,15 @@ use alloc::boxed::Box;
 use alloc::rc::Rc;
 #[cfg(target_has_atomic = "ptr")]
 use alloc::sync::Arc;
-use core::alloc::Layout;
-use core::mem::ManuallyDrop;
+use core::mem::{self, ManuallyDrop};
 use core::ptr::NonNull;
 
-use super::{Cell, Header, Heap};
+use super::kind::Free;
+use super::{Cell, Heap, Kind, stock};
 use crate::Deep;
-use crate::verdict::{No, Ty, Yes};
+use crate::verdict::{No, Yes};
 
-/// An emptied cell, until it is reused. Dropping it frees the cell.
+/// An emptied cell, until it is reused. Dropping it passes the cell to the stock.
 ///
 /// It has forgotten its link's type, and so may outlive what that borrowed.
 pub type Spare = Option<Emptied>;
@@ -20,17 +20,97 @@ pub type Spare = Option<Emptied>;
 /// Owns a heap cell, and none of its contents.
 pub struct Emptied {
     cell: NonNull<u8>,
-    /// Links with the same header and layout have the same cells.
-    kind: (Header, Layout),
-    free: unsafe fn(NonNull<u8>),
+    kind: Kind,
+    free: Free,
+}
+
+impl Emptied {
+    /// # Safety
+    ///
+    /// `cell` is a live cell of this kind that nothing else will use, and `free` frees any such cell.
+    #[inline]
+    pub(crate) unsafe fn new(cell: NonNull<u8>, kind: Kind, free: Free) -> Self {
+        Self { cell, kind, free }
+    }
 }
 
 impl Drop for Emptied {
+    /// This is only a call, so that it is inlined where a panic drops it. A spare would otherwise be
+    /// kept in memory for that.
     #[inline(always)]
     fn drop(&mut self) {
-        // SAFETY: the cell is ours, and `free` is its link's, which does not touch the target.
-        unsafe { (self.free)(self.cell) }
+        #[inline(never)]
+        unsafe extern "C" fn put(cell: NonNull<u8>, kind: Kind, free: Free) {
+            // SAFETY: the caller's promise.
+            unsafe { stock::put(cell, kind, free) }
+        }
+
+        // SAFETY: this is what `new` was promised, and the cell is not used again.
+        unsafe { put(self.cell, self.kind, self.free) }
     }
+}
+
+/// Spares that can go on to the stock: a [`Spare`], `()` where a pointer turned out to be no link, a
+/// variable that has either, or a pair of these.
+pub trait Release {
+    /// Passes them on, faster than dropping them does.
+    fn release(self);
+}
+
+impl Release for () {
+    #[inline(always)]
+    fn release(self) {}
+}
+
+impl Release for Spare {
+    #[inline(always)]
+    fn release(self) {
+        if let Some(emptied) = self.map(ManuallyDrop::new) {
+            // SAFETY: this is what `Emptied::new` was promised, and the cell is not used again.
+            unsafe { stock::put(emptied.cell, emptied.kind, emptied.free) }
+        }
+    }
+}
+
+impl<S: Release + Default> Release for &mut S {
+    #[inline(always)]
+    fn release(self) {
+        mem::take(self).release();
+    }
+}
+
+impl<A: Release, B: Release> Release for (A, B) {
+    #[inline(always)]
+    fn release(self) {
+        self.0.release();
+        self.1.release();
+    }
+}
+
+/// Where a spare `S` goes: to a variable, or with `()` to the stock.
+pub trait Holder<S> {
+    /// Takes it.
+    fn hold(self, spare: S);
+}
+
+impl<S: Release> Holder<S> for () {
+    #[inline(always)]
+    fn hold(self, spare: S) {
+        spare.release();
+    }
+}
+
+impl<S> Holder<S> for &mut S {
+    #[inline(always)]
+    fn hold(self, spare: S) {
+        *self = spare;
+    }
+}
+
+/// Whether the value may own a cell.
+#[inline(always)]
+pub fn has_drop<T>(_value: &T) -> bool {
+    const { mem::needs_drop::<T>() }
 }
 
 /// The spare cells in scope: `()`, a [`Spare`], or a pair of these.
@@ -49,7 +129,7 @@ impl Spares for () {
 impl Spares for Spare {
     #[inline(always)]
     fn take_fitting<Q: Heap>(&mut self) -> Option<Cell<Q>> {
-        let emptied = self.take_if(|own| own.kind == (Q::HEADER, Layout::new::<Q::Target>()))?;
+        let emptied = self.take_if(|own| own.kind == const { Kind::of::<Q>() })?;
         // SAFETY: the cell was ours, and by `Heap`'s promise it is a cell of `Q` too.
         Some(unsafe { Cell::from_raw(ManuallyDrop::new(emptied).cell.cast()) })
     }
@@ -74,35 +154,41 @@ impl<A: Spares, B: Spares> Spares for (A, B) {
 
 /// A pointer that gives up its whole value: by `*`, `into_value` or `unwrap_or_clone`.
 pub trait Whole: Heap {
-    /// The value, and the cell if nothing else points to it.
-    fn take_value(self) -> (Self::Target, Spare);
+    /// The value. The cell goes to `holder` if nothing else points to it.
+    fn take_value(self, holder: impl Holder<Spare>) -> Self::Target;
 }
 
 /// # Safety
 ///
 /// `cell` is a filled cell of `P`, and nothing else points to it.
 #[inline]
-unsafe fn empty<P: Heap>(cell: *mut P::Target) -> (P::Target, Spare) {
-    // SAFETY: a cell is not null. Its value is read once, and `Emptied` never drops it.
-    let (value, cell) = unsafe { (cell.read(), NonNull::new_unchecked(cell).cast()) };
-    // SAFETY: `Emptied` calls this once, with that cell.
-    let free = |cell: NonNull<u8>| unsafe { P::free(cell.cast()) };
-    (value, Some(Emptied { cell, kind: (P::HEADER, Layout::new::<P::Target>()), free }))
+unsafe fn empty<P: Heap>(cell: *mut P::Target, holder: impl Holder<Spare>) -> P::Target {
+    #[inline]
+    unsafe extern "C" fn free<P: Heap>(cell: NonNull<u8>, _: Kind) {
+        // SAFETY: a `Free` is only given an unused cell of its kind, which by `Heap`'s promise is `P`'s.
+        unsafe { P::free(cell.cast()) }
+    }
+
+    // SAFETY: a cell is not null. Its value is read once, before the cell is given up.
+    unsafe {
+        let (value, cell) = (cell.read(), NonNull::new_unchecked(cell).cast());
+        holder.hold(Some(Emptied::new(cell, const { Kind::of::<P>() }, free::<P>)));
+        value
+    }
 }
 
 impl<T> Whole for Box<T> {
     #[inline]
-    fn take_value(self) -> (T, Spare) {
+    fn take_value(self, holder: impl Holder<Spare>) -> T {
         // SAFETY: the box owned its filled cell.
-        unsafe { empty::<Self>(Self::into_raw(self)) }
+        unsafe { empty::<Self>(Self::into_raw(self), holder) }
     }
 }
 
 impl<T> Whole for Deep<Box<T>> {
     #[inline]
-    fn take_value(self) -> (T, Spare) {
-        // SAFETY: the box owned its filled cell, and a cell of `Deep<P>` is one of `P`.
-        unsafe { empty::<Self>(Box::into_raw(Self::into_inner(self))) }
+    fn take_value(self, holder: impl Holder<Spare>) -> T {
+        Self::into_inner(self).take_value(holder)
     }
 }
 
@@ -110,13 +196,13 @@ macro_rules! counted {
     ($pointer:ident) => {
         impl<T: Clone> Whole for $pointer<T> {
             #[inline]
-            fn take_value(mut self) -> (T, Spare) {
+            fn take_value(mut self, holder: impl Holder<Spare>) -> T {
                 if Self::get_mut(&mut self).is_none() {
-                    return (Self::unwrap_or_clone(self), None);
+                    return Self::unwrap_or_clone(self);
                 }
                 // SAFETY: `get_mut` found no other owner and no `Weak`, and none can be made
                 // without one.
-                unsafe { empty::<Self>(Self::into_raw(self).cast_mut()) }
+                unsafe { empty::<Self>(Self::into_raw(self).cast_mut(), holder) }
             }
         }
     };
@@ -126,69 +212,39 @@ counted!(Rc);
 #[cfg(target_has_atomic = "ptr")]
 counted!(Arc);
 
-/// `Box::new` or its like, from `T` to `P`, under the verdict `V` that it is std's own.
-///
-/// This has `T` and `P` settled before the argument is checked, so that the argument is coerced to
-/// the expected type as it would have been.
-pub struct Maker<V, F, T, P>(V, F, Ty<(T, P)>);
-
-impl<V, F: FnOnce(T) -> P, T, P> Maker<V, F, T, P> {
-    /// Wraps `function`.
-    #[inline]
-    pub fn new(verdict: V, function: F) -> Self {
-        Self(verdict, function, Ty::NEW)
-    }
-}
-
-impl<F, T, P: Heap<Target = T>> Maker<Yes, F, T, P> {
-    /// Puts `value` in a spare cell if one fits, and in a new one if not.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn make(self, value: T, spares: impl Spares) -> P {
-        Cell::obtain(spares).fill(value)
-    }
-}
-
-impl<F: FnOnce(T) -> P, T, P> Maker<No, F, T, P> {
-    /// Calls the user's function.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn make(self, value: T, _spares: impl Spares) -> P {
-        self.1(value)
-    }
-}
-
 impl Yes {
-    /// Moves the value out of `pointer`, and leaves its cell in `spare`.
+    /// Moves the value out of `pointer`, and gives its cell to `holder`.
     #[inline]
-    pub fn take<P: Whole>(self, pointer: P, spare: &mut Spare) -> P::Target {
-        let (value, cell) = pointer.take_value();
-        *spare = cell;
-        value
+    pub fn take<P: Whole>(self, pointer: P, holder: impl Holder<Spare>) -> P::Target {
+        pointer.take_value(holder)
     }
 
-    /// As [`take`](Self::take), for code that goes on to name fields of the result.
+    /// As [`take`](Self::take), for code that goes on to name fields or methods of the result.
     #[inline]
-    pub fn open<T>(self, boxed: Box<T>, spare: &mut Spare) -> T {
-        self.take(boxed, spare)
+    pub fn open<T>(self, boxed: Box<T>, holder: impl Holder<Spare>) -> T {
+        boxed.take_value(holder)
     }
 }
 
 #[expect(missing_docs, reason = "see `Yes`")]
 impl No {
-    pub fn take<T>(self, _pointer: impl Sized, _spare: &mut ()) -> T {
+    pub fn take<T>(self, _pointer: impl Sized, _holder: impl Holder<()>) -> T {
         self.unreachable()
     }
 
-    pub fn open<P>(self, _value: P, _spare: &mut ()) -> P {
-        self.unreachable()
+    /// Unlike the others, this is called.
+    #[inline]
+    pub fn open<P>(self, value: P, _holder: impl Holder<()>) -> P {
+        value
     }
 }
 
-/// `*$pointer`, which leaves its cell in `$spare` if it moves the value out of a box. `$load` is
+/// `*$pointer`, which gives its cell to `$holder` if it moves the value out of a box. `$load` is
 /// so many copies of that value.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __unbox {
-    ($pointer:expr, $spare:ident, $load:ident, $copies:literal) => {{
+    ($pointer:expr, $holder:expr, $load:ident, $copies:literal) => {{
         use $crate::__private::tailrec as __rt;
         // A box of a `Copy` value or a reference may be used again.
         let __gate = __rt::decide!({
@@ -200,7 +256,7 @@ macro_rules! __unbox {
         });
         __rt::when!(
             __gate,
-            __rt::copied::<_, $copies>($load, __gate.take($pointer, &mut $spare)),
+            __rt::copied::<_, $copies>($load, __gate.take($pointer, $holder)),
             *$pointer
         )
     }};

@@ -41,6 +41,11 @@ pub fn observed(body: impl FnOnce()) -> (u64, Vec<usize>) {
     (counts.count_total, DROPPED.take())
 }
 
+fn emptied<P: Whole>(pointer: P) -> (P::Target, Spare) {
+    let mut spare = None;
+    (pointer.take_value(&mut spare), spare)
+}
+
 pub fn up_to(count: usize) -> Vec<usize> {
     (0..count).collect()
 }
@@ -79,7 +84,7 @@ fn cells_of_unusual_layouts() {
 #[test]
 fn a_cell_fits_the_same_header_size_and_alignment() {
     fn fits<P: Whole<Target = u32> + From<u32>, Q: Heap>() -> bool {
-        P::from(0).take_value().1.take_fitting::<Q>().is_some()
+        emptied(P::from(0)).1.take_fitting::<Q>().is_some()
     }
 
     assert!(fits::<Box<u32>, Box<char>>());
@@ -95,7 +100,7 @@ fn a_cell_fits_the_same_header_size_and_alignment() {
 fn an_emptied_cell_is_the_next_one() {
     fn check<P: Whole<Target = Noted>>(new: fn(Noted) -> P) {
         let reused = || {
-            let (old, spare) = new(Noted(1)).take_value();
+            let (old, spare) = emptied(new(Noted(1)));
             drop((Cell::<P>::obtain(spare).fill(Noted(0)), old));
         };
         assert_eq!(observed(reused), (1, up_to(2)));
@@ -110,9 +115,9 @@ fn an_emptied_cell_is_the_next_one() {
 #[test]
 fn the_first_spare_that_fits_is_taken() {
     observed(|| {
-        let mut other = Box::new(0_u8).take_value().1;
-        let mut first = Box::new(0_u32).take_value().1;
-        let mut second = Box::new(0_u32).take_value().1;
+        let mut other = emptied(Box::new(0_u8)).1;
+        let mut first = emptied(Box::new(0_u32)).1;
+        let mut second = emptied(Box::new(0_u32)).1;
         let _cell = Cell::<Box<i32>>::obtain(((&mut other, &mut first), &mut second));
         assert_eq!([other.is_some(), first.is_some(), second.is_some()], [true, false, true]);
     });
@@ -122,9 +127,9 @@ fn the_first_spare_that_fits_is_taken() {
 fn a_cell_that_others_point_to_is_no_spare() {
     observed(|| {
         let shared = Rc::new(1);
-        assert!(matches!(Rc::clone(&shared).take_value(), (1, None)));
+        assert!(matches!(emptied(Rc::clone(&shared)), (1, None)));
         let weak = Rc::downgrade(&shared);
-        assert!(matches!(shared.take_value(), (1, None)));
+        assert!(matches!(emptied(shared), (1, None)));
         assert!(weak.upgrade().is_none());
     });
 }

@@ -59,6 +59,7 @@ pub use trail::{ManyShapes, OneShape, Trail};
 /// The traits whose methods generated code calls.
 pub mod methods {
     pub use super::receiver::{Lend as _, LendMut as _};
+    pub use crate::cell::Follow as _;
     pub use crate::verdict::Otherwise as _;
 }
 

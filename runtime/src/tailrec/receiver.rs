@@ -119,7 +119,8 @@ impl<S> Moved<S> for S {
 impl<S> Moved<S> for Box<S> {
     #[inline]
     fn receiver(self) -> (S, Spare) {
-        self.take_value()
+        let mut cell = None;
+        (self.take_value(&mut cell), cell)
     }
 }
 

@@ -10,6 +10,7 @@ use core::ptr::{self, NonNull};
 use super::pack::Points;
 use super::words::refuse_address;
 use super::{Pack, Raw};
+use crate::cell::{Emptied, Header, Kind, Spare, stock};
 use crate::layout::{Address, Shape};
 
 /// A `Box` that is aligned to at least a word, and whose address fits any union.
@@ -26,31 +27,37 @@ impl<T: RefUnwindSafe> RefUnwindSafe for Boxed<T> {}
 
 /// An empty cell of any type, or none. Dropping it frees the cell.
 #[derive(Default)]
-pub struct SpareCell(Option<(NonNull<u8>, Layout)>);
+pub struct EmptyCell(Option<(NonNull<u8>, Kind)>);
 
-impl SpareCell {
+impl EmptyCell {
     /// # Safety
     ///
     /// `cell` came from [`Boxed::allocate`], and is not used again.
     #[inline]
     pub(super) unsafe fn new<T>(cell: NonNull<T>) -> Self {
-        Self(Some((cell.cast(), Boxed::<T>::LAYOUT)))
-    }
-
-    /// The cell, if it is one for a `T`.
-    #[inline]
-    pub(super) fn take<T>(&mut self) -> Option<NonNull<T>> {
-        self.0.take_if(|(_, layout)| *layout == Boxed::<T>::LAYOUT).map(|(cell, _)| cell.cast())
+        Self(Some((cell.cast(), Boxed::<T>::KIND)))
     }
 }
 
-impl Drop for SpareCell {
+impl Drop for EmptyCell {
     #[inline]
     fn drop(&mut self) {
-        if let Some((cell, layout)) = self.0.filter(|(_, layout)| layout.size() != 0) {
-            // SAFETY: `allocate` got it from the global allocator with this layout.
-            unsafe { dealloc(cell.as_ptr(), layout) }
+        if let Some((cell, kind)) = self.0 {
+            // SAFETY: this is what `new` was promised.
+            unsafe { free(cell, kind) }
         }
+    }
+}
+
+/// # Safety
+///
+/// `cell` came from [`Boxed::allocate`] for this kind, and is not used again.
+#[inline]
+unsafe extern "C" fn free(cell: NonNull<u8>, kind: Kind) {
+    let alignment = kind.alignment().max(align_of::<usize>());
+    if kind.size() != 0 {
+        // SAFETY: this is `Boxed::LAYOUT`, with which the global allocator gave the cell.
+        unsafe { dealloc(cell.as_ptr(), Layout::from_size_align_unchecked(kind.size(), alignment)) }
     }
 }
 
@@ -60,7 +67,16 @@ impl<T> Boxed<T> {
         Err(_) => panic!("the fields of this variant are too large"),
     };
 
-    /// A cell that is not initialised.
+    const KIND: Kind = Kind::new::<T>(Header::WordAligned);
+
+    /// A cell that is not initialised, from the stock if that has one.
+    #[inline]
+    fn obtain() -> NonNull<T> {
+        // Each cell of this kind came from `allocate`, for a type of the same layout.
+        stock::take(Self::KIND).map_or_else(Self::allocate, NonNull::cast)
+    }
+
+    /// A new cell that is not initialised.
     #[inline]
     pub(super) fn allocate() -> NonNull<T> {
         let cell = match Self::LAYOUT.size() {
@@ -71,7 +87,7 @@ impl<T> Boxed<T> {
         let Some(cell) = NonNull::new(cell.cast::<T>()) else { handle_alloc_error(Self::LAYOUT) };
         if !Address::without(0).fits(cell.addr().get()) {
             // SAFETY: it was just allocated.
-            drop(unsafe { SpareCell::new(cell) });
+            drop(unsafe { EmptyCell::new(cell) });
             refuse_address(cell.addr().get());
         }
         cell
@@ -80,7 +96,7 @@ impl<T> Boxed<T> {
     /// Moves `value` to a new cell.
     #[inline]
     pub fn new(value: T) -> Self {
-        let cell = Self::allocate();
+        let cell = Self::obtain();
         // SAFETY: the cell has the room and alignment for it.
         unsafe { cell.write(value) };
         Self(cell, PhantomData)
@@ -89,9 +105,9 @@ impl<T> Boxed<T> {
     /// As `new`, but with the cell made first, so that nothing can panic once the value exists.
     #[inline(always)]
     pub fn new_with(value: impl FnOnce() -> T) -> Self {
-        let cell = Self::allocate();
-        // SAFETY: it was just allocated. The guard frees it only if `value` panics.
-        let unfilled = unsafe { SpareCell::new(cell) };
+        let cell = Self::obtain();
+        // SAFETY: it is ours, and from `allocate`. The guard frees it only if `value` panics.
+        let unfilled = unsafe { EmptyCell::new(cell) };
         // SAFETY: the cell has the room and alignment for it.
         unsafe { cell.write(value()) };
         mem::forget(unfilled);
@@ -100,20 +116,25 @@ impl<T> Boxed<T> {
 
     /// Leaves the cell in `spare`, with a value in it that will not be dropped.
     #[inline(always)]
-    pub fn leave_in(self, spare: &mut SpareCell) -> &mut T {
+    pub fn leave_in(self, spare: &mut EmptyCell) -> &mut T {
         let mut cell = ManuallyDrop::new(self).0;
         // SAFETY: the cell is filled and ours, and `spare` keeps it while that is borrowed.
         unsafe {
-            *spare = SpareCell::new(cell);
+            *spare = EmptyCell::new(cell);
             cell.as_mut()
         }
     }
 
     /// Moves the value out, and leaves the cell in `spare`.
     #[inline]
-    pub fn empty_into(self, spare: &mut SpareCell) -> T {
-        // SAFETY: nothing else reads or drops the value.
-        unsafe { ptr::read(self.leave_in(spare)) }
+    pub fn empty_into(self, spare: &mut Spare) -> T {
+        let cell = ManuallyDrop::new(self).0;
+        // SAFETY: the cell is filled and ours. Its value is read once, before the cell is given up.
+        unsafe {
+            let value = cell.read();
+            *spare = Some(Emptied::new(cell.cast(), Self::KIND, free));
+            value
+        }
     }
 }
 
@@ -140,7 +161,7 @@ impl<T> Drop for Boxed<T> {
     fn drop(&mut self) {
         // SAFETY: the cell is filled and ours. It is freed last, even if the value's `Drop` panics.
         unsafe {
-            let _cell = SpareCell::new(self.0);
+            let _cell = EmptyCell::new(self.0);
             self.0.drop_in_place();
         }
     }

@@ -3,10 +3,10 @@
 use core::any::TypeId;
 use core::ptr::NonNull;
 
-use super::boxed::{Boxed, SpareCell};
+use super::boxed::{Boxed, EmptyCell};
 use super::update::Union;
 use super::{Pack, Raw};
-use crate::cell::{Cell, Header, Heap, Link, NoCell, Spares};
+use crate::cell::{Cell, Header, Heap, Link, NoCell, Spare, Spares};
 use crate::tailrec::{Hole, Path, function_id};
 use crate::verdict::question::{questions, yes_or_no};
 use crate::verdict::{No, Ty, Yes};
@@ -76,7 +76,7 @@ unsafe impl<U: BoxedVariant<Name>, Name> Link for BoxedLink<U, Name> {
     #[inline]
     unsafe fn free(cell: NonNull<U::Fields>) {
         // SAFETY: as in `from_cell`, and the caller gives it up.
-        drop(unsafe { SpareCell::new(cell) });
+        drop(unsafe { EmptyCell::new(cell) });
     }
 }
 
@@ -87,17 +87,6 @@ unsafe impl<U: BoxedVariant<Name>, Name> Heap for BoxedLink<U, Name> {
     #[inline]
     fn allocate() -> NonNull<U::Fields> {
         Boxed::allocate()
-    }
-}
-
-impl Spares for SpareCell {
-    #[inline]
-    fn take_fitting<Q: Heap>(&mut self) -> Option<Cell<Q>> {
-        if const { !matches!(Q::HEADER, Header::WordAligned) } {
-            return None;
-        }
-        // SAFETY: the cell was ours, and is one that `Boxed` allocated for a target of this layout.
-        self.take().map(|cell| unsafe { Cell::from_raw(cell) })
     }
 }
 
@@ -193,7 +182,7 @@ impl Yes {
 
     /// Unpacks `union`, and leaves its cell in `spare`.
     #[inline]
-    pub fn unpack<U: Union>(self, union: U, spare: &mut SpareCell) -> U::Owned {
+    pub fn unpack<U: Union>(self, union: U, spare: &mut Spare) -> U::Owned {
         union.unpack_keeping(spare)
     }
 }

@@ -30,7 +30,7 @@ pub mod private {
     pub use alloc::rc::Rc;
     pub use core::option::Option::{self, None, Some};
 
-    pub use super::boxed::{Boxed, SpareCell};
+    pub use super::boxed::Boxed;
     pub use super::codec::*;
     pub use super::concatenation::Concatenation;
     pub use super::field::{Field, Opened};
@@ -41,6 +41,7 @@ pub mod private {
     pub use super::storage::{Choice, Padded, Pick, Planned, Storage, from_unpacked};
     pub use super::update::{Union, update};
     pub use super::words::{Draft, Fitted};
+    pub use crate::cell::Spare;
     pub use crate::layout::{Declaration, DeclaredVariant, Place, Plan, Refusal, Size};
     pub use crate::tailrec::function_id;
 }

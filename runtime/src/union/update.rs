@@ -3,8 +3,8 @@
 use core::mem::ManuallyDrop;
 use core::ptr;
 
-use super::boxed::SpareCell;
 use super::scalar::MISFIT;
+use crate::cell::{Release, Spare};
 
 /// An `#[inline_union]`.
 ///
@@ -23,15 +23,25 @@ pub unsafe trait Union: From<Self::Owned> {
     /// # Safety
     ///
     /// The union has no `Drop` of the user's, which this would skip.
-    unsafe fn take_apart(self, cell: &mut SpareCell) -> Self::Owned;
+    unsafe fn take_apart(self, cell: &mut Spare) -> Self::Owned;
 
     /// `take_apart`, checked. As this is generic, only a union that is unpacked has to pass.
     #[cfg_attr(debug_assertions, inline)]
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn unpack_keeping(self, cell: &mut SpareCell) -> Self::Owned {
+    fn unpack_keeping(self, cell: &mut Spare) -> Self::Owned {
         let () = Self::HAS_NO_DROP_TO_SKIP;
         // SAFETY: the constant has been evaluated.
         unsafe { self.take_apart(cell) }
+    }
+
+    /// `unpack_keeping`, with the cell passed on to the stock.
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn into_owned(self) -> Self::Owned {
+        let mut spare = None;
+        let owned = self.unpack_keeping(&mut spare);
+        spare.release();
+        owned
     }
 
     /// Whether a copy of its bits is a value too.
@@ -96,7 +106,7 @@ pub fn update<U: Union, R>(union: &mut U, change: impl FnOnce(&mut U::Owned) -> 
     // value back before the borrow ends.
     let mut unpacked = unsafe {
         let union = &mut *ptr::from_mut(union).cast::<ManuallyDrop<U>>();
-        let owned = ManuallyDrop::take(union).unpack_keeping(&mut SpareCell::default());
+        let owned = ManuallyDrop::take(union).into_owned();
         Unpacked { union, owned: ManuallyDrop::new(owned), is_intact }
     };
     let result = change(&mut unpacked.owned);

@@ -50,6 +50,7 @@ fn is_ours(attribute: TokenStream) -> bool {
     const NAMES: &[&str] = &[
         "tailrec_mod_constr",
         "tailcall",
+        "reuse_cells",
         "stack_safe",
         "inline_union",
         "bits",

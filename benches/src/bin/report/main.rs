@@ -16,10 +16,11 @@ use anyhow::{Result, bail, ensure};
 use results::Results;
 
 /// The criterion benchmarks, and then the one of compile times.
-const NAMES: [&str; 12] = [
+const NAMES: [&str; 13] = [
     "lists",
     "spellings",
     "arena",
+    "trees",
     "tail",
     "guard",
     "guard_data",

@@ -75,6 +75,14 @@ const TABLES: &[(&str, &[Row])] = tables! {
         "Async tail call": "async_tail", "async_recursion", ALL, times(5.0);
         "The same, waiting in each round": "async_tail_pausing", "async_recursion", ALL, times(5.0);
     }
+    "Cell reuse" {
+        "Red-black insertion": "red_black/*", "original", ALL, times(2.0);
+        "": "red_black/*", "in_place", ALL, within(15.0);
+        "The same, with the loop's attribute too": "red_black/*" as "looping", "original", ALL, times(2.0);
+        "A bottom-up rewrite": "rewrite", "original", ALL, times(2.0);
+        "Sorting with a leftist heap": "heap", "original", ALL, times(2.0);
+        "Two compiler passes": "pass", "original", ALL, times(2.0);
+    }
     "The guard" {
         "Tree height, evaluation": "height" "eval", "original", ALL, within(15.0);
         "Tree sum": "sum", "original", ALL, within(15.0);

@@ -160,7 +160,7 @@ impl<'a> Alive<'a, '_> {
         for split in self.facts.splits_in(&ways) {
             let gate = Claim::verdict(&split.gate());
             movable = movable.and(!gate.clone());
-            if ways.len() == 1 {
+            if ways.len() == 1 && split.slots.iter().all(|slots| slots.whole.is_none()) {
                 harmless = gate.or(harmless);
                 self.keep_slots(split, &is_free, &mut types, &mut verdicts, &obstacle);
             }

@@ -1,17 +1,19 @@
 //! Decides, from the events of a function, which calls join the loop and what each one needs.
 //!
-//! Each file answers one question. [`moves`] and [`borrows`] follow the values. [`reuse`] and
-//! [`split`] plan edits that help whether or not a call loops. [`site`] judges each call, by its
-//! [`route`] to the result, what comes [`later`], its [`identity`], and what is [`alive`].
+//! Each file answers one question. [`moves`] and [`borrows`] follow the values. [`reuse`],
+//! [`opening`], [`split`] and [`holding`] plan edits that help whether or not a call loops. [`site`] judges
+//! each call, by its [`route`] to the result, what comes [`later`], its [`identity`], and what is [`alive`].
 
 mod alive;
 mod borrows;
 mod captures;
+mod holding;
 mod identity;
 mod later;
 mod leftover;
 mod movable;
 mod moves;
+mod opening;
 mod order;
 mod presence;
 mod reuse;
@@ -46,16 +48,20 @@ pub fn analyse(group: &Group, member: usize, errors: &mut Errors) -> Plan {
     let (moves, borrows) = (Moves::of(flow), Borrows::of(flow));
     let (splits, reuse) = (Vec::new(), Reuse::default());
     let mut facts = Facts { group, member, flow, moves, borrows, splits, reuse };
+    let mut sources = HashMap::new();
     if !group.callees.all[member].cannot_run_in_closure() {
         let mut splits = facts.possible_splits();
         // A spare cell cannot go with a future to another thread.
         if !group.callees.all[member].is_async() {
-            facts.reuse = facts.plan_reuse(&mut splits);
+            (facts.reuse, sources) = facts.plan_reuse(&mut splits);
         }
         facts.splits = facts.useful_splits(splits);
     }
 
-    let calls = facts.judge_calls();
+    let mut calls = facts.judge_calls();
+    if !group.callees.all[member].is_async() {
+        facts.finish_reuse(sources, &mut calls);
+    }
     let mut declared: HashMap<_, Vec<_>> = HashMap::new();
     for (id, value) in flow.values.iter().enumerate() {
         let may_drop = !value.kind.has_nothing_to_drop() && value.kind != Kind::Scalar;

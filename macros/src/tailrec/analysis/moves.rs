@@ -142,7 +142,7 @@ impl Moves {
                 Event::Call(call) => flow.calls[*call].destination.is_ok(),
                 Event::Use(used) if alive.len() <= MAX_ALIVE && !used.is_captured => {
                     matches!(used.how, How::Match(_))
-                        || matches!(used.how, How::Move) && !used.path.is_empty()
+                        || matches!(used.how, How::Move | How::Method(_)) && !used.path.is_empty()
                 }
                 _ => false,
             };

@@ -1,210 +1,124 @@
-//! Finds the cells that a function empties, and the pointers that could take them.
+//! Finds the cells that a function empties and makes, and whether it has to open the stock.
 //!
-//! A pointer whose whole value is moved out is simply emptied. A box whose fields are moved out one by
-//! one is *opened*: its value moves to the stack at the first such move after which nothing looks at it
-//! in place. All this is an optimisation, so any doubt rules it out.
+//! A pointer whose whole value is moved out is simply emptied. A box that is taken apart needs an
+//! [opening](super::opening) or a [split](super::split).
 
 use std::collections::{HashMap, HashSet};
 
-use quote::ToTokens;
-
 use super::Facts;
-use super::moves::Taking;
-use super::presence::Presence;
-use super::types::Types;
-use crate::tailrec::claim::{Claim, Inner, Question, Relation};
-use crate::tailrec::flow::{Emptying, Event, How, Join, Kind, Moment, ValueId, replay};
-use crate::tailrec::plan::{Needs, Opening, Redirect, Reuse, SpareId, Split};
+use crate::tailrec::flow::{Emptying, Event, Filling, How, Moment, ValueId};
+use crate::tailrec::group::signature;
+use crate::tailrec::plan::{Call, Emptied, Reuse, Scope, SpareId, Split};
 use crate::tailrec::syntax::{Node, Projection};
 
-/// The most spares that one pointer tries, which keeps the expansion linear.
-const MAX_SPARES: usize = 16;
-
-/// A use of an opened box.
-type Redirected = (Moment, Node, Redirect);
-
-/// The spares that a path may have, oldest first.
-#[derive(Clone, Default, PartialEq)]
-struct Available(Vec<SpareId>);
-
-impl Join for Available {
-    fn join(&mut self, other: Self) {
-        self.0.extend(other.0);
-        self.0.sort();
-        self.0.dedup();
-        self.0.drain(..self.0.len().saturating_sub(MAX_SPARES));
-    }
-}
+/// The moments at which cells are emptied.
+pub type Sources = HashMap<Moment, SpareId>;
 
 impl Facts<'_> {
-    /// Also gives a spare to each of `splits` whose box is of use.
-    pub(super) fn plan_reuse(&self, splits: &mut [(Moment, Split)]) -> Reuse {
+    /// Also gives a spare to each of `splits` that takes a box apart.
+    pub(super) fn plan_reuse(&self, splits: &mut [(Moment, Split)]) -> (Reuse, Sources) {
         let mut reuse = Reuse::default();
-        let mut sources = HashMap::new();
-        for value in 0..self.flow.values.len() {
-            let Some((opening, redirects)) = self.opening(value) else { continue };
-            let first = redirects.iter().filter(|(_, _, redirect)| redirect.opens);
-            sources.extend(first.map(|(moment, ..)| (*moment, opening.spare)));
-            reuse
-                .redirected
-                .extend(redirects.into_iter().map(|(_, node, redirect)| (node, redirect)));
-            reuse.openings.insert(value, opening);
-        }
-        let boxes =
-            splits.iter().filter(|(_, split)| split.dereference.is_some() && split.slots.is_some());
-        sources.extend(boxes.map(|(moment, _)| (*moment, SpareId(*moment))));
-        for (moment, event) in self.flow.events.iter().enumerate() {
-            let &Event::Empty(node, emptying, variable) = event else { continue };
-            if !reuse.redirected.contains_key(&node)
-                && !variable
-                    .is_some_and(|id| self.is_filled_again(id) || self.borrows.may_hold_closure(id))
-            {
-                sources.insert(moment, SpareId(moment));
-                reuse.emptied.insert(node, (emptying, SpareId(moment)));
-            }
-        }
-
-        let wanted = self.offer(&sources, &mut reuse);
-        reuse.emptied.retain(|_, (_, spare)| wanted.contains(spare));
-        reuse.openings.retain(|_, opening| wanted.contains(&opening.spare));
-        reuse.redirected.retain(|_, redirect| reuse.openings.contains_key(&redirect.value));
-        for (moment, split) in splits {
+        let mut sources: Sources = self.plan_openings(&mut reuse).into_iter().collect();
+        for (moment, split) in splits.iter_mut().filter(|(_, split)| split.dereference.is_some()) {
             if let Some(slots) = &mut split.slots {
-                slots.spare = Some(SpareId(*moment)).filter(|spare| wanted.contains(spare));
+                slots.spare = Some(SpareId(*moment));
+                sources.insert(*moment, SpareId(*moment));
             }
         }
-        reuse
-    }
-
-    /// Gives each pointer and call the spares that can reach it. Gives those that reach any.
-    fn offer(&self, sources: &HashMap<Moment, SpareId>, reuse: &mut Reuse) -> HashSet<SpareId> {
-        // A closure may stay as it is written, and then has no spares to leave.
-        let ends = sources.values().map(|&spare| {
-            let around =
-                self.flow.option_closures.iter().filter(|closure| closure.contains(&spare.0));
-            (spare, around.map(|closure| closure.end).min().unwrap_or(Moment::MAX))
-        });
-        let (ends, mut wanted): (HashMap<_, _>, HashSet<_>) = (ends.collect(), HashSet::new());
-        replay(self.flow, |moment, event, available: &mut Available| {
-            if let Some(&spare) = sources.get(&moment) {
-                available.join(Available(vec![spare]));
-            }
-            let spares = |of_unions: bool| -> Vec<_> {
-                let is_of_union = |spare: &SpareId| {
-                    matches!(self.flow.events[spare.0], Event::Empty(_, Emptying::Unpack, _))
-                };
-                let spares = available.0.iter().copied();
-                spares
-                    .filter(|spare| moment < ends[spare] && (!of_unions || is_of_union(spare)))
-                    .collect()
-            };
+        for (moment, event) in self.flow.events.iter().enumerate() {
             match *event {
-                Event::Fill { node, is_variant } if !spares(is_variant).is_empty() => {
-                    wanted.extend(spares(is_variant));
-                    reuse.filled.insert(node, spares(is_variant));
+                Event::Empty { node, emptying, variable, is_captured }
+                    if !variable.is_some_and(|id| self.has_to_stay(id)) =>
+                {
+                    let spare = SpareId(moment);
+                    sources.insert(moment, spare);
+                    reuse.emptied.insert(node, Emptied { emptying, spare, is_captured });
                 }
-                Event::Call(call) if matches!(self.flow.calls[call].destination, Ok(Some(_))) => {
-                    wanted.extend(spares(false));
-                    reuse.at_calls.insert(call, spares(false));
-                }
+                Event::Fill(node, filling) => drop(reuse.filled.insert(node, filling)),
                 _ => {}
             }
-        });
-        wanted
-    }
-
-    /// Whether something is assigned through the variable, whose box then has to stay.
-    fn is_filled_again(&self, variable: ValueId) -> bool {
-        let mut uses = self.moves.uses[variable].iter().map(|&moment| self.flow.use_at(moment));
-        uses.any(|used| matches!(used.how, How::Assign) && used.path.contains(&Projection::Deref))
-    }
-
-    /// Whether the variable has been opened on all of `ways`. `None` if it has on some.
-    pub(super) fn is_opened(&self, variable: ValueId, ways: &[Vec<Taking>]) -> Option<bool> {
-        self.reuse.openings.get(&variable).map_or(Some(false), |own| has_passed(&own.moments, ways))
-    }
-
-    /// How to open the variable, and each use that is redirected.
-    fn opening(&self, id: ValueId) -> Option<(Opening, Vec<Redirected>)> {
-        let (value, variable) = (&self.flow.values[id], self.flow.variable(id)?);
-        variable.declared?;
-        let may_be_box = matches!(value.kind, Kind::Unknown | Kind::Function);
-        if !may_be_box || self.flow.sees_addresses || self.moves.lost.contains(&id) {
-            return None;
         }
-        // A box stays closed until after the last use that is not a move of a field.
-        let (uses, mut closed) = (&self.moves.uses[id], HashSet::new());
-        for &moment in uses.iter().rev() {
-            if closed.contains(&moment) || self.moved_field(moment).is_none() {
-                closed.insert(moment);
-                closed.extend(self.moves.before[&moment].concat().into_iter().filter_map(
-                    |taking| match taking {
-                        Taking::At(earlier) => Some(earlier),
-                        _ => None,
-                    },
-                ));
-            }
-        }
-        let moments: HashSet<_> =
-            uses.iter().copied().filter(|moment| !closed.contains(moment)).collect();
-        let spare = SpareId(*moments.iter().min()?);
+        (reuse, sources)
+    }
 
-        let (mut types, mut needs) = (Types::new(format!("{id}"), false), Needs::default());
-        types.may_hold_closure = self.borrows.may_hold_closure(id);
-        let own = types.of(&variable.ident);
-        let target = own.inner(Inner::Unboxed);
-        let mut claims =
-            vec![own.relate(Relation::Links, &target), !target.ask(Question::HasDropImpl)];
-        let (root, items) =
-            (variable.ident.to_token_stream(), &self.group.members[self.member].items);
-        let mut presence = Presence {
-            facts: self,
-            layers: &[],
-            items,
-            root,
-            types: &mut types,
-            needs: &mut needs,
+    /// Completes the plan, now that the calls are judged.
+    pub(super) fn finish_reuse(&mut self, mut sources: Sources, calls: &mut [Call]) {
+        // These calls have code of their own.
+        let is_strict = self.group.members[self.member].is_strict;
+        let edited = calls
+            .iter()
+            .filter(|call| call.outcome.is_ok() || is_strict && call.is_against_strict());
+        for emptied in edited.filter_map(|call| self.reuse.emptied.remove(&call.node?)) {
+            sources.remove(&emptied.spare.0);
+        }
+        self.reuse.holding = self.plan_holding(&sources, calls);
+        self.reuse.scoped_closures = self.scoped_closures(&sources);
+
+        self.reuse.scope = self.scope(calls, !sources.is_empty());
+        let is_filled = |filling: &Filling| !matches!(filling, Filling::Variant { .. });
+        let is_unpacked = |own: &Emptied| matches!(own.emptying, Emptying::Unpack);
+        self.reuse.is_of_use = !sources.is_empty()
+            && (self.has(|event| matches!(event, Event::OtherCall))
+                || self.reuse.filled.values().any(is_filled)
+                || self.reuse.emptied.values().any(is_unpacked));
+    }
+
+    fn has(&self, test: impl Fn(&Event) -> bool) -> bool {
+        self.flow.events.iter().any(test)
+    }
+
+    /// A scope costs a few instructions for each call, which a small evaluator would feel.
+    fn scope(&self, calls: &[Call], may_empty: bool) -> Scope {
+        let member = &self.group.members[self.member];
+        let has_other_call = self.has(|event| matches!(event, Event::OtherCall));
+        let repeats = may_empty && self.has(|event| matches!(event, Event::Repeat(_)));
+        let makes_cells =
+            self.reuse.filled.values().any(|own| matches!(own, Filling::New | Filling::Mapped));
+        let may_change_input = signature::has_unique_reference(&member.function.sig);
+        let is_driver = if member.may_loop {
+            may_change_input && may_empty
+        } else {
+            may_change_input || calls.iter().all(|call| call.callee != self.member)
         };
-        let mut redirects = Vec::new();
-        for &moment in uses.iter().filter(|moment| moments.contains(moment)) {
-            let (used, ways) = (self.flow.use_at(moment), &self.moves.before[&moment]);
-            let opens = !has_passed(&moments, ways)?;
-            if opens {
-                let snapshot = self.moves.snapshots.get(&moment)?;
-                let is_borrowed = !self.borrows.borrowers(self.flow, id, snapshot).is_empty()
-                    || self.borrows.is_lent_to_operand(self.flow, id, snapshot);
-                (used.loop_depth == value.loop_depth && !is_borrowed).then_some(())?;
-                for taking in ways.concat() {
-                    let Taking::At(earlier) = taking else { return None };
-                    claims.push(presence.takes_nothing(earlier));
-                }
-            }
-            let path = self.moved_field(moment)?.to_vec();
-            redirects.push((moment, used.node?, Redirect { value: id, path, opens }));
+        if !has_other_call && calls.is_empty() && !repeats {
+            Scope::Never
+        } else if makes_cells || has_other_call && is_driver {
+            Scope::Always
+        } else {
+            Scope::IfGivenCells
         }
-        let gate = Some(Claim::all(claims)).filter(|claim| !claim.is_known(false))?;
-        let (name, gate) = (variable.ident.clone(), types.with(gate).into_token_stream());
-        Some((Opening { name, spare, gate, moments }, redirects))
     }
 
-    /// The path from the target of a box, if the use at `moment` moves or copies one of its fields.
-    fn moved_field(&self, moment: Moment) -> Option<&[Projection]> {
-        let used = self.flow.use_at(moment);
-        let path = used.path.strip_prefix(&[Projection::Deref]).unwrap_or(&used.path);
-        let is_plain =
-            used.node.is_some() && !used.is_captured && !path.contains(&Projection::Index);
-        let is_field = matches!(path.first(), Some(Projection::Field(_)));
-        (matches!(used.how, How::Move) && is_plain && is_field).then_some(path)
+    /// The closures that pass spares to other code. They may run after the function has returned.
+    fn scoped_closures(&self, sources: &Sources) -> HashSet<Node> {
+        let (mut scoped, mut around) = (HashSet::new(), Vec::new());
+        let holding = &self.reuse.holding;
+        for (moment, event) in self.flow.events.iter().enumerate() {
+            let is_passed_on = match *event {
+                Event::EnterClosure(node) => {
+                    around.push(node);
+                    false
+                }
+                Event::LeaveClosure => {
+                    around.pop();
+                    false
+                }
+                Event::Start(node) => holding.released.contains_key(&node),
+                _ => sources.get(&moment).is_some_and(|spare| !holding.held.contains(spare)),
+            };
+            scoped.extend(around.last().filter(|_| is_passed_on));
+        }
+        scoped
     }
-}
 
-/// Whether all of `ways` have a taking at one of `moments`. `None` if only some do.
-fn has_passed(moments: &HashSet<Moment>, ways: &[Vec<Taking>]) -> Option<bool> {
-    let has_one = |way: &&Vec<Taking>| {
-        way.iter().any(|own| matches!(own, Taking::At(moment) if moments.contains(moment)))
-    };
-    match ways.iter().filter(has_one).count() {
-        0 => Some(false),
-        count => (count == ways.len()).then_some(true),
+    /// Whether the variable's boxes cannot be given up, since something may be assigned through it.
+    fn has_to_stay(&self, variable: ValueId) -> bool {
+        let is_mutable = self.flow.variable(variable).is_some_and(|own| own.is_mutable);
+        let mut uses = self.moves.uses[variable].iter().map(|&moment| self.flow.use_at(moment));
+        self.borrows.may_hold_closure(variable)
+            || uses.any(|used| match used.how {
+                How::Assign => used.path.contains(&Projection::Deref),
+                how => is_mutable && matches!(how, How::Unknown),
+            })
     }
 }

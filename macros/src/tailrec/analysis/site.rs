@@ -134,7 +134,7 @@ matches!(&frame.passage, Passage::Operand(_, operands, _) if operands.len() > 1)
             kept: Vec::new(),
             captures,
             needs: Needs::default(),
-            spares: self.reuse.at_calls.get(&number).cloned().unwrap_or_default(),
+            spares: Vec::new(),
             items: written.position.items.clone(),
         };
         self.require_lasting_arguments(written, callee, &snapshot, &mut site)?;

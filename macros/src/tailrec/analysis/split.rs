@@ -76,8 +76,10 @@ impl Facts<'_> {
                 .all(|own| matching.bindings.contains(own));
         let pattern = bare_pattern(matching.pattern).clone();
         let is_of_use = naming.is_some() || !matches!(pattern, Pat::Wild(_));
-        let slots =
-            (can_move && is_of_use).then(|| slots(&pattern, id, &name, &used.path)).flatten();
+        let whole = || is_dereferenced.then(|| whole_slot(&pattern, id, &name)).flatten();
+        let slots = (can_move && is_of_use)
+            .then(|| slots(&pattern, id, &name, &used.path).or_else(whole))
+            .flatten();
         is_possible.then(|| Split {
             id,
             node: Node::of(matching.pattern),
@@ -175,7 +177,18 @@ fn slots(pattern: &Pat, id: usize, name: &Ident, path: &[Projection]) -> Option<
     let parts = Remainder::left_by(&slotted, &project(name, path), &mut types);
     let can_open = parts.opened.iter().map(|node| !node.ask(Question::HasDropImpl));
     let gate = types.with(Claim::all(is_box.into_iter().chain(can_open))).into_token_stream();
-    Some(Slots { pattern: slotted, names, gate, spare: None })
+    Some(Slots { pattern: slotted, names, whole: None, gate, spare: None })
+}
+
+/// One slot for the value of a box, if `pattern` moves a part out and leaves others that have no names.
+fn whole_slot(pattern: &Pat, id: usize, name: &Ident) -> Option<Slots> {
+    pattern::may_move(pattern).then_some(())?;
+    let mut types = Types::new(format!("{id}"), false);
+    let is_box = types.of(name).ask(Question::IsBox);
+    let parts = Remainder::of(pattern, &project(name, &[Projection::Deref]), &mut types);
+    let gate = types.with(is_box.and(!parts.take_nothing())).into_token_stream();
+    let whole = Some(numbered("whole_slot", id));
+    Some(Slots { pattern: pattern.clone(), names: Vec::new(), whole, gate, spare: None })
 }
 
 /// `pattern` with a variable for each part that it leaves, if it has a known order of those.

@@ -17,9 +17,11 @@ pub fn recognise(expr: &Expr) -> Option<Recognised<'_>> {
     Pointer::of(expr).map(|(pointer, operand)| Recognised::new(pointer, vec![operand]))
 }
 
-/// The function and the argument of `Box::new(..)` or its like.
-pub fn as_new(expr: &Expr) -> Option<(&Path, &Expr)> {
-    applied(expr, &["Box", "Rc", "Arc"])
+const OWNERS: &[&str] = &["Box", "Rc", "Arc"];
+
+/// Whether the path is spelled as `Box::new` or its like.
+pub fn is_new(path: &Path) -> bool {
+    is_associated(path, OWNERS, "new")
 }
 
 fn applied<'a>(expr: &'a Expr, owners: &[&str]) -> Option<(&'a Path, &'a Expr)> {
@@ -29,19 +31,13 @@ fn applied<'a>(expr: &'a Expr, owners: &[&str]) -> Option<(&'a Path, &'a Expr)> 
 }
 
 /// The types whose `new` the path may be.
-fn owners(path: &Path) -> Vec<TokenStream> {
+pub fn owners(path: &Path) -> Vec<TokenStream> {
     match syntax::segment(path, 1).map(syntax::name).as_deref() {
         Some("Box") => vec![code!(Box)],
         Some("Deep") => vec![code!(Deep)],
         // Crates switch between these two with `use .. as`.
         _ => vec![code!(Rc), code!(Arc)],
     }
-}
-
-/// That the function in `__new`, written as `path`, is the one that its last two segments name.
-pub fn is_std_function(path: &Path) -> Claim {
-    let is = |owner| Claim::Asked(code!(__rt::spelled(__new, __rt::#owner::new).__answer()));
-    Claim::any(owners(path).into_iter().map(is))
 }
 
 impl Pointer {
@@ -55,7 +51,7 @@ impl Pointer {
             }
             Expr::Call(_) => {
                 let deep = applied(expr, &["Deep"]);
-                let (new, operand) = as_new(deep.map_or(expr, |(_, inner)| inner))?;
+                let (new, operand) = applied(deep.map_or(expr, |(_, inner)| inner), OWNERS)?;
                 let functions = [new].into_iter().chain(deep.map(|(deep, _)| deep));
                 Some((Self(functions.cloned().collect()), operand))
             }

@@ -28,9 +28,9 @@ use super::awaits;
 use super::code::{self, code};
 use super::frame::{self, Use};
 use super::group::callees::{Callees, Home};
-use super::group::{Container, Group};
+use super::group::{Container, Group, Member};
 use super::loops::{Loop, Sharing};
-use super::plan::{Identity, Needs, Plan};
+use super::plan::{HAS_STOCK, Identity, Needs, Plan, Scope};
 use super::syntax::Node;
 use crate::common::attributes::is_named;
 use crate::common::options::Runtime;
@@ -44,6 +44,7 @@ struct Emitter<'a> {
     plans: &'a [Plan],
     member: usize,
     is_strict: bool,
+    may_loop: bool,
     own_loop: &'a Loop,
     identities: Vec<&'a Identity>,
     /// Whether the guard is around each site's ordinary call, since it cannot be around the body.
@@ -70,6 +71,19 @@ struct Hoists {
     peeks: BTreeSet<Ident>,
 }
 
+impl Hoists {
+    /// Also declares some more `types` and `verdicts`.
+    fn declarations(&self, types: &[Ident], verdicts: &[Ident]) -> TokenStream {
+        let Self { noted, probed, undecided, peeks } = self;
+        let note = frame::note(&[(Use::Moved, &Vec::from_iter(noted))]);
+        let types: Vec<_> = noted.iter().chain(types).collect();
+        let undecided: Vec<_> = probed.iter().chain(verdicts).chain(undecided).collect();
+        let types = (!types.is_empty()).then(|| code!(__rt::types!(#(#types),*);));
+        let undecided = (!undecided.is_empty()).then(|| code!(__rt::undecided!(#(#undecided),*);));
+        code!(#types #note #undecided #(let mut #peeks;)*)
+    }
+}
+
 /// A member's function, and the items that go beside it.
 type Finished = (ItemFn, Vec<Item>);
 
@@ -86,29 +100,7 @@ pub fn group(
     let (mut nested, mut outermost) = (HashMap::new(), Vec::new());
     // A nested member is written first, since it goes back into another's body.
     for (id, member) in members.into_iter().enumerate().rev() {
-        let (calls, sites) = (&plans[id].calls, || plans[id].sites());
-        let needs = Needs::of_all(sites().map(|(_, site)| &site.needs));
-        let emitter = Emitter {
-            runtime,
-            callees: &callees,
-            container: &container,
-            plans,
-            member: id,
-            is_strict: member.is_strict,
-            own_loop: loops[&id],
-            identities: loops[&id].identities(plans, id),
-            guards_its_sites: callees.all[id].cannot_run_in_closure()
-                && !calls.is_empty()
-                && calls.iter().all(|call| call.outcome.is_ok()),
-            site_numbers: sites().map(|(call, _)| call.node).zip(0..).collect(),
-            repeated: HashMap::new(),
-            hoisted: Hoists {
-                noted: needs.noted.keys().copied().map(code::temporary).collect(),
-                probed: needs.probes.keys().copied().map(code::consumes).collect(),
-                ..Hoists::default()
-            },
-            needs,
-        };
+        let emitter = Emitter::new((&callees, &container, runtime), plans, id, &member, loops[&id]);
         let (function, beside) = emitter.write(member.function, &nested, &warnings[id]);
         if show::is_wanted(&function.sig.ident) {
             show::if_wanted(&function.sig.ident, &code!(#function #(#beside)*))?;
@@ -129,6 +121,14 @@ pub fn group(
         }
         Container::Impl(block) => shared::into_impl(block, functions, beside.concat()),
     })
+}
+
+/// The one function of a group that has no loop.
+pub fn for_reuse(group: Group, plans: &[Plan], own_loop: &Loop, runtime: &Runtime) -> ItemFn {
+    let Group { container, mut members, callees } = group;
+    let member = members.remove(0);
+    let emitter = Emitter::new((&callees, &container, runtime), plans, 0, &member, own_loop);
+    emitter.write(member.function, &HashMap::new(), &TokenStream::new()).0
 }
 
 /// Clippy wants one after a macro that gives `()`.
@@ -153,6 +153,39 @@ impl Loop {
 }
 
 impl<'a> Emitter<'a> {
+    fn new(
+        (callees, container, runtime): (&'a Callees, &'a Container, &'a Runtime),
+        plans: &'a [Plan],
+        id: usize,
+        member: &Member,
+        own_loop: &'a Loop,
+    ) -> Self {
+        let (calls, sites) = (&plans[id].calls, || plans[id].sites());
+        let needs = Needs::of_all(sites().map(|(_, site)| &site.needs));
+        Self {
+            runtime,
+            callees,
+            container,
+            plans,
+            member: id,
+            is_strict: member.is_strict,
+            may_loop: member.may_loop,
+            own_loop,
+            identities: own_loop.identities(plans, id),
+            guards_its_sites: callees.all[id].cannot_run_in_closure()
+                && !calls.is_empty()
+                && calls.iter().all(|call| call.outcome.is_ok()),
+            site_numbers: sites().map(|(call, _)| call.node).zip(0..).collect(),
+            repeated: HashMap::new(),
+            hoisted: Hoists {
+                noted: needs.noted.keys().copied().map(code::temporary).collect(),
+                probed: needs.probes.keys().copied().map(code::consumes).collect(),
+                ..Hoists::default()
+            },
+            needs,
+        }
+    }
+
     fn plan(&self) -> &'a Plan {
         &self.plans[self.member]
     }
@@ -165,8 +198,8 @@ impl<'a> Emitter<'a> {
     ) -> Finished {
         awaits::guard_later(&mut function, self.runtime);
         let bindings = self.bind_parameters(&function.sig);
-        rewrite::body(&mut self, &mut function.block, nested);
-        let has_rounds = self.is_in_loop() || !self.hoisted.undecided.is_empty();
+        let reuses = rewrite::body(&mut self, &mut function.block, nested);
+        let has_rounds = self.is_in_loop() || reuses || !self.hoisted.undecided.is_empty();
         let beside = match self.own_loop.sharing {
             _ if !has_rounds => Vec::new(),
             Sharing::Single => {
@@ -176,22 +209,39 @@ impl<'a> Emitter<'a> {
             Sharing::Shared => self.shared(&mut function, &bindings),
             Sharing::Relayed => self.relayed(&mut function, &bindings),
         };
-        let is_guarded = function.attrs.iter().any(|attribute| is_named(attribute, "stack_safe"));
+        let is_guarded = !self.may_loop
+            || function.attrs.iter().any(|attribute| is_named(attribute, "stack_safe"));
         if !is_guarded && !self.guards_its_sites {
             crate::stack_safe::guard_function(&mut function, self.runtime);
         }
         if has_rounds || !is_guarded {
             self.make_room(&mut function, has_rounds, is_guarded);
         }
-        // Outside the guard, whose closure rustc would name in the message.
+        // The warnings are outside the guard, whose closure rustc would name in the message.
+        let scope = self.scope(&function.sig);
         let body = &mut function.block.stmts;
         let leading_items = body.iter().take_while(|stmt| matches!(stmt, Stmt::Item(_))).count();
-        body.splice(leading_items..leading_items, code::statements(warnings));
+        body.splice(leading_items..leading_items, code::statements(&code!(#warnings #scope)));
         (function, beside)
     }
 
     fn is_async(&self) -> bool {
         self.callees.all[self.member].is_async()
+    }
+
+    /// The statement that keeps the stock open during the call.
+    fn scope(&self, signature: &Signature) -> Option<TokenStream> {
+        let runtime = self.runtime;
+        let is_wanted: Vec<_> = match self.plan().reuse.scope {
+            Scope::Never => Vec::new(),
+            Scope::Always => vec![code!(true)],
+            Scope::IfGivenCells => {
+                let owned = parameters::owned(signature);
+                owned.map(|name| code!(#runtime::tailrec::has_drop(&#name))).collect()
+            }
+        };
+        (HAS_STOCK && !is_wanted.is_empty())
+            .then(|| code!(let __scope = #runtime::tailrec::Scope::enter(#(#is_wanted)||*);))
     }
 
     /// Whether a site leads from it or to it.

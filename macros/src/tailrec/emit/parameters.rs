@@ -7,7 +7,8 @@ use syn::{Attribute, FnArg, Pat, ReceiverKind, Signature, parse_quote};
 use super::Emitter;
 use crate::tailrec::claim::Type;
 use crate::tailrec::code::{code, numbered};
-use crate::tailrec::flow::Declared;
+use crate::tailrec::flow::{Declared, Kind, kind_of_type};
+use crate::tailrec::group::signature::Receiver;
 use crate::tailrec::syntax::{self, Node};
 
 /// Leaves only plain names in `signature`, and gives them.
@@ -39,6 +40,17 @@ pub fn types(signature: &Signature) -> Vec<Type> {
         FnArg::Typed(typed) => syntax::as_binding(&typed.pat).map(Type::of),
     });
     types.collect()
+}
+
+/// The names of the parameters that may own something.
+pub fn owned(signature: &Signature) -> impl Iterator<Item = Ident> + '_ {
+    signature.inputs.iter().filter_map(|input| match input {
+        FnArg::Receiver(receiver) => (Receiver::of(signature) == Some(Receiver::Owned))
+            .then(|| Ident::new("self", receiver.self_token.span)),
+        FnArg::Typed(typed) => syntax::as_binding(&typed.pat)
+            .filter(|_| !matches!(kind_of_type(&typed.ty), Kind::Reference | Kind::Scalar))
+            .cloned(),
+    })
 }
 
 /// `self` cannot be renamed, since a format string may capture it. So each round assigns it.

@@ -187,6 +187,22 @@ impl Taken {
     }
 }
 
+/// That `pointer` is a `Box<Self>` whose value can move, and that `method` is not one of the box itself.
+pub fn gives_self(pointer: &Expr, method: Option<&Ident>, types: &[Ident]) -> Claim {
+    let (step, own) = (Type::token(&local("step")), Type::own());
+    let target = step.inner(Inner::Unboxed);
+    let reaches =
+        Claim::all([step.ask(Question::IsBox), target.is(&own), !target.ask(Question::IsCopy)]);
+    let lookup =
+        method.map(|method| Lookup { method, types }.passes(Receiver::Owned, &[local("step")]));
+    let pointer = Type::of(pointer);
+    Claim::verdict(&local(if lookup.is_some() { "is_clear" } else { "reaches" })).after(&code! {
+        let (__step, __own_receiver) = (#pointer, #own);
+        let __reaches = #reaches;
+        #lookup
+    })
+}
+
 /// Finds out whether method lookup meets another method of the callee's name first.
 ///
 /// At each step it tries the type by value, then by `&`, then by `&mut`. So a method of ours that is
@@ -266,7 +282,7 @@ pub fn is_of_another_type(receiver: &Expr) -> Claim {
     /// How many dereferences are tried.
     const DEPTH: usize = 6;
 
-    let own = Type::written(code!(__rt::Ty::<Self>::NEW));
+    let own = Type::own();
     let targets = std::iter::successors(Some(Type::token(&local("target"))), |ty| {
         Some(ty.inner(Inner::DerefTarget))
     });

@@ -1,21 +1,34 @@
 //! The code that keeps emptied cells, and hands them to new pointers.
 
 use proc_macro2::{Ident, TokenStream};
-use syn::{Expr, ExprCall, Path};
+use quote::ToTokens;
+use syn::{Expr, ExprCall, ExprMethodCall, Path};
 
-use super::Emitter;
-use crate::tailrec::claim::{Claim, Question, Type};
+use super::{Emitter, receiver};
+use crate::tailrec::claim::{Claim, Inner, Question, Type};
 use crate::tailrec::code::{self, code, local, numbered, pairs};
 use crate::tailrec::context::boxed::VariantGuess;
-use crate::tailrec::context::pointer::is_std_function;
-use crate::tailrec::flow::{Emptying, ValueId};
+use crate::tailrec::context::pointer;
+use crate::tailrec::flow::{Emptying, Filling, ValueId};
 use crate::tailrec::frame::{self, Use};
-use crate::tailrec::plan::{Redirect, SpareId};
-use crate::tailrec::syntax;
+use crate::tailrec::plan::{Emptied, HAS_STOCK, Offer, Redirect, SpareId};
+use crate::tailrec::syntax::{self, Node};
 
 /// The spares as one value.
 pub fn lend(spares: impl IntoIterator<Item = Ident>) -> TokenStream {
     pairs(&spares.into_iter().map(|spare| code!(&mut #spare)).collect::<Vec<_>>())
+}
+
+fn offer(Offer { given, lent }: &Offer) -> TokenStream {
+    let lent = lend(lent.iter().map(|spare| spare.name()));
+    let given = given.map(SpareId::name);
+    given.map_or(lent.clone(), |given| code!((__rt::core::mem::take(&mut #given), #lent)))
+}
+
+/// The statement that passes the spares on to the stock.
+pub fn release(spares: &[SpareId]) -> Option<TokenStream> {
+    let lent = lend(spares.iter().map(|spare| spare.name()));
+    (HAS_STOCK && !spares.is_empty()).then(|| code!(__rt::Release::release(#lent);))
 }
 
 /// The verdict that the variable is opened, and the variable that then holds its box's value.
@@ -23,26 +36,10 @@ pub fn opened(variable: ValueId) -> (Ident, Ident) {
     (numbered("opens", variable), numbered("opened", variable))
 }
 
-/// Has `expr`, which makes a cell, take one of `spares` if it can.
-pub fn fill(expr: &mut Expr, spares: &[SpareId]) {
-    let spares = lend(spares.iter().map(|spare| spare.name()));
-    let Expr::Call(call) = expr else { return };
-    let Some(path) = syntax::as_path(&call.func) else { return };
-    *expr = if syntax::may_be_union_variant(path) {
-        code::fill(&make_variant(call, path, &spares), [])
-    } else {
-        let (is_own, note) =
-            (is_std_function(path), frame::note(&[(Use::Moved, &[local("target")])]));
-        let template = code!(
-            ({
-                let __new = #path;
-                __rt::applied!(__rt::Ty::NEW, __new, __target);
-                #note
-                __rt::Maker::new(__rt::decide!(#is_own), __new)
-            }).make(__fill, #spares)
-        );
-        code::fill(&template, std::mem::take(&mut call.args))
-    };
+/// The runtime's `Maker` for `Box::new` or its like.
+fn maker(function: &Path) -> TokenStream {
+    let (owners, load, copies) = (pointer::owners(function), frame::blank(), Use::Moved);
+    code!(__rt::maker!(#function, [#(#owners),*], #load, #copies))
 }
 
 /// `call`, whose arguments are variables, in one of `spares` if it makes a boxed variant.
@@ -56,82 +53,188 @@ fn make_variant(call: &ExprCall, path: &Path, spares: &TokenStream) -> TokenStre
         __rt::types!(__union #(, #types)*);
         __rt::never!(__union.of(#path(#(#types.any()),*)) #(, #types.of(#values))*);
         #note
-        let __gate = __rt::decide!(#claim);
+        let (__gate, __spares) = (__rt::decide!(#claim), #spares);
         #[allow(unreachable_code)]
         if __rt::all_hold!([__gate]) && #identity {
-            __gate.make_variant(#variant, (#(#types.of(#values),)*), #spares)
+            __gate.make_variant(#variant, (#(#types.of(#values),)*), __spares)
         } else {
             __union.of(#call)
         }
     })
 }
 
+/// `changed` if the claim holds, and else `as_written`.
+fn choice(claim: &Claim, changed: &TokenStream, as_written: &dyn ToTokens) -> TokenStream {
+    code!({
+        let __gate = __rt::decide!(#claim);
+        __rt::when!(__gate, #changed, #as_written)
+    })
+}
+
 impl Emitter<'_> {
-    /// Has `expr`, which moves a value out of its cell, leave that cell in `spare`.
-    pub(super) fn empty(&mut self, expr: &mut Expr, emptying: Emptying, spare: SpareId) {
-        let spare = spare.name();
-        let choice = |claim: Claim, taken: TokenStream, as_written: &dyn quote::ToTokens| {
-            let taken = frame::moved(&code!(__gate.#taken));
-            code!({
-                let __gate = __rt::decide!(#claim);
-                __rt::when!(__gate, #taken, #as_written)
-            })
+    /// Has `expr`, which may make a cell, take a spare if it can. Gives whether that changed it.
+    pub(super) fn fill(&self, expr: &mut Expr, node: Node, filling: Filling) -> bool {
+        let offered = self.plan().reuse.holding.offered.get(&node);
+        let spares = offer(offered.unwrap_or(&Offer::default()));
+        match (&mut *expr, filling) {
+            _ if offered.is_none() && !HAS_STOCK => return false,
+            (Expr::Call(call), Filling::New) => {
+                let maker = syntax::as_path(&call.func).map(maker);
+                *expr = code::fill(
+                    &if offered.is_some() {
+                        code!(#maker.make_in(__fill, #spares))
+                    } else {
+                        code!(#maker.make(__fill))
+                    },
+                    std::mem::take(&mut call.args),
+                );
+            }
+            (Expr::Call(call), Filling::Variant { has_variables: true }) if offered.is_some() => {
+                let Some(path) = syntax::as_path(&call.func) else { return false };
+                *expr = code::fill(&make_variant(call, path, &spares), []);
+            }
+            (Expr::MethodCall(call), Filling::Mapped) => {
+                let maker = syntax::as_path(&call.args[0]).map(maker);
+                call.args[0] = code::fill(&code!(#maker.function()), []);
+            }
+            (Expr::MethodCall(call), Filling::Into { is_variable: true }) => {
+                let ExprMethodCall { receiver, method, .. } = &*call;
+                let (claim, note) = converted(receiver);
+                let choice =
+                    choice(&claim, &code!(__gate.converting(#receiver, #spares).#method()), call);
+                *expr = code::fill(&code!({ #note #choice }), []);
+            }
+            (Expr::MethodCall(call), Filling::Into { is_variable: false }) => {
+                let (claim, note) = converted(&local("value"));
+                let template = code!((match __fill {
+                    __value => {
+                        #note
+                        __rt::decide!(#claim).converting(__value, #spares)
+                    }
+                }));
+                code::wrap(&mut call.receiver, &template);
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// Where the spare goes.
+    pub(super) fn holder(&mut self, spare: SpareId) -> TokenStream {
+        if !self.plan().reuse.holding.held.contains(&spare) {
+            return code!(());
+        }
+        let name = spare.name();
+        self.hoisted.undecided.insert(name.clone());
+        code!(&mut #name)
+    }
+
+    /// Has `expr`, which may move a value out of its cell, leave that cell spare. Gives whether that changed it.
+    pub(super) fn empty(
+        &mut self,
+        expr: &mut Expr,
+        Emptied { emptying, spare, .. }: Emptied,
+    ) -> bool {
+        let is_held = self.plan().reuse.holding.held.contains(&spare);
+        // A union passes its cell to the stock by itself.
+        if !is_held && (matches!(emptying, Emptying::Unpack) || !HAS_STOCK) {
+            return false;
+        }
+        let holder = self.holder(spare);
+        let taken = |method: TokenStream, pointer: &dyn ToTokens| {
+            frame::moved(&code!(__gate.#method(#pointer, #holder)))
         };
-        let emptied = match (&*expr, emptying) {
+        let emptied = match (syntax::bare(expr), emptying) {
+            (Expr::Unary(unary), Emptying::Temporary) => {
+                let followed = frame::moved(&code!(__rt::Temporary(__fill).__follow(#holder)));
+                *expr = code::fill(&code!(#followed.0), [(*unary.expr).clone()]);
+                return true;
+            }
             (Expr::Unary(syn::ExprUnary { expr: pointer, .. }), _) => {
                 let (load, copies) = (frame::blank(), Use::Moved);
-                code!(__rt::unbox!(#pointer, #spare, #load, #copies))
+                code!(__rt::unbox!(#pointer, #holder, #load, #copies))
             }
-            (Expr::MethodCall(syn::ExprMethodCall { receiver, .. }), Emptying::Unpack) => choice(
-                Type::of(receiver).ask(Question::IsUnion),
-                code!(unpack(#receiver, &mut #spare)),
+            (Expr::MethodCall(call), Emptying::Receiver) => on_value(call, taken),
+            (Expr::MethodCall(ExprMethodCall { receiver, .. }), Emptying::Unpack) => choice(
+                &Type::of(receiver).ask(Question::IsUnion),
+                &taken(code!(unpack), receiver),
                 expr,
             ),
-            (Expr::MethodCall(syn::ExprMethodCall { receiver, .. }), _) => choice(
-                Type::of(receiver).ask(Question::IsDeepBox),
-                code!(take(#receiver, &mut #spare)),
+            (Expr::MethodCall(ExprMethodCall { receiver, .. }), _) => choice(
+                &Type::of(receiver).ask(Question::IsDeepBox),
+                &taken(code!(take), receiver),
                 expr,
             ),
             (Expr::Call(ExprCall { func, args, .. }), _) => {
                 let choice = choice(
-                    is_unwrap_or_clone(),
-                    code!(take(__pointer, &mut #spare)),
+                    &is_unwrap_or_clone(),
+                    &taken(code!(take), &local("pointer")),
                     &code!(__unwrap(__pointer)),
                 );
                 let pointer = args.first();
                 code!({ let __unwrap = #func; match (#pointer) { __pointer => #choice } })
             }
-            _ => return,
+            _ => return false,
         };
         *expr = code::fill(&emptied, []);
-        self.hoisted.undecided.insert(spare);
+        true
     }
 
-    /// Has `place`, a field of a box, read from the value that is moved out of that.
-    pub(super) fn redirect(&mut self, place: &mut Expr, redirect: &Redirect) {
-        let (opening, (gate, opened)) =
-            (&self.plan().reuse.openings[&redirect.value], opened(redirect.value));
-        let field = syntax::project(&opened, &redirect.path);
-        if !redirect.opens {
-            *place = code::fill(&code!(__rt::when!(#gate, #field, #place)), []);
-            return;
-        }
-        let (name, claim, spare) = (&opening.name, &opening.gate, opening.spare.name());
-        let value = frame::moved(&code!(#gate.open(#name, &mut #spare)));
-        let template = code!({
-            __rt::never!(__rt::settle(#gate, #claim));
-            __rt::when!(#gate, { #opened = #value; #field }, #place)
-        });
-        *place = code::fill(&template, []);
-        self.hoisted.undecided.extend([gate, spare]);
+    /// The place that stands for a field once its box is opened.
+    pub(super) fn opened_field(redirect: &Redirect) -> Expr {
+        code::fill(&syntax::project(&opened(redirect.value).1, &redirect.path), [])
     }
+
+    /// Opens the box in `variable` before `expr`.
+    pub(super) fn open_before(&mut self, expr: &mut Expr, variable: ValueId) {
+        let (opening, (gate, opened)) = (&self.plan().reuse.openings[&variable], opened(variable));
+        let (name, claim, holder) =
+            (&opening.variable.ident, &opening.gate, self.holder(opening.spare));
+        let value = frame::moved(&code!(#gate.open(#name, #holder)));
+        let statement = if opening.always_moves {
+            // rustc would call its `mut` unneeded.
+            let keep_mut = opening.variable.is_mutable.then(|| code!(let _ = &mut #name;));
+            code!(#keep_mut #opened = #value;)
+        } else {
+            code!(__rt::when!(#gate, #opened = #value, ());)
+        };
+        code::wrap(expr, &code!({ __rt::never!(__rt::settle(#gate, #claim)); #statement __fill }));
+        self.hoisted.undecided.insert(gate);
+    }
+}
+
+/// That `value.into()` is `Into::into`, and the note of the copies that our own takes.
+fn converted(value: &impl ToTokens) -> (Claim, Option<TokenStream>) {
+    (
+        Claim::Asked(code!(__rt::is_converted!(#value))),
+        frame::note(&[(Use::Moved, &[Type::of(value)])]),
+    )
+}
+
+/// `call`, which may take the value of a box as `self`. `taken` moves that out, by a method of the verdict.
+fn on_value(
+    call: &ExprMethodCall,
+    taken: impl Fn(TokenStream, &dyn ToTokens) -> TokenStream,
+) -> TokenStream {
+    let ExprMethodCall { receiver, method, turbofish, args, .. } = call;
+    let (types, arguments) = (code::argument_types(args.len()), args.iter());
+    // Where the claim fails, the value has to have the type of the receiver.
+    let (claim, value) = if let Expr::Unary(unary) = syntax::bare(receiver) {
+        let (ty, value) = (Type::of(receiver), taken(code!(take), &unary.expr));
+        (receiver::gives_self(&unary.expr, None, &types), code!(__rt::decide!(#ty).of(#value)))
+    } else {
+        (receiver::gives_self(receiver, Some(method), &types), taken(code!(open), receiver))
+    };
+    let as_written = code!(#receiver.#method #turbofish(#(#types.of(#arguments)),*));
+    let choice = choice(&claim, &code!(#value.#method #turbofish(#args)), &as_written);
+    code!({ __rt::types!(#(#types),*); #choice })
 }
 
 /// That `__unwrap` is the function of that name of `Rc` or `Arc`, for the type of `__pointer`.
 fn is_unwrap_or_clone() -> Claim {
     let own = Type::of(&code!(__unwrap));
     let [rc, arc] = [code!(__own.0), code!(__own.1)].map(|function| own.is(&Type::of(&function)));
-    let target = Type::of(&code!(__pointer)).inner(crate::tailrec::claim::Inner::CloneableTarget);
+    let target = Type::of(&code!(__pointer)).inner(Inner::CloneableTarget);
     rc.or(arc).after(&code! {
         __unwrap(__pointer);
         let (__own, __target) = (

@@ -6,9 +6,9 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
 use syn::{Block, ItemFn};
 
-use super::{Emitter, Hoists};
+use super::Emitter;
 use crate::tailrec::code::{self, code, numbered};
-use crate::tailrec::frame::{self, Use};
+
 use crate::tailrec::plan::{Call, Site};
 
 impl Emitter<'_> {
@@ -66,14 +66,8 @@ impl Emitter<'_> {
     }
 
     fn hoisted_declarations(&self) -> TokenStream {
-        let Hoists { noted, probed, undecided, peeks } = &self.hoisted;
-        let note = frame::note(&[(Use::Moved, &Vec::from_iter(noted))]);
-        let types: Vec<_> = noted.iter().chain(&self.needs.types).collect();
-        let undecided: Vec<_> =
-            probed.iter().chain(&self.needs.verdicts).chain(undecided).collect();
-        let types = (!types.is_empty()).then(|| code!(__rt::types!(#(#types),*);));
-        let undecided = (!undecided.is_empty()).then(|| code!(__rt::undecided!(#(#undecided),*);));
-        code!(#types #note #undecided #(let mut #peeks;)*)
+        let (types, verdicts) = (&self.needs.types, &self.needs.verdicts);
+        self.hoisted.declarations(types, verdicts)
     }
 
     /// Ends the round at a site. `kept` has the types of what that keeps, which also outlive the round.

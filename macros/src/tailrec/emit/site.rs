@@ -10,8 +10,8 @@ use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::{Expr, ExprMethodCall};
 
-use super::Emitter;
 use super::receiver::{self, Taken};
+use super::{Emitter, reuse};
 use crate::common::diagnostics::located;
 use crate::tailrec::claim::{Claim, Inner, Type};
 use crate::tailrec::code::{self, argument_types, code, local, numbered};
@@ -240,15 +240,14 @@ impl Emitter<'_> {
         if self.guards_its_sites {
             ordinary = code!(#runtime::guarded(|| #ordinary));
         }
-        let note = self.note_site(site, &types);
+        let (note, release) = (self.note_site(site, &types), reuse::release(&site.spares));
         let choice = code!({
             #note
             #decisions
             #demand
             if __rt::all_hold!(#(#loops =)* [#verdicts]) #(&& #tests)* {
                 #jump
-            } else {
-                __result.of(#ordinary)
+            } else { #release __result.of(#ordinary)
             }
         });
         let Some(tail) = call.tail.filter(|_| site.is_interleaved) else {
@@ -291,12 +290,10 @@ impl Emitter<'_> {
         let hole = site.layers.last().map_or(code::returns(self.member), context::Layer::inner);
         let value = if site.is_tried { returns.inner(Inner::Success) } else { returns.clone() };
         let (arguments, given) = (passed_types(site, types), code::given(site.awaited.is_some()));
-        conditions.decisions.extend(code!(
-            let __same = __rt::same_call!(
-                [#(#arguments),*], #given, #hole, #parameters, #returns, #value
-            );
+        let has_own_types = Claim::Asked(code!(
+            __rt::same_call!([#(#arguments),*], #given, #hole, #parameters, #returns, #value)
         ));
-        let same = Claim::verdict(&local("same")).and(self.identity(call, site, &mut conditions));
+        let same = has_own_types.and(self.identity(call, site, &mut conditions));
         conditions.name(
             local("same"),
             &same,

@@ -64,9 +64,12 @@ impl Emitter<'_> {
     /// The slots for what patterns leave of `owner`, in the order of their declaration.
     pub(super) fn slots_of(&self, owner: ValueId) -> Vec<Ident> {
         let splits = self.plan().splits.iter().filter(|split| split.owner == owner);
-        let names =
-            splits.flat_map(|split| &split.slots).flat_map(|slots| slots.names.iter().rev());
-        names.map(|(_, slot)| slot.clone()).collect()
+        let names = splits
+            .clone()
+            .flat_map(|split| &split.slots)
+            .flat_map(|slots| slots.names.iter().rev());
+        let wholes = splits.flat_map(|split| &split.slots).flat_map(|slots| &slots.whole);
+        names.map(|(_, slot)| slot).chain(wholes).cloned().collect()
     }
 
     /// The second stage, which declares the `variables`.
@@ -101,14 +104,17 @@ impl Emitter<'_> {
             let whole =
                 if split.dereference.is_some() { owner.inner(Inner::Target) } else { owner };
             statements.extend(frame::note(&[(Use::Moved, &[whole])]));
-            if let Some(spare) = slots.spare.map(super::super::plan::SpareId::name) {
-                place =
-                    code!(__rt::decide!(__rt::type_of(&#place)).of(#gate.take(#name, &mut #spare)));
-                self.hoisted.undecided.insert(spare);
+            if let Some(spare) = slots.spare {
+                let holder = self.holder(spare);
+                place = code!(__rt::decide!(__rt::type_of(&#place)).of(#gate.take(#name, #holder)));
             }
+            let filling = slots.whole.as_ref().map(|slot| {
+                let value = std::mem::replace(&mut place, slot.to_token_stream());
+                code!(#slot = #value;)
+            });
             let moves = slots.names.iter().map(|(part, slot)| code!(#slot = #part;));
             let slotted = matched(place, &slots.pattern, moves.collect());
-            value = code!(__rt::when!(#gate, #slotted, #value));
+            value = code!(__rt::when!(#gate, { #filling #slotted }, #value));
             self.hoisted.undecided.insert(gate);
         }
         let mutabilities = variables.iter().map(|(own, _)| own.is_mutable.then(|| code!(mut)));

@@ -41,6 +41,7 @@ impl<'a> Walker<'a, '_> {
         let outer_items = std::mem::replace(&mut self.around.items, items);
         let mut loans = Vec::new();
         for (position, stmt) in block.stmts[..=last].iter().enumerate() {
+            self.event(Event::Start(Node::of(stmt)));
             loans = self.measured(Node::of(stmt), |this| match (stmt, named.get(&position)) {
                 // Before edition 2024 its temporaries outlive the block.
                 (Stmt::Expr(tail, None), _) if position == last => this.value(tail, destination),
@@ -121,7 +122,7 @@ impl<'a> Walker<'a, '_> {
             let source = Source::of(kind, is_input, loans, start..self.now());
             self.bind_name(&local.pat, &source, Declared::At(stmt));
         } else {
-            let source = self.scrutinee(&init.expr);
+            let source = self.scrutinee(&init.expr, pattern::has_ref(&local.pat));
             if let Some((_, otherwise)) = &init.diverge {
                 // The temporaries are dropped before it.
                 let waiting = self.scope.temporaries.split_off(temporaries);
@@ -129,7 +130,7 @@ impl<'a> Walker<'a, '_> {
                     this.flow.events.extend(waiting.iter().map(|&id| Event::End(id)));
                     this.unmatched(&local.pat, &source);
                     this.value(otherwise, Elsewhere);
-                    this.event(Event::Exit);
+                    this.event(Event::NoWay);
                     this.flow.events.extend(waiting.iter().map(|&id| Event::Begin(id)));
                 });
                 self.scope.temporaries.extend(waiting);

@@ -3,10 +3,12 @@
 use proc_macro2::Span;
 use syn::Expr;
 
-use super::{Event, How, Kind, Occurrence, Operand};
+use super::cells::is_repeatable;
+use super::{Emptying, Event, How, Kind, Occurrence, Operand};
 use super::{Origin, Passage, Written};
 use crate::tailrec::awaits::Awaited;
 use crate::tailrec::group::callees::{Candidate, Spelling};
+
 use crate::tailrec::markers::Marker;
 use crate::tailrec::obstacle::Reason;
 use crate::tailrec::syntax::{Node, bare};
@@ -60,6 +62,10 @@ impl<'a> Walker<'a, '_> {
                 self.flow.events.last().filter(|_| reached.owner.is_some())
             {
                 self.event(Event::Supposed(super::Use { how: How::Move, ..used.clone() }));
+            }
+            let [own, callee] = [self.member, call.callee].map(|id| &self.callees.all[id]);
+            if own.may_unbox_for(callee) && call.arguments.iter().copied().all(is_repeatable) {
+                self.note_emptying(Node::of(expr), Emptying::Receiver, receiver);
             }
             self.temporary(Origin::Operand(Node::of(expr), 0), Kind::Unknown, reached.borrowed());
             Operand {

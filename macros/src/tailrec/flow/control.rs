@@ -58,7 +58,7 @@ impl<'a> Walker<'a, '_> {
     ) -> Option<(&'a Pat, Source)> {
         match bare(condition) {
             Expr::Let(binding) => {
-                let source = self.scrutinee(&binding.expr);
+                let source = self.scrutinee(&binding.expr, pattern::has_ref(&binding.pat));
                 self.event(Event::Branch(otherwise));
                 let bindings = self.bind(&binding.pat, &source, Some(Declared::At(body)));
                 let rewriting =
@@ -71,7 +71,10 @@ impl<'a> Walker<'a, '_> {
                 self.condition(&chain.right, otherwise, body, false);
             }
             _ => {
-                self.scoped(|this| this.value(condition, Destination::Elsewhere));
+                self.within(
+                    |around| around.is_condition = true,
+                    |this| this.scoped(|this| this.value(condition, Destination::Elsewhere)),
+                );
                 self.event(Event::Branch(otherwise));
             }
         }
@@ -80,13 +83,15 @@ impl<'a> Walker<'a, '_> {
 
     pub fn match_arms(&mut self, expr: &'a Expr, destination: Destination) -> Vec<Loan> {
         let Expr::Match(written) = expr else { return Vec::new() };
-        let (source, end, mut loans) = (self.scrutinee(&written.expr), self.label(), Vec::new());
+        let has_ref = written.arms.iter().any(|arm| pattern::has_ref(&arm.pat));
+        let (source, end, mut loans) =
+            (self.scrutinee(&written.expr, has_ref), self.label(), Vec::new());
         // A named scrutinee is dropped at the end of the `match`, and a temporary after the variables
         // of its statement, or before them, by the edition.
         let younger = &self.scope.variables[self.around.older_variables..];
         let can_name = destination == Destination::Result(None)
             && younger.iter().all(|&id| self.flow.values[id].kind.has_nothing_to_drop())
-            && !written.arms.iter().any(|arm| pattern::has_ref(&arm.pat));
+            && !has_ref;
         for arm in &written.arms {
             let (next, body) = (self.label(), Node::of(&*arm.body));
             self.event(Event::Branch(next));
@@ -105,6 +110,7 @@ impl<'a> Walker<'a, '_> {
                     rewriting = rewriting.filter(|_| !has_let(&guarded.guard));
                 }
                 this.matched(&arm.pat, &source, bindings, rewriting);
+                this.event(Event::Start(body));
                 this.scoped(|this| {
                     this.marked(&arm.attrs, |this| this.value(&arm.body, destination))
                 })
@@ -112,7 +118,7 @@ impl<'a> Walker<'a, '_> {
             self.flow.events.extend([Event::Jump(end), Event::Label(next)]);
             self.unmatched(&arm.pat, &source);
         }
-        self.flow.events.extend([Event::Exit, Event::Label(end)]);
+        self.flow.events.extend([Event::NoWay, Event::Label(end)]);
         loans
     }
 }

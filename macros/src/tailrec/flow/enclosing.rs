@@ -6,10 +6,10 @@ use std::rc::Rc;
 use syn::{Expr, ExprClosure};
 
 use super::Passage;
-use super::{FrameId, How, Loan};
+use super::{Event, FrameId, How, Loan};
 use crate::tailrec::context::{self, Nature, Recognised, option};
 use crate::tailrec::obstacle::Reason;
-use crate::tailrec::syntax::Node;
+use crate::tailrec::syntax::{Node, bare};
 
 use super::walk::{Around, Destination, Walker};
 use Destination::Elsewhere;
@@ -55,6 +55,13 @@ impl<'a> Walker<'a, '_> {
         }
         found.base.into_iter().for_each(|base| self.base(base));
         self.end_operands(waiting);
+        // `Deep::new(Box::new(..))` is one context.
+        if let (Expr::Call(call), [operand]) = (expr, &found.operands[..]) {
+            call.args
+                .iter()
+                .filter(|own| !std::ptr::eq(*own, *operand))
+                .for_each(|own| self.note_cell(bare(own)));
+        }
         loans
     }
 
@@ -66,9 +73,10 @@ impl<'a> Walker<'a, '_> {
         frame: FrameId,
     ) {
         let item = self.item_of(expr, option);
-        let (destination, start) = (self.enter(frame), self.now());
+        let destination = self.enter(frame);
         let is_map = matches!(expr, Expr::MethodCall(call) if call.method == "map");
         self.capturing(
+            Node::of(closure),
             closure.capture.is_some(),
             if is_map { Elsewhere } else { destination },
             |this| {
@@ -82,30 +90,43 @@ impl<'a> Walker<'a, '_> {
                 })
             },
         );
-        self.flow.option_closures.push(start..self.now());
     }
 
-    pub fn closure(&mut self, is_move: bool, walk: impl FnOnce(&mut Self) -> Vec<Loan>) {
-        let seal = |around: &mut Around| around.seal = around.seal.or(Some(Reason::InClosure));
+    /// Walks a closure that stays one, or a block that is evaluated apart.
+    pub fn closure(&mut self, expr: &Expr, walk: impl FnOnce(&mut Self) -> Vec<Loan>) {
+        let (node, is_move, is_fixed, reason) = match expr {
+            Expr::Closure(own) => {
+                (Node::of(own), own.capture.is_some(), own.asyncness.is_some(), Reason::InClosure)
+            }
+            Expr::Async(own) => (Node::of(own), own.capture.is_some(), true, Reason::InAsyncBlock),
+            _ => (Node::of(expr), false, true, Reason::InClosure),
+        };
+        let seal = |around: &mut Around| {
+            around.seal = around.seal.or(Some(reason));
+            (around.is_fixed, around.is_condition) = (around.is_fixed || is_fixed, false);
+        };
         self.flow.closures.push(self.now());
-        self.capturing(is_move, Elsewhere, |this| this.within(seal, walk));
+        self.capturing(node, is_move, Elsewhere, |this| this.within(seal, walk));
     }
 
     /// Walks the body of a closure, whose `return`s go to `returns`, and notes what it takes for good.
     fn capturing(
         &mut self,
+        closure: Node,
         is_move: bool,
         returns: Destination,
         walk: impl FnOnce(&mut Self) -> Vec<Loan>,
     ) {
         let (first, start, targets) =
             (self.flow.values.len(), self.now(), mem::take(&mut self.targets));
+        self.event(Event::EnterClosure(closure));
         self.maybe(|this, end| {
             this.within(
                 |around| (around.first_own, around.returns) = (first, (returns, Some(end))),
                 walk,
             )
         });
+        self.event(Event::LeaveClosure);
         self.targets = targets;
         let captures = self.flow.uses(start..self.now()).filter(|used| used.value < first);
         let taken = captures.filter_map(|used| match used.how {

@@ -138,7 +138,7 @@ impl<'a> Walker<'a, '_> {
             &**self.parsed.0.get_or_init(|| Box::new((arguments, Parsed::default())));
         self.parsed = next;
         self.within(
-            |around| around.seal = Some(Reason::InMacro),
+            |around| (around.seal, around.is_fixed) = (Some(Reason::InMacro), true),
             |this| match kind {
                 MacroKind::Quotes => {}
                 MacroKind::Polls => this.polled(node, arguments),

@@ -100,7 +100,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// Walks the expression that a pattern is matched against.
-    pub fn scrutinee(&mut self, expr: &'a Expr) -> Source {
+    pub fn scrutinee(&mut self, expr: &'a Expr, has_ref: bool) -> Source {
         let (start, place) = (self.now(), Place::of(expr));
         let (mut kind, is_input) = (self.kind_of(expr), self.is_input(expr));
         if let (Expr::Tuple(tuple), true) = (place.root, place.projections.is_empty()) {
@@ -111,6 +111,9 @@ impl<'a> Walker<'a, '_> {
             }
         }
         let mut reached = self.place(expr, How::Inspect);
+        if !has_ref {
+            self.note_temporary_box(expr);
+        }
         if kind == Kind::Reference && matches!(place.root, Expr::Tuple(_)) {
             reached.owner.iter().for_each(|&id| self.flow.values[id].kind = Kind::Copied);
             reached.owner = None;
@@ -284,7 +287,7 @@ impl<'a> Walker<'a, '_> {
         rewriting: Option<Rewriting>,
     ) {
         let rewriting = rewriting.filter(|_| {
-            self.around.seal.is_none() && !self.around.in_unsafe && !matches!(pattern, Pat::Type(_))
+            !self.around.is_fixed && !self.around.in_unsafe && !matches!(pattern, Pat::Type(_))
         });
         let items = self.around.items.clone();
         self.note_matching(

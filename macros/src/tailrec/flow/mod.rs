@@ -5,6 +5,7 @@
 
 mod block;
 mod call;
+mod cells;
 mod control;
 mod enclosing;
 mod frames;
@@ -49,8 +50,6 @@ pub struct Flow<'a> {
     pub frames: Frames<'a>,
     /// The events of each statement, and of each operand of a context.
     pub extents: HashMap<Node, Range<Moment>>,
-    /// The events of each closure that may be written out.
-    pub option_closures: Vec<Range<Moment>>,
     /// The last expression of each block, with the span of its braces.
     pub tails: HashMap<Node, Span>,
     /// The events of each operand of an `.await`, by their end.
@@ -74,19 +73,29 @@ pub enum Event<'a> {
     Supposed(Use<'a>),
     /// The call of this number, after its arguments.
     Call(usize),
-    /// An expression that moves all of a value out of its cell.
-    Empty(Node, Emptying, Option<ValueId>),
-    /// An expression that may make a cell.
-    Fill {
+    /// A call of code that may be marked too, and so may empty cells or make them.
+    OtherCall,
+    /// An expression that may move all of a value out of its cell, in a part of `variable`.
+    Empty {
         node: Node,
-        is_variant: bool,
+        emptying: Emptying,
+        variable: Option<ValueId>,
+        is_captured: bool,
     },
+    /// An expression that may make a cell.
+    Fill(Node, Filling),
+    /// The start of a statement or of an arm's body, where code can be put.
+    Start(Node),
+    EnterClosure(Node),
+    LeaveClosure,
     /// Control may go to the label, or on.
     Branch(Label),
     Jump(Label),
     Label(Label),
     /// Control leaves the function.
     Exit,
+    /// Control never gets here.
+    NoWay,
     /// A macro's name says that it diverges.
     Diverge(Node),
     /// The start of a loop, which control may come back to from before that moment.
@@ -96,9 +105,28 @@ pub enum Event<'a> {
 #[derive(Clone, Copy)]
 pub enum Emptying {
     Dereference,
+    /// The same, of a pointer that has no name.
+    Temporary,
     IntoValue,
     UnwrapOrClone,
     Unpack,
+    /// A method of the group takes the box's value as `self`.
+    Receiver,
+}
+
+#[derive(Clone, Copy)]
+pub enum Filling {
+    /// `Box::new(..)` or its like.
+    New,
+    /// `.map(Box::new)`.
+    Mapped,
+    Into {
+        is_variable: bool,
+    },
+    /// It is spelled as a union's variant.
+    Variant {
+        has_variables: bool,
+    },
 }
 
 #[derive(Clone)]

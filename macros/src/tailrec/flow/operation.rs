@@ -1,14 +1,14 @@
 //! The walk over expressions that evaluate all their operands.
 
-use syn::{BinOp, Expr, ExprCall, UnOp};
+use syn::{BinOp, Expr, ExprAsync, ExprCall, ExprConst, UnOp};
 
 use super::Origin;
-use super::{Emptying, Event, How, Kind, Loan};
-use crate::tailrec::context::{constructor, pointer};
-use crate::tailrec::obstacle::Reason::InAsyncBlock;
-use crate::tailrec::syntax::{self, Node, Place};
+use super::matching::Source;
+use super::{Declared, How, Kind, Loan};
+use crate::tailrec::context::constructor;
+use crate::tailrec::syntax::{self, Node};
 
-use super::walk::{Around, Destination, Walker};
+use super::walk::{Destination, Walker};
 use Destination::Elsewhere;
 
 impl<'a> Walker<'a, '_> {
@@ -32,21 +32,19 @@ impl<'a> Walker<'a, '_> {
             Expr::Cast(cast) => loans = self.value(&cast.expr, Elsewhere),
             Expr::Repeat(repeat) => loans = self.value(&repeat.expr, Elsewhere),
             Expr::Unary(unary) => drop(self.value(&unary.expr, Elsewhere)),
-            Expr::Closure(closure) => self.closure(closure.capture.is_some(), |this| {
-                for pattern in &closure.inputs {
-                    this.bind_unknown(pattern);
+            Expr::Await(awaited) => drop(self.value(&awaited.base, Elsewhere)),
+            Expr::Closure(closure) => self.closure(expr, |this| {
+                for (pattern, position) in closure.inputs.iter().zip(1..) {
+                    // A variable of ours would drop before the later parameters.
+                    let is_last = position == closure.inputs.len();
+                    let declared = is_last.then(|| Declared::At(Node::of(pattern)));
+                    this.bind(pattern, &Source::default(), declared);
                 }
                 this.value(&closure.body, Elsewhere)
             }),
-            Expr::Async(inner) => {
-                let seal = |around: &mut Around| around.seal = around.seal.or(Some(InAsyncBlock));
-                self.within(seal, |this| {
-                    this.closure(inner.capture.is_some(), |this| {
-                        this.block(&inner.block, Elsewhere)
-                    });
-                });
+            Expr::Async(ExprAsync { block, .. }) | Expr::Const(ExprConst { block, .. }) => {
+                self.closure(expr, |this| this.block(block, Elsewhere));
             }
-            Expr::Const(inner) => self.closure(false, |this| this.block(&inner.block, Elsewhere)),
             Expr::Lit(_) | Expr::Infer(_) => {}
             _ => self.unknown_syntax(expr),
         }
@@ -133,42 +131,5 @@ impl<'a> Walker<'a, '_> {
     /// Ends the operands that began when there were `count` temporaries.
     pub fn end_operands(&mut self, count: usize) {
         self.end_temporaries(count, |origin| matches!(origin, Origin::Operand(..)));
-    }
-
-    /// Notes an expression that could fill a spare cell, or leave one.
-    pub fn note_cell(&mut self, expr: &Expr) {
-        let node = Node::of(expr);
-        let event = match expr {
-            _ if self.around.seal.is_some() => return,
-            Expr::MethodCall(call) if call.args.is_empty() => {
-                let emptying = match call.method.to_string().as_str() {
-                    "into_value" => Emptying::IntoValue,
-                    "unpack" => Emptying::Unpack,
-                    _ => return,
-                };
-                let place = Place::of(&call.receiver);
-                let Some(variable) = self.variable_at(place.root).filter(|_| place.is_simple())
-                else {
-                    return;
-                };
-                Event::Empty(node, emptying, Some(variable))
-            }
-            Expr::Call(call) => match syntax::as_path(&call.func) {
-                Some(path) if call.args.len() == 1 && super::place::is_unwrap_or_clone(path) => {
-                    Event::Empty(node, Emptying::UnwrapOrClone, None)
-                }
-                // A union's variant that is put together again from its parts.
-                Some(path) if syntax::may_be_union_variant(path) => {
-                    if !call.args.iter().all(|part| self.variable_at(part).is_some()) {
-                        return;
-                    }
-                    Event::Fill { node, is_variant: true }
-                }
-                _ if pointer::as_new(expr).is_some() => Event::Fill { node, is_variant: false },
-                _ => return,
-            },
-            _ => return,
-        };
-        self.event(event);
     }
 }

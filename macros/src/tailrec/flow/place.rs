@@ -70,8 +70,10 @@ impl<'a> Walker<'a, '_> {
         let (is_sealed, loop_depth) = (self.around.seal.is_some(), self.around.loop_depth);
         // Behind `unsafe`, `*p` may follow a raw pointer.
         let may_be_raw = self.around.in_unsafe && path.contains(&Projection::Deref);
-        let (node, is_captured) =
-            (node.filter(|_| !is_sealed && !may_be_raw), value < self.around.first_own);
+        let (node, is_captured) = (
+            node.filter(|_| self.can_edit_use_of(value) && !may_be_raw),
+            value < self.around.first_own,
+        );
         self.event(Event::Use(Use { value, path, how, node, is_captured, is_sealed, loop_depth }));
     }
 
@@ -163,15 +165,10 @@ impl<'a> Walker<'a, '_> {
 
     /// Walks a place that is moved or copied from.
     pub fn moved(&mut self, expr: &'a Expr) -> Vec<Loan> {
-        let Reached { owner, path, inherited } = self.place(expr, How::Move);
-        let variable = owner.filter(|&id| {
-            self.flow.variable(id).is_some() && !self.flow.values[id].kind.has_nothing_to_drop()
-        });
-        let is_plain = self.around.seal.is_none()
-            && !self.around.in_unsafe
-            && !path.contains(&Projection::Index);
-        if variable.is_some() && is_plain && path.last() == Some(&Projection::Deref) {
-            self.event(Event::Empty(Node::of(expr), Emptying::Dereference, variable));
+        let Reached { path, inherited, .. } = self.place(expr, How::Move);
+        if path.last() == Some(&Projection::Deref) {
+            self.note_emptying(Node::of(expr), Emptying::Dereference, expr);
+            self.note_temporary_box(expr);
         }
         if path.is_empty() { inherited } else { Vec::new() }
     }

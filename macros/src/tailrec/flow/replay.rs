@@ -50,7 +50,7 @@ pub fn replay<S: Join>(flow: &Flow, mut step: impl FnMut(Moment, &Event, &mut S)
                 waiting.extend(joined.map(|way| (label, way)));
             }
             Event::Label(label) => current = join(current.take(), waiting.remove(&label)),
-            Event::Exit => current = None,
+            Event::Exit | Event::NoWay => current = None,
             Event::Diverge(call) => current.iter_mut().for_each(|way| way.ended_by = Some(call)),
             _ => {}
         }

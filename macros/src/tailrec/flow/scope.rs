@@ -67,8 +67,7 @@ impl Walker<'_, '_> {
         declared: Option<Declared>,
         kind: Kind,
     ) -> ValueId {
-        let (name, declared) =
-            (syntax::name(&ident), declared.filter(|_| self.around.seal.is_none()));
+        let (name, declared) = (syntax::name(&ident), declared.filter(|_| !self.around.is_fixed));
         let id =
             self.begin(Origin::Variable(Binding { ident, is_mutable, declared }), kind, Vec::new());
         self.scope.variables.push(id);

@@ -30,6 +30,7 @@ use Destination::Elsewhere;
 
 /// What a part of the body inherits from the code around it.
 #[derive(Clone)]
+#[expect(clippy::struct_excessive_bools, reason = "they are separate facts")]
 pub(super) struct Around {
     /// Where `return` sends its value, and the end of the closure that it leaves.
     pub returns: (Destination, Option<Label>),
@@ -39,6 +40,9 @@ pub(super) struct Around {
     pub seal: Option<Reason>,
     /// The macro call around it, if its temporaries can be written again before that to find their types.
     pub repeatable_in: Option<Node>,
+    /// Whether not even its cells can be reused: it is in a macro call, or is `async` or `const`.
+    pub is_fixed: bool,
+    pub is_condition: bool,
     /// How many variables were in scope when the innermost statement began.
     pub older_variables: usize,
     /// The bindings of the arm whose guard this is. It can only borrow them.
@@ -65,6 +69,7 @@ pub(super) struct Walker<'a, 'g> {
     pub callees: &'g Callees,
     pub errors: &'g mut Errors,
     pub returns_unit: bool,
+    pub member: usize,
     pub around: Around,
     pub scope: Scope,
     pub targets: Vec<Target>,
@@ -93,15 +98,18 @@ pub fn walk<'a>(
         callees,
         errors,
         returns_unit: callees.all[id].returns_unit(),
+        member: id,
         around: Around {
             returns: (Destination::Result(None), None),
             first_own: 0,
             seal: None,
             repeatable_in: None,
+            is_fixed: false,
+            is_condition: false,
             older_variables: 0,
             guarded: 0..0,
             in_unsafe: matches!(function.sig.safety, Safety::Unsafe(_)),
-            is_refused: false,
+            is_refused: !member.may_loop,
             items: member.items.clone(),
             loop_depth: 0,
             branch_depth: 0,

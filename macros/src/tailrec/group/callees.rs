@@ -7,7 +7,7 @@ use proc_macro2::{Ident, Span, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{
     AngleBracketedGenericArguments, Expr, ExprPath, FnArg, GenericArgument, GenericParam, ItemFn,
-    PathArguments, ReturnType, Signature, Stmt, Type,
+    PathArguments, ReceiverKind, ReturnType, Signature, Stmt, Type,
 };
 
 use super::Member;
@@ -103,6 +103,16 @@ impl Callee {
 
     pub fn is_async(&self) -> bool {
         self.signature.asyncness.is_some()
+    }
+
+    /// Whether a call of `callee` on a `Box<Self>` may move the value out, and this function can name `Self`.
+    pub fn may_unbox_for(&self, callee: &Self) -> bool {
+        let Signature { ident, .. } = &callee.signature;
+        // Every box has these two.
+        let is_conversion = ident == "into" || ident == "try_into";
+        let takes_value =
+            callee.signature.receiver().is_some_and(|own| matches!(own.kind, ReceiverKind::Value));
+        takes_value && !is_conversion && !matches!(self.home, Home::Block)
     }
 
     /// The type and const parameters that a turbofish names.

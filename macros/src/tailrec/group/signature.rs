@@ -30,6 +30,16 @@ impl Receiver {
     }
 }
 
+/// Whether a parameter is written as a `&mut`.
+pub fn has_unique_reference(signature: &Signature) -> bool {
+    signature.inputs.iter().any(|input| match input {
+        FnArg::Receiver(_) => Receiver::of(signature) == Some(Receiver::Unique),
+        FnArg::Typed(typed) => {
+            matches!(spelling::bare(&typed.ty), Type::Reference(own) if own.mutability.is_some())
+        }
+    })
+}
+
 /// Whether another function can have this one's return type, wrapped, and run its body.
 pub fn can_be_step(function: &ItemFn) -> bool {
     let returns_never = matches!(

@@ -1,0 +1,190 @@
+//! `#[reuse_cells]`: plans each function as the loop does, with no call looping, and then guards the item.
+
+use std::collections::{HashMap, HashSet};
+use std::mem;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{
+    Attribute, Block, Error, ImplItem, ImplItemFn, Item, ItemFn, ItemImpl, Signature, TraitItemFn,
+};
+
+use super::group::Group;
+use super::group::signature::Receiver;
+use super::markers::Stripper;
+use super::syntax::{self, Node};
+use super::{builder, emit, loops, markers};
+use crate::common::attributes::is_named;
+use crate::common::cfg;
+use crate::common::diagnostics::Errors;
+use crate::common::options::{self, Runtime};
+use crate::stack_safe::{self, GuardOptions};
+
+pub const ATTRIBUTE: &str = "reuse_cells";
+
+pub fn expand(args: &TokenStream, item: &TokenStream) -> TokenStream {
+    try_expand(args, item).unwrap_or_else(|error| {
+        [markers::strip_all(item.clone()), error.into_compile_error()].into_iter().collect()
+    })
+}
+
+fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStream> {
+    let mut runtime = Runtime::default();
+    options::parse(args.clone(), &mut runtime, |_, option| Err(option.unknown("`crate = PATH`")))?;
+    let mut item: Item = syn::parse2(tokens.clone())?;
+    let attrs = check(&item, tokens)?;
+    let is_guarded = attrs.iter().any(|own| {
+        is_named(own, "stack_safe")
+            || is_named(own, markers::ATTRIBUTE) && matches!(item, Item::Fn(_))
+    });
+    if let Some(again) = cfg::settle(&mut item, &runtime, ATTRIBUTE, args) {
+        return Ok(quote!(#again #tokens));
+    }
+
+    let mut functions = Functions {
+        runtime: &runtime,
+        methods: HashMap::new(),
+        builders: HashSet::new(),
+        errors: Errors::default(),
+    };
+    functions.visit_item_mut(&mut item);
+    let Functions { builders, errors, .. } = functions;
+    errors.finish()?;
+    if is_guarded {
+        return Ok(item.into_token_stream());
+    }
+    stack_safe::guard_item(&mut item, &GuardOptions::parse(args)?, &|body| {
+        builders.contains(&Node::of(body))
+    })
+}
+
+/// Gives the item's attributes, if it is one that this can go on.
+fn check<'a>(item: &'a Item, tokens: &TokenStream) -> syn::Result<&'a [Attribute]> {
+    let (span, message) = match item {
+        Item::Fn(function) => {
+            match (function.sig.constness, stack_safe::find(&function.attrs, "track_caller")) {
+                (Some(token), _) => {
+                    (token.span, "a `const fn` has no cells; remove `const` or `#[reuse_cells]`")
+                }
+                (None, Some(attribute)) => (
+                    attribute.path().span(),
+                    "the caller's location cannot follow a call to another stack; remove `#[track_caller]` or `#[reuse_cells]`",
+                ),
+                (None, None) => return Ok(&function.attrs),
+            }
+        }
+        Item::Impl(block) => return Ok(&block.attrs),
+        Item::Mod(module) if module.content.is_some() => return Ok(&module.attrs),
+        Item::Mod(module) => (
+            module.ident.span(),
+            "the functions of this module are in another file; put `#[reuse_cells]` on them there",
+        ),
+        _ => match syn::parse2::<TraitItemFn>(tokens.clone()) {
+            Ok(declaration) => (
+                declaration.sig.ident.span(),
+                "this method has no body; put `#[reuse_cells]` on its implementations",
+            ),
+            Err(_) => (
+                Span::call_site(),
+                "this item has no code to change; put `#[reuse_cells]` on a function, an `impl` or an inline `mod`",
+            ),
+        },
+    };
+    Err(Error::new(span, message))
+}
+
+/// Rewrites each function that it visits.
+struct Functions<'a> {
+    runtime: &'a Runtime,
+    /// Those of the current impl that take `self` by value, by name.
+    methods: HashMap<String, Signature>,
+    /// The bodies that need no guard.
+    builders: HashSet<Node>,
+    errors: Errors,
+}
+
+impl Functions<'_> {
+    fn rewrite(&mut self, attrs: &mut Vec<Attribute>, sig: &mut Signature, body: &mut Block) {
+        if is_marked(attrs) || stack_safe::find(attrs, markers::ATTRIBUTE).is_some() {
+            return;
+        }
+        let methods = mem::take(&mut self.methods);
+        self.visit_block_mut(body);
+        self.methods = methods;
+        if sig.asyncness.is_some() || !stack_safe::can_guard(attrs, sig) {
+            return;
+        }
+
+        let mut markers = Stripper::default();
+        markers.visit_block_mut(body);
+        for &span in &markers.consents {
+            self.errors.push(Error::new(span, "no call loops under `#[reuse_cells]`; put `#[tailrec_mod_constr]` on this function"));
+        }
+        if builder::only_builds(sig, body) {
+            self.builders.insert(Node::of(body));
+        }
+        let mut called = HashMap::new();
+        syntax::any_token(body.to_token_stream(), &mut |token, _| {
+            called.extend(self.methods.get_key_value(&token_name(token)));
+            false
+        });
+        called.remove(&syntax::name(&sig.ident));
+        let block =
+            Box::new(Block { brace_token: body.brace_token, stmts: mem::take(&mut body.stmts) });
+        let (vis, modifiers) = (syn::Visibility::Inherited, <_>::default());
+        let function = ItemFn { attrs: mem::take(attrs), vis, modifiers, sig: sig.clone(), block };
+        let group = Group::for_reuse(function, called.into_values().cloned().collect());
+        let mut plans = super::plans(&group, &mut self.errors);
+        let loops = loops::form(&mut plans, &group);
+        let function = emit::for_reuse(group, &plans, &loops[0], self.runtime);
+        (*attrs, *sig, *body) = (function.attrs, function.sig, *function.block);
+    }
+}
+
+/// Whether the item will expand by itself.
+fn is_marked(attrs: &[Attribute]) -> bool {
+    attrs.iter().any(|attribute| is_named(attribute, ATTRIBUTE))
+}
+
+fn token_name(token: &proc_macro2::TokenTree) -> String {
+    if let proc_macro2::TokenTree::Ident(word) = token { syntax::name(word) } else { String::new() }
+}
+
+impl VisitMut for Functions<'_> {
+    fn visit_item_mod_mut(&mut self, module: &mut syn::ItemMod) {
+        if !is_marked(&module.attrs) {
+            visit_mut::visit_item_mod_mut(self, module);
+        }
+    }
+
+    fn visit_item_impl_mut(&mut self, block: &mut ItemImpl) {
+        if is_marked(&block.attrs) {
+            return;
+        }
+        let methods = block.items.iter().filter_map(|item| match item {
+            ImplItem::Fn(ImplItemFn { sig, .. }) if Receiver::of(sig) == Some(Receiver::Owned) => {
+                Some((syntax::name(&sig.ident), sig.clone()))
+            }
+            _ => None,
+        });
+        let outer = mem::replace(&mut self.methods, methods.collect());
+        visit_mut::visit_item_impl_mut(self, block);
+        self.methods = outer;
+    }
+
+    fn visit_item_fn_mut(&mut self, function: &mut ItemFn) {
+        self.rewrite(&mut function.attrs, &mut function.sig, &mut function.block);
+    }
+
+    fn visit_impl_item_fn_mut(&mut self, method: &mut ImplItemFn) {
+        self.rewrite(&mut method.attrs, &mut method.sig, &mut method.block);
+    }
+
+    fn visit_trait_item_fn_mut(&mut self, method: &mut TraitItemFn) {
+        if let Some(body) = &mut method.default {
+            self.rewrite(&mut method.attrs, &mut method.sig, body);
+        }
+    }
+}

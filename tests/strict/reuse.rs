@@ -1,0 +1,75 @@
+//! `#[reuse_cells]`.
+
+use ::alloc::boxed::Box;
+use ::alloc::rc::Rc;
+use ::alloc::vec::Vec;
+use ::core::convert::Into;
+use ::core::iter::{IntoIterator, Iterator};
+use ::core::option::Option::{self, None, Some};
+use ::renamed::{Deep, reuse_cells};
+
+/// An expression.
+pub enum Expr {
+    /// A number.
+    Num(u32),
+    /// A negation.
+    Neg(Deep<Box<Expr>>),
+    /// A sum.
+    Add(Box<Expr>, Box<Expr>),
+    /// A call.
+    Call(Vec<Expr>),
+}
+
+#[reuse_cells(crate = ::renamed)]
+impl Expr {
+    fn plus(self, other: Self) -> Self {
+        Self::Add(Box::new(self), other.into())
+    }
+
+    /// Takes its children as receivers, by `*` and by `into_value`.
+    #[must_use]
+    pub fn mirror(self, depth: u32) -> Self {
+        match self {
+            Self::Add(a, b) if depth == 0 => Self::Add(Box::new(*b), a),
+            Self::Add(a, b) => b.mirror(depth - 1).plus((*a).mirror(depth - 1)),
+            Self::Neg(a) => Self::Neg(a.into_value().mirror(depth).into()),
+            Self::Call(all) => Self::Call(all.into_iter().map(|own| own.mirror(depth)).collect()),
+            Self::Num(n) => Self::Num(n + 1),
+        }
+    }
+}
+
+/// A node of a tree.
+pub struct Node {
+    left: Option<Box<Node>>,
+    right: Option<Box<Node>>,
+    /// A label.
+    pub label: Vec<u8>,
+}
+
+/// Takes boxes apart by patterns, by fields and without a name.
+#[must_use]
+#[reuse_cells(crate = ::renamed)]
+pub fn swap(tree: Option<Box<Node>>) -> Option<Box<Node>> {
+    let Node { left, right, label } = *tree?;
+    let left = left.and_then(|child| {
+        let Node { left, .. } = *child;
+        swap(left)
+    });
+    let right = match right {
+        Some(child) => Some(Node {
+            left: child.right.and_then(|own| swap(Some(own))),
+            right: child.left,
+            label: child.label,
+        }),
+        None => return None,
+    };
+    Some(Box::new(Node { left: right.map(Box::new), right: left, label }))
+}
+
+/// Reuses a counted cell.
+#[must_use]
+#[reuse_cells(crate = ::renamed)]
+pub fn bump(counted: Rc<u32>) -> Rc<u32> {
+    Rc::new(Rc::unwrap_or_clone(counted) + 1)
+}
