@@ -183,6 +183,21 @@ mod cases {
     }
 
     #[reuse_cells]
+    pub fn in_a_list(expr: Expr) -> Expr {
+        let Add(a, b) = expr else { return expr };
+        Call(
+            Tracked::new(3),
+            vec![
+                neg(in_a_list(*a)),
+                match *b {
+                    Neg(inner) => Neg(Box::new(Neg(inner))),
+                    other => Neg(Box::new(other)),
+                },
+            ],
+        )
+    }
+
+    #[reuse_cells]
     pub fn failing(expr: Expr, limit: u32) -> Result<Expr, Tracked> {
         Ok(match expr {
             Add(a, b) => Add(Box::new(failing(*a, limit)?), Box::new(failing(*b, limit)?)),
@@ -233,6 +248,12 @@ fn in_and_into_closures() {
     allocates!(0, cases, |n| into_a_closure(expr(n)));
     allocates!(0, cases, |n| after_its_function(expr(n)));
     allocates!(0, cases, |n| boxed_children(vec![Box::new(expr(n)), Box::new(expr(2))]));
+}
+
+#[test]
+fn in_the_elements_of_vec() {
+    let sum = |n| Add(Box::new(Neg(Box::new(expr(n)))), Box::new(expr(n)));
+    allocates!(1, cases, |n| in_a_list(sum(n)));
 }
 
 #[test]

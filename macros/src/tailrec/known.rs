@@ -50,6 +50,12 @@ pub fn kind_of(call: &Macro) -> Option<MacroKind> {
     syntax::segment(&call.path, 0).and_then(macro_kind)
 }
 
+/// Whether it is spelled as `vec![a, b]`, whose elements are evaluated once and in order.
+pub fn is_list(call: &Macro) -> bool {
+    let has_length = call.tokens.clone().into_iter().any(|token| is_punct(Some(&token), ";"));
+    kind_of(call) == Some(MacroKind::Collects) && is_std_path(&call.path) && !has_length
+}
+
 /// Whether a macro of this name is std's, and so does not `return`.
 pub fn is_std_macro(name: &Ident) -> bool {
     name == "panic" || STD_MACROS.iter().any(|own| name == own)

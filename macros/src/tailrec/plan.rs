@@ -1,10 +1,11 @@
 //! What the analysis decides for one function, and all that the expansion acts on.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use proc_macro2::{Ident, Span, TokenStream};
-use syn::Pat;
+use syn::{Expr, Pat};
 
 use super::awaits::Awaited;
 use super::code::numbered;
@@ -25,6 +26,8 @@ pub struct Plan {
     pub trusted: Vec<(Node, Trust)>,
     pub splits: Vec<Split>,
     pub reuse: Reuse,
+    /// What the known macro calls were parsed as. The expansion takes them out to edit them.
+    pub macro_arguments: RefCell<HashMap<Node, Vec<Expr>>>,
 }
 
 impl Plan {

@@ -72,7 +72,8 @@ pub fn analyse(group: &Group, member: usize, errors: &mut Errors) -> Plan {
     let diverging = facts.moves.diverging.iter().map(|&call| (call, Trust::Diverges));
     let trusted =
         diverging.chain(flow.moving_macros.iter().map(|&call| (call, Trust::IsStd))).collect();
-    Plan { calls, declared, trusted, splits: facts.splits, reuse: facts.reuse }
+    let Facts { splits, reuse, .. } = facts;
+    Plan { calls, declared, trusted, splits, reuse, macro_arguments: parsed.by_call().into() }
 }
 
 impl Facts<'_> {

@@ -119,6 +119,7 @@ impl Presence<'_, '_> {
         };
         if used.node.is_none()
             || used.is_captured
+            || used.is_sealed
             || known::is_commonplace(&name)
             || !call.args.iter().all(is_simple)
         {

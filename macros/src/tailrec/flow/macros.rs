@@ -1,6 +1,7 @@
 //! What a macro call, whose expansion cannot be seen, may have done.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -17,7 +18,19 @@ use crate::tailrec::syntax::{self, Node, any_token};
 
 /// The arguments of macro calls, which have to live as long as the syntax around them.
 #[derive(Default)]
-pub struct Parsed(OnceCell<Box<(Vec<Expr>, Parsed)>>);
+pub struct Parsed(OnceCell<Box<(Vec<Expr>, Parsed, Node)>>);
+
+impl Parsed {
+    /// Those of each call, at the addresses that the walk saw them at.
+    pub fn by_call(mut self) -> HashMap<Node, Vec<Expr>> {
+        let mut all = HashMap::new();
+        while let Some((arguments, next, call)) = self.0.take().map(|first| *first) {
+            all.insert(call, arguments);
+            self = next;
+        }
+        all
+    }
+}
 
 impl Drop for Parsed {
     fn drop(&mut self) {
@@ -48,7 +61,7 @@ fn parse_arguments(input: ParseStream, kind: MacroKind) -> syn::Result<(Vec<Expr
 
 impl<'a> Walker<'a, '_> {
     pub fn statement_macro(&mut self, stmt: &Stmt, call: &Macro) {
-        if self.scoped(|this| this.macro_call(Node::of(stmt), call)).is_some() {
+        if self.scoped(|this| this.macro_call(Node::of(stmt), call, false)).is_some() {
             self.lasting(Origin::Trusted(Node::of(stmt), Trust::DeclaresNothing));
         } else {
             self.lasting(Origin::Unseen(Reason::UnknownMacro));
@@ -58,7 +71,7 @@ impl<'a> Walker<'a, '_> {
 
     pub fn expression_macro(&mut self, expr: &Expr, call: &Macro) {
         let (node, temporaries) = (Node::of(expr), self.scope.temporaries.len());
-        let kind = self.macro_call(node, call);
+        let kind = self.macro_call(node, call, known::is_list(call));
         let is_followed = |&id: &ValueId| match self.flow.values[id].origin {
             Origin::InMacro(own, _) => own == node,
             ref other => matches!(other, Origin::Constant(_) | Origin::Closure),
@@ -123,7 +136,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// Walks the arguments, if the macro is a known one. Gives what kind it is.
-    fn macro_call(&mut self, node: Node, call: &Macro) -> Option<MacroKind> {
+    fn macro_call(&mut self, node: Node, call: &Macro, can_edit: bool) -> Option<MacroKind> {
         let Some(kind) = known::kind_of(call) else {
             self.unknown_tokens(&call.tokens);
             self.in_macros
@@ -134,11 +147,14 @@ impl<'a> Walker<'a, '_> {
         };
         let parsed = call.parse_body_with(|input: ParseStream| parse_arguments(input, kind));
         let (arguments, rest) = parsed.unwrap_or_else(|_| (Vec::new(), call.tokens.clone()));
-        let (arguments, next) =
-            &**self.parsed.0.get_or_init(|| Box::new((arguments, Parsed::default())));
+        let (arguments, next, _) =
+            &**self.parsed.0.get_or_init(|| Box::new((arguments, Parsed::default(), node)));
         self.parsed = next;
         self.within(
-            |around| (around.seal, around.is_fixed) = (Some(Reason::InMacro), true),
+            |around| {
+                (around.seal, around.is_fixed) =
+                    (Some(Reason::InMacro), around.is_fixed || !can_edit)
+            },
             |this| match kind {
                 MacroKind::Quotes => {}
                 MacroKind::Polls => this.polled(node, arguments),

@@ -40,7 +40,7 @@ pub(super) struct Around {
     pub seal: Option<Reason>,
     /// The macro call around it, if its temporaries can be written again before that to find their types.
     pub repeatable_in: Option<Node>,
-    /// Whether not even its cells can be reused: it is in a macro call, or is `async` or `const`.
+    /// Whether not even its cells can be reused: it is in a macro other than `vec!`, or is `async` or `const`.
     pub is_fixed: bool,
     pub is_condition: bool,
     /// How many variables were in scope when the innermost statement began.

@@ -4,18 +4,21 @@ use std::mem;
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::{Expr, ExprClosure, visit_mut};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, ExprClosure};
 
 use super::{Rewriter, after};
 use crate::tailrec::code::{self, code};
 use crate::tailrec::emit::{Emitter, reuse};
-use crate::tailrec::frame;
 use crate::tailrec::syntax::Node;
+use crate::tailrec::{frame, known};
 
 impl Rewriter<'_, '_> {
-    pub(super) fn release(&self, node: Node) -> Option<TokenStream> {
+    pub(super) fn release(&mut self, node: Node) -> Option<TokenStream> {
         let spares = self.emitter.plan().reuse.holding.released.get(&node)?;
-        reuse::release(spares).filter(|_| !self.is_frozen)
+        let release = reuse::release(spares).filter(|_| !self.is_frozen);
+        self.reuses |= release.is_some();
+        release
     }
 
     /// Gives the closure variables of its own for its edits.
@@ -42,6 +45,23 @@ impl Rewriter<'_, '_> {
         (self.reuses, self.emitter.hoisted) = (self.reuses || outer.2, outer.3);
     }
 
+    /// Edits the elements of `expr`, if it is a `vec!`. Gives whether any changed.
+    pub(super) fn list(&mut self, expr: &mut Expr, node: Node) -> bool {
+        let Expr::Macro(call) = expr else { return false };
+        let elements = self.emitter.plan().macro_arguments.borrow_mut().remove(&node);
+        let Some(mut elements) = elements.filter(|_| known::is_list(&call.mac)) else {
+            return false;
+        };
+        let outer = mem::take(&mut self.reuses);
+        elements.iter_mut().rev().for_each(|element| self.visit_expr_mut(element));
+        let has_changed = self.reuses;
+        self.reuses |= outer;
+        if has_changed {
+            call.mac.tokens = code!(#(#elements),*);
+        }
+        has_changed
+    }
+
     pub(super) fn reuse(&mut self, expr: &mut Expr, node: Node) {
         let plan = &self.emitter.plan().reuse;
         if let Some(redirect) = plan.redirected.get(&node) {
@@ -52,7 +72,7 @@ impl Rewriter<'_, '_> {
                 self.empty(expr, node);
                 field = code::fill(&code!(__rt::when!(#gate, #field, #expr)), []);
             }
-            *expr = field;
+            (*expr, self.reuses) = (field, true);
         } else if let Some(&filling) = plan.filled.get(&node) {
             self.reuses |= self.emitter.fill(expr, node, filling);
         } else {
