@@ -13,6 +13,7 @@ pages! {
     fork: "../docs/fork.md",
     futures_and_iterators: "../docs/futures-and-iterators.md",
     readme: "../README.md",
+    reuse_cells: "../docs/reuse-cells.md",
     serde: "../docs/serde.md",
     stack_safe: "../docs/stack-safe.md",
     stacks: "../docs/stacks.md",

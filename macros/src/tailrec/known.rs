@@ -5,6 +5,7 @@ use syn::{Expr, Macro, Path};
 
 use super::claim::{Claim, Question, Type};
 use super::syntax::{self, Place, Projection, bare};
+use crate::common::spelling::is_punct;
 
 /// How a macro treats its arguments. None of these declares a variable.
 #[derive(Clone, Copy, PartialEq)]

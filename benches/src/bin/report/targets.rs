@@ -82,6 +82,7 @@ const TABLES: &[(&str, &[Row])] = tables! {
         "A bottom-up rewrite": "rewrite", "original", ALL, times(2.0);
         "Sorting with a leftist heap": "heap", "original", ALL, times(2.0);
         "Two compiler passes": "pass", "original", ALL, times(2.0);
+        "A treap behind `Rc`, not tuned to": "treap", "original", ALL, times(2.0);
     }
     "The guard" {
         "Tree height, evaluation": "height" "eval", "original", ALL, within(15.0);
