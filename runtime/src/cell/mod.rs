@@ -26,6 +26,6 @@ pub use kind::Kind;
 pub use link::{Borrowed, Header, Heap, Link};
 pub use making::{IntoProbe, Maker};
 pub use owned::{Cell, NoCell, Unfilled};
-pub use spare::{Emptied, Release, Spare, Spares, Whole, has_drop};
+pub use spare::{Emptied, Given, Release, Spare, Spares, Whole, has_drop};
 pub use stock::Scope;
 pub use temporary::{Follow, Temporary};

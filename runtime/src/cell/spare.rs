@@ -58,12 +58,12 @@ pub trait Release {
 }
 
 impl Release for () {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn release(self) {}
 }
 
 impl Release for Spare {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn release(self) {
         if let Some(emptied) = self.map(ManuallyDrop::new) {
             // SAFETY: this is what `Emptied::new` was promised, and the cell is not used again.
@@ -73,14 +73,14 @@ impl Release for Spare {
 }
 
 impl<S: Release + Default> Release for &mut S {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn release(self) {
         mem::take(self).release();
     }
 }
 
 impl<A: Release, B: Release> Release for (A, B) {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn release(self) {
         self.0.release();
         self.1.release();
@@ -94,21 +94,21 @@ pub trait Holder<S> {
 }
 
 impl<S: Release> Holder<S> for () {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn hold(self, spare: S) {
         spare.release();
     }
 }
 
 impl<S> Holder<S> for &mut S {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn hold(self, spare: S) {
         *self = spare;
     }
 }
 
 /// Whether the value may own a cell.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn has_drop<T>(_value: &T) -> bool {
     const { mem::needs_drop::<T>() }
 }
@@ -120,14 +120,14 @@ pub trait Spares {
 }
 
 impl Spares for () {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn take_fitting<Q: Heap>(&mut self) -> Option<Cell<Q>> {
         None
     }
 }
 
 impl Spares for Spare {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn take_fitting<Q: Heap>(&mut self) -> Option<Cell<Q>> {
         let emptied = self.take_if(|own| own.kind == const { Kind::of::<Q>() })?;
         // SAFETY: the cell was ours, and by `Heap`'s promise it is a cell of `Q` too.
@@ -136,14 +136,31 @@ impl Spares for Spare {
 }
 
 impl<S: Spares> Spares for &mut S {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn take_fitting<Q: Heap>(&mut self) -> Option<Cell<Q>> {
         S::take_fitting(self)
     }
 }
 
+/// A variable's spare, which goes on to the stock if it is not taken.
+pub struct Given<'a, S: Default>(pub &'a mut S);
+
+impl<S: Spares + Default> Spares for Given<'_, S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn take_fitting<Q: Heap>(&mut self) -> Option<Cell<Q>> {
+        self.0.take_fitting()
+    }
+}
+
+impl<S: Default> Drop for Given<'_, S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn drop(&mut self) {
+        *self.0 = S::default();
+    }
+}
+
 impl<A: Spares, B: Spares> Spares for (A, B) {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn take_fitting<Q: Heap>(&mut self) -> Option<Cell<Q>> {
         match self.0.take_fitting() {
             None => self.1.take_fitting(),
@@ -247,17 +264,15 @@ macro_rules! __unbox {
     ($pointer:expr, $holder:expr, $load:ident, $copies:literal) => {{
         use $crate::__private::tailrec as __rt;
         // A box of a `Copy` value or a reference may be used again.
-        let __gate = __rt::decide!({
+        let (__gate, __target) = __rt::decide!({
             let __pointer = __rt::type_of(&$pointer);
             let __target = __rt::Unboxed(__pointer).__answer();
             let __stays =
                 __rt::IsCopy(__target).__answer().or(__rt::IsReference(__target).__answer());
-            __rt::Links(__pointer, __target).__answer().and(__stays.negated())
+            let __gate = __rt::Links(__pointer, __target).__answer().and(__stays.negated());
+            (__gate, __gate.only(__target))
         });
-        __rt::when!(
-            __gate,
-            __rt::copied::<_, $copies>($load, __gate.take($pointer, $holder)),
-            *$pointer
-        )
+        __rt::load!($load = $copies * [__target]);
+        __rt::when!(__gate, __gate.take($pointer, $holder), *$pointer)
     }};
 }

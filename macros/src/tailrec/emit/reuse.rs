@@ -2,9 +2,11 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
+use syn::spanned::Spanned;
 use syn::{Expr, ExprCall, ExprMethodCall, Path};
 
 use super::{Emitter, receiver};
+use crate::common::diagnostics::located;
 use crate::tailrec::claim::{Claim, Inner, Question, Type};
 use crate::tailrec::code::{self, code, local, numbered, pairs};
 use crate::tailrec::context::boxed::VariantGuess;
@@ -22,7 +24,7 @@ pub fn lend(spares: impl IntoIterator<Item = Ident>) -> TokenStream {
 fn offer(Offer { given, lent }: &Offer) -> TokenStream {
     let lent = lend(lent.iter().map(|spare| spare.name()));
     let given = given.map(SpareId::name);
-    given.map_or(lent.clone(), |given| code!((__rt::core::mem::take(&mut #given), #lent)))
+    given.map_or(lent.clone(), |given| code!((__rt::Given(&mut #given), #lent)))
 }
 
 /// The statement that passes the spares on to the stock.
@@ -39,7 +41,9 @@ pub fn opened(variable: ValueId) -> (Ident, Ident) {
 /// The runtime's `Maker` for `Box::new` or its like.
 fn maker(function: &Path) -> TokenStream {
     let (owners, load, copies) = (pointer::owners(function), frame::blank(), Use::Moved);
-    code!(__rt::maker!(#function, [#(#owners),*], #load, #copies))
+    let span = function.segments[0].ident.span();
+    let maker = code!(__rt::maker!(#function, [#(#owners),*], #load, #copies));
+    quote::quote_spanned!(span=> (#maker))
 }
 
 /// `call`, whose arguments are variables, in one of `spares` if it makes a boxed variant.
@@ -79,15 +83,18 @@ impl Emitter<'_> {
         match (&mut *expr, filling) {
             _ if offered.is_none() && !HAS_STOCK => return false,
             (Expr::Call(call), Filling::New) => {
-                let maker = syntax::as_path(&call.func).map(maker);
-                *expr = code::fill(
-                    &if offered.is_some() {
-                        code!(#maker.make_in(__fill, #spares))
-                    } else {
-                        code!(#maker.make(__fill))
-                    },
-                    std::mem::take(&mut call.args),
-                );
+                let Some(maker) = syntax::as_path(&call.func).map(maker) else { return false };
+                let made = if offered.is_some() {
+                    code!(#maker.make_in(__fill, #spares))
+                } else {
+                    code!(#maker.make(__fill))
+                };
+                let paren_token = call.paren_token;
+                *expr = code::fill(&made, std::mem::take(&mut call.args));
+                // Errors about its type then point at what the user wrote.
+                if let Expr::MethodCall(made) = expr {
+                    made.paren_token = paren_token;
+                }
             }
             (Expr::Call(call), Filling::Variant { has_variables: true }) if offered.is_some() => {
                 let Some(path) = syntax::as_path(&call.func) else { return false };
@@ -150,9 +157,9 @@ impl Emitter<'_> {
                 *expr = code::fill(&code!(#followed.0), [(*unary.expr).clone()]);
                 return true;
             }
-            (Expr::Unary(syn::ExprUnary { expr: pointer, .. }), _) => {
+            (Expr::Unary(syn::ExprUnary { expr: pointer, op, .. }), _) => {
                 let (load, copies) = (frame::blank(), Use::Moved);
-                code!(__rt::unbox!(#pointer, #holder, #load, #copies))
+                located(code!(__rt::unbox!(#pointer, #holder, #load, #copies)), op.span())
             }
             (Expr::MethodCall(call), Emptying::Receiver) => on_value(call, taken),
             (Expr::MethodCall(ExprMethodCall { receiver, .. }), Emptying::Unpack) => choice(
