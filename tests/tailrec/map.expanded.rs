@@ -32,7 +32,7 @@ pub fn map<A, B>(list: List<A>, f: &impl Fn(A) -> B) -> List<B> {
                                 let (mut __operand1_0, mut __operand1_1);
                                 match (
                                     __operand1_0 = __type1_0.of(f(x)),
-                                    __operand1_1 = __type1_1.of(__rt::maker!(Box::new, [Box], __load1, 4).make({
+                                    __operand1_1 = __type1_1.of((__rt::maker!(Box::new, [Box], __load1, 4)).make({
                                         // The site starts here.
                                         let (__callee, __result) = (map, __rt::Ty::NEW);
                                         __rt::applied!(__result, __callee, __argument0, __argument1);

@@ -11,6 +11,7 @@ use core::slice;
 
 use super::frame::with_room_to_drop;
 use super::part::Afterwards;
+use crate::cell::{self, Whole};
 use crate::stack::Charge;
 use crate::stack::private::Empty;
 use crate::verdict::{No, Verdict, Yes};
@@ -116,7 +117,8 @@ impl Kept {
     /// As [`Room::open`], in a room of its own.
     #[inline(never)]
     pub(super) fn boxed() -> NonNull<Self> {
-        let room = NonNull::from(Box::leak(Box::new(Room::<BOXED_BYTES>::new())));
+        // Recursion opens one loop after another, so it is worth taking from the stock.
+        let room = cell::Cell::<Box<Room<BOXED_BYTES>>>::obtain(()).into_raw();
         // SAFETY: nothing else knows the room, and it lives until the stack is closed.
         unsafe {
             let mut kept = Room::open(room);
@@ -134,7 +136,7 @@ impl Kept {
         // made from the room's with no reference between.
         unsafe {
             if this.read().is_boxed {
-                drop(Box::from_raw(this.cast::<Room<BOXED_BYTES>>().as_ptr()));
+                Box::from_raw(this.cast::<Room<BOXED_BYTES>>().as_ptr()).take_value(());
             }
         }
     }

@@ -153,7 +153,7 @@ impl<'a> Walker<'a, '_> {
         self.within(
             |around| {
                 (around.seal, around.is_fixed) =
-                    (Some(Reason::InMacro), around.is_fixed || !can_edit)
+                    (Some(Reason::InMacro), around.is_fixed || !can_edit);
             },
             |this| match kind {
                 MacroKind::Quotes => {}
