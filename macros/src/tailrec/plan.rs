@@ -303,6 +303,8 @@ pub struct Holding {
     pub offered: HashMap<Node, Offer>,
     /// Those that go to the stock before a statement or the body of an arm.
     pub released: HashMap<Node, Vec<SpareId>>,
+    /// Whether it empties cells, and may yet make one while it holds none.
+    pub may_run_short: bool,
 }
 
 /// The variables that a pointer tries before the stock, oldest first.

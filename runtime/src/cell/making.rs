@@ -34,15 +34,9 @@ impl<V, F: FnOnce(T) -> P, T, P> Maker<V, F, T, P> {
 }
 
 impl<F, T, P: Heap<Target = T>> Maker<Yes, F, T, P> {
-    /// Puts `value` in a cell from the stock if one fits, and in a new one if not.
+    /// Puts `value` in a spare cell if one fits, and in a new one if not.
     #[inline]
-    pub fn make(self, value: T) -> P {
-        pointer_to(value, ())
-    }
-
-    /// As `make`, but tries `spares` first.
-    #[inline]
-    pub fn make_in(self, value: T, spares: impl Spares) -> P {
+    pub fn make(self, value: T, spares: impl Spares) -> P {
         pointer_to(value, spares)
     }
 
@@ -56,13 +50,7 @@ impl<F, T, P: Heap<Target = T>> Maker<Yes, F, T, P> {
 impl<F: FnOnce(T) -> P, T, P> Maker<No, F, T, P> {
     /// Calls the user's function.
     #[inline]
-    pub fn make(self, value: T) -> P {
-        self.1(value)
-    }
-
-    /// The same.
-    #[inline]
-    pub fn make_in(self, value: T, spares: impl Spares) -> P {
+    pub fn make(self, value: T, spares: impl Spares) -> P {
         drop(spares);
         self.1(value)
     }

@@ -37,16 +37,27 @@ impl Demand {
     const AT_REPEAT: Self = Self { may_hold: 0, is_sure_of: 0 };
 }
 
-/// The spares that a way may hold, oldest first.
 #[derive(Clone, Default, PartialEq)]
-struct Held(Vec<SpareId>);
+struct Held {
+    /// Those that a way may hold, oldest first.
+    spares: Vec<SpareId>,
+    /// How many of them are likely to be left on every way.
+    unfilled: usize,
+}
+
+impl Held {
+    fn add(&mut self, spares: Vec<SpareId>) {
+        self.spares.extend(spares);
+        self.spares.sort();
+        self.spares.dedup();
+        self.spares.drain(..self.spares.len().saturating_sub(MAX_SPARES));
+    }
+}
 
 impl Join for Held {
     fn join(&mut self, other: Self) {
-        self.0.extend(other.0);
-        self.0.sort();
-        self.0.dedup();
-        self.0.drain(..self.0.len().saturating_sub(MAX_SPARES));
+        self.add(other.spares);
+        self.unfilled = self.unfilled.min(other.unfilled);
     }
 }
 
@@ -65,7 +76,7 @@ impl Facts<'_> {
             let meaning = |(moment, event): (Moment, &Event)| {
                 let is_unpacked = matches!(event, Event::Empty { emptying: Emptying::Unpack, .. });
                 match *event {
-                    Event::Call(_) | Event::OtherCall => Some(Meaning::Call),
+                    Event::Call(_) | Event::OtherCall { .. } => Some(Meaning::Call),
                     Event::Fill(node, filling) => {
                         filled(node, filling, of_unions, layers.contains(&node))
                     }
@@ -135,28 +146,32 @@ impl Facts<'_> {
         let (demands, mut around) = (self.demands(meanings), Vec::<Held>::new());
         replay(self.flow, |moment, event, held: &mut Held| {
             let may_hold = if HAS_STOCK { demands[moment].may_hold } else { usize::MAX };
+            if let Some(Meaning::Fill { .. }) = meanings[moment] {
+                holding.may_run_short |= held.unfilled == 0;
+                held.unfilled = held.unfilled.saturating_sub(1);
+            }
             match (event, meanings[moment]) {
-                (_, Some(Meaning::Empty(spare))) if held.0.len() < may_hold => {
-                    held.join(Held(vec![spare]));
+                (_, Some(Meaning::Empty(spare))) if held.spares.len() < may_hold => {
+                    held.add(vec![spare]);
+                    held.unfilled += 1;
                 }
-                (_, Some(Meaning::Fill { node, .. })) if !held.0.is_empty() => {
-                    holding.held.extend(&held.0);
+                (_, Some(Meaning::Fill { node, .. })) if !held.spares.is_empty() => {
+                    holding.held.extend(&held.spares);
                     // It is most likely to be filled here, and if not then a later call may want it.
-                    let given = (may_hold != usize::MAX).then(|| held.0.remove(0));
-                    holding.offered.insert(node, Offer { given, lent: held.0.clone() });
+                    let given = (may_hold != usize::MAX).then(|| held.spares.remove(0));
+                    holding.offered.insert(node, Offer { given, lent: held.spares.clone() });
                 }
-                (&Event::Start(node), _) if held.0.len() > may_hold => {
-                    let surplus = held.0.drain(..held.0.len() - may_hold);
+                (&Event::Start(node), _) if held.spares.len() > may_hold => {
+                    let surplus = held.spares.drain(..held.spares.len() - may_hold);
                     holding.released.entry(node).or_default().extend(surplus);
+                    held.unfilled = held.unfilled.min(may_hold);
                 }
                 // The closures around a site are written out, so it can reach what is held outside them.
                 (&Event::Call(number), _) => {
                     if let Ok(site) = calls[number].outcome.as_mut() {
-                        let spares = around.iter().chain([&*held]).flat_map(|held| &held.0);
+                        let spares = around.iter().chain([&*held]).flat_map(|held| &held.spares);
                         site.spares.extend(spares.filter(|_| !site.layers.is_empty()));
                         holding.held.extend(&site.spares);
-                        // If it stays a call, it releases them.
-                        held.0.retain(|spare| !HAS_STOCK || !site.spares.contains(spare));
                     }
                 }
                 (Event::EnterClosure { .. }, _) => around.push(std::mem::take(held)),

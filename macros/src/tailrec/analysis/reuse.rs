@@ -58,7 +58,7 @@ impl Facts<'_> {
         let is_filled = |filling: &Filling| !matches!(filling, Filling::Variant { .. });
         let is_unpacked = |own: &Emptied| matches!(own.emptying, Emptying::Unpack);
         self.reuse.is_of_use = !sources.is_empty()
-            && (self.has(|event| matches!(event, Event::OtherCall))
+            && (self.has(|event| matches!(event, Event::OtherCall { .. }))
                 || self.reuse.filled.values().any(is_filled)
                 || self.reuse.emptied.values().any(is_unpacked));
     }
@@ -70,8 +70,12 @@ impl Facts<'_> {
     /// A scope costs a few instructions for each call, which a small evaluator would feel.
     fn scope(&self, calls: &[Call], may_empty: bool) -> Scope {
         let member = &self.group.members[self.member];
-        let has_other_call = self.has(|event| matches!(event, Event::OtherCall));
-        let repeats = may_empty && self.has(|event| matches!(event, Event::Repeat(_)));
+        // The function that `map` is given has little to do with the cells of its list.
+        let has_other_call = self.has(|event| {
+            matches!(*event, Event::OtherCall { is_parameter } if !is_parameter || !member.may_loop)
+        });
+        let only_repeats =
+            calls.iter().all(|call| call.outcome.is_ok() && call.callee == self.member);
         let makes_cells =
             self.reuse.filled.values().any(|own| matches!(own, Filling::New | Filling::Mapped));
         let may_change_input = signature::has_unique_reference(&member.function.sig);
@@ -80,7 +84,7 @@ impl Facts<'_> {
         } else {
             may_change_input || calls.iter().all(|call| call.callee != self.member)
         };
-        if !has_other_call && calls.is_empty() && !repeats {
+        if !has_other_call && only_repeats && !self.reuse.holding.may_run_short {
             Scope::Never
         } else if makes_cells || has_other_call && is_driver {
             Scope::Always

@@ -94,7 +94,11 @@ impl Context for Pointer {
         below: Option<&Layer>,
         operand: Option<&Ident>,
     ) -> TokenStream {
-        let inner = layer.inner();
+        let (inner, gate) = (layer.inner(), layer.gate());
+        if let (Some(operand), false) = (operand, self.is_into()) {
+            let is_plain = self.is_plain(&layer.outer_type(), &Type::token(operand));
+            return code!(let (#inner, #gate) = (#operand, __rt::decide!(#is_plain)););
+        }
         let mut declarations = if let Some(operand) = operand {
             code!(let #inner = #operand;)
         } else {
@@ -107,7 +111,7 @@ impl Context for Pointer {
             declarations.extend(code!({ #sample }));
         }
         let is_plain = self.is_plain(&layer.outer_type(), &layer.inner_type());
-        declarations.extend(is_plain.decided(&layer.gate()));
+        declarations.extend(is_plain.decided(&gate));
         declarations
     }
 

@@ -30,7 +30,7 @@ fn offer(Offer { given, lent }: &Offer) -> TokenStream {
 /// The statement that passes the spares on to the stock.
 pub fn release(spares: &[SpareId]) -> Option<TokenStream> {
     let lent = lend(spares.iter().map(|spare| spare.name()));
-    (HAS_STOCK && !spares.is_empty()).then(|| code!(__rt::Release::release(#lent);))
+    (!spares.is_empty()).then(|| code!(__rt::Release::release(#lent);))
 }
 
 /// The verdict that the variable is opened, and the variable that then holds its box's value.
@@ -84,11 +84,7 @@ impl Emitter<'_> {
             _ if offered.is_none() && !HAS_STOCK => return false,
             (Expr::Call(call), Filling::New) => {
                 let Some(maker) = syntax::as_path(&call.func).map(maker) else { return false };
-                let made = if offered.is_some() {
-                    code!(#maker.make_in(__fill, #spares))
-                } else {
-                    code!(#maker.make(__fill))
-                };
+                let made = code!(#maker.make(__fill, #spares));
                 let paren_token = call.paren_token;
                 *expr = code::fill(&made, std::mem::take(&mut call.args));
                 // Errors about its type then point at what the user wrote.

@@ -10,8 +10,8 @@ use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::{Expr, ExprMethodCall};
 
+use super::Emitter;
 use super::receiver::{self, Taken};
-use super::{Emitter, reuse};
 use crate::common::diagnostics::located;
 use crate::tailrec::claim::{Claim, Inner, Type};
 use crate::tailrec::code::{self, argument_types, code, local, numbered};
@@ -240,14 +240,14 @@ impl Emitter<'_> {
         if self.guards_its_sites {
             ordinary = code!(#runtime::guarded(|| #ordinary));
         }
-        let (note, release) = (self.note_site(site, &types), reuse::release(&site.spares));
+        let note = self.note_site(site, &types);
         let choice = code!({
             #note
             #decisions
             #demand
             if __rt::all_hold!(#(#loops =)* [#verdicts]) #(&& #tests)* {
                 #jump
-            } else { #release __result.of(#ordinary)
+            } else { __result.of(#ordinary)
             }
         });
         let Some(tail) = call.tail.filter(|_| site.is_interleaved) else {

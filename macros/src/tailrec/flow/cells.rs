@@ -19,15 +19,15 @@ impl Walker<'_, '_> {
         match expr {
             Expr::MethodCall(call) => self.note_method(Node::of(expr), call),
             Expr::Call(call) => self.note_function(expr, call),
-            Expr::Macro(call) if known::kind_of(&call.mac).is_none() => self.other_call(),
+            Expr::Macro(call) if known::kind_of(&call.mac).is_none() => self.other_call(false),
             _ => {}
         }
     }
 
     /// A condition only looks at things, as a rule, and a balanced tree is full of such calls.
-    pub fn other_call(&mut self) {
+    fn other_call(&mut self, is_parameter: bool) {
         if !self.around.is_condition {
-            self.event(Event::OtherCall);
+            self.event(Event::OtherCall { is_parameter });
         }
     }
 
@@ -105,7 +105,7 @@ impl Walker<'_, '_> {
             }
             name if known::only_looks(name) => {}
             name => {
-                self.other_call();
+                self.other_call(false);
                 let function = call.args.first().and_then(syntax::as_path);
                 if name == "map" && function.is_some_and(pointer::is_new) {
                     self.note_filling(node, Filling::Mapped);
@@ -137,7 +137,9 @@ impl Walker<'_, '_> {
                 if syntax::is_constructor(path)
                     || syntax::segment(path, 1).is_some_and(|owner| owner == "Deep") => {}
             _ if !call.args.is_empty() && call.args.iter().all(is_shared_borrow) => {}
-            _ => self.other_call(),
+            _ => self.other_call(
+                self.variable_at(&call.func).is_some_and(|id| self.flow.values[id].is_input),
+            ),
         }
     }
 }

@@ -74,7 +74,9 @@ pub enum Event<'a> {
     /// The call of this number, after its arguments.
     Call(usize),
     /// A call of code that may be marked too, and so may empty cells or make them.
-    OtherCall,
+    OtherCall {
+        is_parameter: bool,
+    },
     /// An expression that may move all of a value out of its cell, in a part of `variable`.
     Empty {
         node: Node,
