@@ -210,6 +210,59 @@ fn coroutines_may_end_their_calls_in_any_order() {
 
 #[test]
 #[cfg_attr(miri, ignore = "needs the guard")]
+fn recursion_with_no_call_in_sight_is_guarded() {
+    #[reuse_cells]
+    mod hidden {
+        use modcons::Deep;
+
+        pub struct Chain(pub Option<Deep<Box<Chain>>>, pub u32);
+
+        pub struct Count<'a>(pub &'a Chain);
+
+        impl std::ops::Deref for Chain {
+            type Target = u32;
+
+            fn deref(&self) -> &u32 {
+                if let Some(rest) = &self.0 { rest } else { &self.1 }
+            }
+        }
+
+        impl std::ops::Add<u32> for Count<'_> {
+            type Output = u32;
+
+            fn add(self, total: u32) -> u32 {
+                if let Some(rest) = &self.0.0 { 1 + (Count(rest) + total) } else { total }
+            }
+        }
+
+        impl Chain {
+            pub fn even(&self) -> (bool, Option<&Self>) {
+                if let Some(rest) = &self.0 {
+                    (Self::odd(rest).0, Some(rest))
+                } else {
+                    (true, None)
+                }
+            }
+
+            fn odd(&self) -> (bool, Option<&Self>) {
+                if let Some(rest) = &self.0 {
+                    (Self::even(rest).0, Some(rest))
+                } else {
+                    (false, None)
+                }
+            }
+        }
+    }
+
+    use hidden::Chain;
+    let chain = (0..100_000).fold(Chain(None, 7), |rest, _| Chain(Some(rest.into()), 0));
+    on_stack(64, || {
+        assert_eq!((*chain, hidden::Count(&chain) + 1, chain.even().0), (7, 100_001, true))
+    });
+}
+
+#[test]
+#[cfg_attr(miri, ignore = "needs the guard")]
 fn it_includes_the_guard() {
     enum Chain {
         End,

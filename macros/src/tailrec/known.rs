@@ -1,6 +1,7 @@
 //! What a name suggests of a macro or a method. Each guess is confirmed by rustc where it is used.
 
-use proc_macro2::Ident;
+use proc_macro2::{Ident, TokenTree};
+use quote::ToTokens;
 use syn::{Expr, Macro, Path};
 
 use super::claim::{Claim, Question, Type};
@@ -190,4 +191,14 @@ pub fn only_looks(method: &str) -> bool {
 /// Whether the method is a common way to move a link out of a node's field.
 pub fn takes_a_link(method: &str) -> bool {
     consumes_an_option(method) || ["into_iter", "into_value", "unpack"].contains(&method)
+}
+
+/// Whether `code` names one of the usual ways to get a value out from behind a `&mut`.
+pub fn may_take_through_reference(code: &impl ToTokens) -> bool {
+    const NAMES: &[&str] = &["drain", "pop", "remove", "replace", "swap", "take"];
+
+    syntax::any_token(
+        code.to_token_stream(),
+        &mut |token, _| matches!(token, TokenTree::Ident(word) if NAMES.iter().any(|name| word == name)),
+    )
 }

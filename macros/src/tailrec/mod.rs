@@ -5,7 +5,7 @@
 
 mod analysis;
 mod awaits;
-mod builder;
+
 mod claim;
 mod code;
 mod conditions;
@@ -23,6 +23,7 @@ mod pattern;
 mod plan;
 mod report;
 pub mod reuse_cells;
+mod shallow;
 mod syntax;
 #[cfg(test)]
 mod tests;

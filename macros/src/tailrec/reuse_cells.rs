@@ -15,7 +15,7 @@ use super::group::Group;
 use super::group::signature::Receiver;
 use super::markers::Stripper;
 use super::syntax::{self, Node};
-use super::{builder, emit, loops, markers};
+use super::{emit, loops, markers, shallow};
 use crate::common::attributes::is_named;
 use crate::common::cfg;
 use crate::common::diagnostics::Errors;
@@ -45,18 +45,18 @@ fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStre
 
     let mut functions = Functions {
         runtime: &runtime,
-        methods: HashMap::new(),
-        builders: HashSet::new(),
+        methods: Methods::default(),
+        unguarded: HashSet::new(),
         errors: Errors::default(),
     };
     functions.visit_item_mut(&mut item);
-    let Functions { builders, errors, .. } = functions;
+    let Functions { unguarded, errors, .. } = functions;
     errors.finish()?;
     if is_guarded {
         return Ok(item.into_token_stream());
     }
     stack_safe::guard_item(&mut item, &GuardOptions::parse(args)?, &|body| {
-        builders.contains(&Node::of(body))
+        unguarded.contains(&Node::of(body))
     })
 }
 
@@ -95,13 +95,19 @@ fn check<'a>(item: &'a Item, tokens: &TokenStream) -> syn::Result<&'a [Attribute
     Err(Error::new(span, message))
 }
 
+/// What is known of the current impl's methods, by name.
+#[derive(Default)]
+struct Methods {
+    taking_self: HashMap<String, Signature>,
+    shallow: HashSet<String>,
+}
+
 /// Rewrites each function that it visits.
 struct Functions<'a> {
     runtime: &'a Runtime,
-    /// Those of the current impl that take `self` by value, by name.
-    methods: HashMap<String, Signature>,
+    methods: Methods,
     /// The bodies that need no guard.
-    builders: HashSet<Node>,
+    unguarded: HashSet<Node>,
     errors: Errors,
 }
 
@@ -122,12 +128,12 @@ impl Functions<'_> {
         for &span in &markers.consents {
             self.errors.push(Error::new(span, "no call loops under `#[reuse_cells]`; put `#[tailrec_mod_constr]` on this function"));
         }
-        if builder::only_builds(sig, body) {
-            self.builders.insert(Node::of(body));
+        if shallow::is_shallow(sig, body, &self.methods.shallow) {
+            self.unguarded.insert(Node::of(body));
         }
         let mut called = HashMap::new();
         syntax::any_token(body.to_token_stream(), &mut |token, _| {
-            called.extend(self.methods.get_key_value(&token_name(token)));
+            called.extend(self.methods.taking_self.get_key_value(&token_name(token)));
             false
         });
         called.remove(&syntax::name(&sig.ident));
@@ -169,7 +175,10 @@ impl VisitMut for Functions<'_> {
             }
             _ => None,
         });
-        let outer = mem::replace(&mut self.methods, methods.collect());
+        let taking_self = methods.collect();
+        // An inherent method of the same name would come before a trait's.
+        let shallow = if block.trait_.is_none() { shallow::methods(block) } else { HashSet::new() };
+        let outer = mem::replace(&mut self.methods, Methods { taking_self, shallow });
         visit_mut::visit_item_impl_mut(self, block);
         self.methods = outer;
     }

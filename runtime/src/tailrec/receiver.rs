@@ -1,6 +1,6 @@
 //! From the receiver of a method call to the `self` of the next round.
 //!
-//! Method lookup takes *steps*: the receiver's type, its `Deref` target, and so on. Generated code
+//! Method lookup takes *hops*: the receiver's type, its `Deref` target, and so on. Generated code
 //! lists those that come before the callee's own type, and has [`Direct`] for the rest.
 
 use alloc::boxed::Box;
@@ -37,7 +37,7 @@ impl<T: ?Sized> Lend for &T {}
 impl<T: ?Sized> Lend for &mut T {}
 impl<T: ?Sized> LendMut for &mut T {}
 
-/// No step: it has no methods to stand in the way. As a route, it passes no pointer.
+/// No hop: it has no methods to stand in the way. As a route, it passes no pointer.
 pub struct Direct;
 
 /// A route that dereferences a pointer, and goes on by `R`.
@@ -131,13 +131,13 @@ impl Yes {
         moved.receiver()
     }
 
-    /// `step`, if lookup gets that far.
-    pub fn only<T: ?Sized>(self, step: Ty<T>) -> Ty<T> {
-        step
+    /// `hop`, if lookup gets that far.
+    pub fn only<T: ?Sized>(self, hop: Ty<T>) -> Ty<T> {
+        hop
     }
 
-    /// A value of that step, for code that never runs.
-    pub fn lent<'a, T: ?Sized>(self, _step: Ty<T>) -> &'a mut T {
+    /// A value of that hop, for code that never runs.
+    pub fn lent<'a, T: ?Sized>(self, _hop: Ty<T>) -> &'a mut T {
         Ty::NEW.any()
     }
 }
@@ -148,16 +148,16 @@ impl No {
         self.unreachable()
     }
 
-    pub fn only(self, _step: impl Sized) -> Ty<Direct> {
+    pub fn only(self, _hop: impl Sized) -> Ty<Direct> {
         Ty::NEW
     }
 
-    pub fn lent<'a>(self, _step: impl Sized) -> &'a mut Direct {
+    pub fn lent<'a>(self, _hop: impl Sized) -> &'a mut Direct {
         Ty::NEW.any()
     }
 }
 
-/// A `&mut`, or no step.
+/// A `&mut`, or no hop.
 pub trait Unique {}
 
 impl<T: ?Sized> Unique for &mut T {}
@@ -195,7 +195,7 @@ impl<V, R> Otherwise for Found<V, R> {
 yes_or_no! {
     /// Does a method call on the first type, moved, reach a receiver of the second?
     Gives<M, Own> { for[Own, M: Moved<Own>] M, Own; }
-    /// Are the steps known to run no code of the user's?
+    /// Are the hops known to run no code of the user's?
     AreSilent<T> { for[T: Silent] T; }
     /// Is it a `Pin<&mut _>`?
     IsPinned<T> { for[T: ?Sized] Pin<&mut T>; }
@@ -204,9 +204,9 @@ yes_or_no! {
 questions! {
     /// The first type, unless it is the second.
     Unless<T, U> else Ty<T> { for[T: ?Sized] T, T => Ty<Direct>; }
-    /// The next step that can be borrowed mutably.
+    /// The next hop that can be borrowed mutably.
     DerefMutTarget<T> else Ty<T> { for[P: DerefMut + ?Sized] P => Ty<P::Target>; }
-    /// The route that takes this step, and goes on by `R`.
+    /// The route that takes this hop, and goes on by `R`.
     Route<T, R> else Ty<Through<R>> {
         for[R] Direct, R => Ty<R>;
         for[T: ?Sized, R] &T, R => Ty<Copied<R>>;

@@ -5,9 +5,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use syn::ItemFn;
+
 use super::Facts;
 use crate::tailrec::flow::{Emptying, Event, Filling, How, Moment, ValueId};
 use crate::tailrec::group::signature;
+use crate::tailrec::known;
 use crate::tailrec::plan::{Call, Emptied, Reuse, Scope, SpareId, Split};
 use crate::tailrec::syntax::{Node, Projection};
 
@@ -78,11 +81,13 @@ impl Facts<'_> {
             calls.iter().all(|call| call.outcome.is_ok() && call.callee == self.member);
         let makes_cells =
             self.reuse.filled.values().any(|own| matches!(own, Filling::New | Filling::Mapped));
-        let may_change_input = signature::has_unique_reference(&member.function.sig);
-        let is_driver = if member.may_loop {
-            may_change_input && may_empty
+        let ItemFn { sig, block, .. } = &member.function;
+        let is_driver = if calls.iter().any(|call| call.callee == self.member) {
+            (may_empty || !member.may_loop)
+                && signature::has_unique_reference(sig)
+                && known::may_take_through_reference(block)
         } else {
-            may_change_input || calls.iter().all(|call| call.callee != self.member)
+            !signature::is_query(sig)
         };
         if !has_other_call && only_repeats && !self.reuse.holding.may_run_short {
             Scope::Never

@@ -14,7 +14,7 @@ use crate::tailrec::obstacle::Obstacle;
 use crate::tailrec::syntax::{self, Place};
 
 /// The most references and pointers that the loop follows to a receiver.
-const MAX_STEPS: usize = 4;
+const MAX_HOPS: usize = 4;
 
 /// A receiver that is a place.
 ///
@@ -89,20 +89,20 @@ impl Taken {
     pub fn conditions(&self, call: &ExprMethodCall, callee: usize, types: &[Ident]) -> Conditions {
         let count = match self.kind {
             Receiver::Owned => 1,
-            _ if self.may_be_early => MAX_STEPS,
+            _ if self.may_be_early => MAX_HOPS,
             _ => 2,
         };
-        let steps: Vec<_> = (0..count).map(|at| numbered("step", at)).collect();
+        let hops: Vec<_> = (0..count).map(|at| numbered("hop", at)).collect();
         let (written, parameters) = (Type::of(&self.place), code::parameters(callee));
         let reaching = if self.kind == Receiver::Owned {
             let own = Type::token(&local("own_receiver"));
-            let (gives, step) =
-                (written.relate(Relation::Gives, &own).and(self.is_as_good_as_self()), &steps[0]);
-            code!(let (__reaches, __is_early, __route, #step) = (#gives, __rt::No, (), __written);)
+            let (gives, hop) =
+                (written.relate(Relation::Gives, &own).and(self.is_as_good_as_self()), &hops[0]);
+            code!(let (__reaches, __is_early, __route, #hop) = (#gives, __rt::No, (), __written);)
         } else {
-            self.reaching(call, &steps)
+            self.reaching(call, &hops)
         };
-        let lookup = Lookup { method: &call.method, types }.passes(self.kind, &steps);
+        let lookup = Lookup { method: &call.method, types }.passes(self.kind, &hops);
         let decisions = code! {
             let __own_receiver = __rt::decide!(__rt::type_of(&#parameters.any().0));
             let (__reaches, __is_early, __route, __borrowed, __is_unobstructed) = __rt::decide!({
@@ -145,13 +145,13 @@ impl Taken {
         Claim::all([own.ask(Question::IsPinned), own.is(&Type::of(&self.place)), is_std])
     }
 
-    /// Declares the `steps` to a borrowed receiver, and what they add up to.
-    fn reaching(&self, call: &ExprMethodCall, steps: &[Ident]) -> TokenStream {
+    /// Declares the `hops` to a borrowed receiver, and what they add up to.
+    fn reaching(&self, call: &ExprMethodCall, hops: &[Ident]) -> TokenStream {
         let [written, next, target] =
             ["written", "next", "target"].map(|name| Type::token(&local(name)));
         let inner =
             if self.kind == Receiver::Unique { Inner::DerefMutTarget } else { Inner::DerefTarget };
-        let targets = steps.iter().map(|step| Type::token(step).inner(inner));
+        let targets = hops.iter().map(|hop| Type::token(hop).inner(inner));
         // Lending a `&mut` borrows it mutably, which would keep the arguments from reading it.
         let can_be_early = Claim::Known(self.may_be_early).and(
             Claim::Known(self.kind == Receiver::Unique).or(!written.ask(Question::IsMutReference)),
@@ -164,15 +164,15 @@ impl Taken {
             |argument| syntax::is_literal(argument) || syntax::as_path(argument).is_some();
         let is_unread =
             Claim::Known(self.kind == Receiver::Shared || call.args.iter().all(is_whole));
-        // If the place is a reference, lending it has taken the first step.
-        let (first, passed) = (&steps[0], Type::of(&self.passed()));
+        // If the place is a reference, lending it has taken the first hop.
+        let (first, passed) = (&hops[0], Type::of(&self.passed()));
         let direct = Type::written(code!(__rt::Ty::<__rt::Direct>::NEW));
         let arrives = next.is(&target).or(next.is(&direct)).and(!passed.is(&target));
-        let all = code::pairs(steps);
-        let remaining = steps[1..].iter().rev();
+        let all = code::pairs(hops);
+        let remaining = hops[1..].iter().rev();
         code! {
             let (__target, __next) = (__rt::Pointee(__own_receiver).__answer(), __written);
-            #(let #steps = __rt::Unless(__next, __target).__answer(); let __next = #targets;)*
+            #(let #hops = __rt::Unless(__next, __target).__answer(); let __next = #targets;)*
             let __arrives = #arrives;
             let __is_silent = __rt::AreSilent(__rt::type_of(&#all)).__answer();
             let __is_late = __arrives.and(__is_silent).and(#is_at_hand);
@@ -189,15 +189,15 @@ impl Taken {
 
 /// That `pointer` is a `Box<Self>` whose value can move, and that `method` is not one of the box itself.
 pub fn gives_self(pointer: &Expr, method: Option<&Ident>, types: &[Ident]) -> Claim {
-    let (step, own) = (Type::token(&local("step")), Type::own());
-    let target = step.inner(Inner::Unboxed);
+    let (hop, own) = (Type::token(&local("hop")), Type::own());
+    let target = hop.inner(Inner::Unboxed);
     let reaches =
-        Claim::all([step.ask(Question::IsBox), target.is(&own), !target.ask(Question::IsCopy)]);
+        Claim::all([hop.ask(Question::IsBox), target.is(&own), !target.ask(Question::IsCopy)]);
     let lookup =
-        method.map(|method| Lookup { method, types }.passes(Receiver::Owned, &[local("step")]));
+        method.map(|method| Lookup { method, types }.passes(Receiver::Owned, &[local("hop")]));
     let pointer = Type::of(pointer);
     Claim::verdict(&local(if lookup.is_some() { "is_clear" } else { "reaches" })).after(&code! {
-        let (__step, __own_receiver) = (#pointer, #own);
+        let (__hop, __own_receiver) = (#pointer, #own);
         let __reaches = #reaches;
         #lookup
     })
@@ -205,7 +205,7 @@ pub fn gives_self(pointer: &Expr, method: Option<&Ident>, types: &[Ident]) -> Cl
 
 /// Finds out whether method lookup meets another method of the callee's name first.
 ///
-/// At each step it tries the type by value, then by `&`, then by `&mut`. So a method of ours that is
+/// At each hop it tries the type by value, then by `&`, then by `&mut`. So a method of ours that is
 /// found proves that there is none before it, and one of a trait in the same place fails the build.
 struct Lookup<'a> {
     method: &'a Ident,
@@ -213,23 +213,23 @@ struct Lookup<'a> {
 }
 
 impl Lookup<'_> {
-    /// Declares `__is_clear`, the verdict that it passes the `steps`, and stops at the callee.
-    fn passes(&self, kind: Receiver, steps: &[Ident]) -> TokenStream {
+    /// Declares `__is_clear`, the verdict that it passes the `hops`, and stops at the callee.
+    fn passes(&self, kind: Receiver, hops: &[Ident]) -> TokenStream {
         let each =
-            |place: &dyn Fn(&Ident) -> Vec<TokenStream>| steps.iter().flat_map(place).collect();
+            |place: &dyn Fn(&Ident) -> Vec<TokenStream>| hops.iter().flat_map(place).collect();
         let place = |ty: TokenStream| code!((*__is_clear.lent(#ty)));
-        let plain = |step: &Ident| place(code!(#step));
+        let plain = |hop: &Ident| place(code!(#hop));
         // A pointer that forwards a trait takes `self` as the callee does, so ours takes it otherwise.
         let pointers = if kind == Receiver::Unique {
-            let both = |step: &Ident| vec![plain(step), code!(__is_clear.lent(#step))];
+            let both = |hop: &Ident| vec![plain(hop), code!(__is_clear.lent(#hop))];
             self.finds_ours(&code!(&self), &code!(), each(&both))
         } else {
             // A method of every type would be found too soon on a `&mut`, as one of its target.
-            let unique = |step: &Ident| vec![place(code!(__rt::IfUnique(#step).__answer()))];
+            let unique = |hop: &Ident| vec![place(code!(__rt::IfUnique(#hop).__answer()))];
             let references = (kind == Receiver::Shared)
                 .then(|| self.finds_ours(&code!(&mut self), &code!(__rt::Unique+), each(&unique)));
             let others =
-                self.finds_ours(&code!(&mut self), &code!(), each(&|step| vec![plain(step)]));
+                self.finds_ours(&code!(&mut self), &code!(), each(&|hop| vec![plain(hop)]));
             code!(#references #others)
         };
         let target = (kind != Receiver::Owned).then(|| {
@@ -244,7 +244,7 @@ impl Lookup<'_> {
         });
         code! {
             let __is_clear = __reaches;
-            #(let #steps = __rt::Unless(#steps, __own_receiver).__answer();)*
+            #(let #hops = __rt::Unless(#hops, __own_receiver).__answer();)*
             #pointers
             #target
         }

@@ -40,6 +40,14 @@ pub fn has_unique_reference(signature: &Signature) -> bool {
     })
 }
 
+/// Whether it returns something with a reference in it, or a `bool` about what it cannot change.
+pub fn is_query(signature: &Signature) -> bool {
+    let ReturnType::Type(_, output) = &signature.output else { return false };
+    spelling::contains(output, &|part| matches!(part, Type::Reference(_)))
+        || spelling::name(output).is_some_and(|name| name == "bool")
+            && !has_unique_reference(signature)
+}
+
 /// Whether another function can have this one's return type, wrapped, and run its body.
 pub fn can_be_step(function: &ItemFn) -> bool {
     let returns_never = matches!(
