@@ -6,7 +6,7 @@ use ::alloc::vec::Vec;
 use ::core::convert::Into;
 use ::core::iter::{IntoIterator, Iterator};
 use ::core::option::Option::{self, None, Some};
-use ::renamed::{Deep, reuse_cells};
+use ::renamed::{Deep, reuse_cells, tailrec_mod_constr};
 
 /// An expression.
 pub enum Expr {
@@ -72,4 +72,12 @@ pub fn swap(tree: Option<Box<Node>>) -> Option<Box<Node>> {
 #[reuse_cells(crate = ::renamed)]
 pub fn bump(counted: Rc<u32>) -> Rc<u32> {
     Rc::new(Rc::unwrap_or_clone(counted) + 1)
+}
+
+/// Has a shorthand field on each side of its call.
+#[must_use]
+#[tailrec_mod_constr(crate = ::renamed, strict)]
+pub fn rightmost(tree: Option<Box<Node>>) -> Option<Box<Node>> {
+    let Node { left, right, label } = *tree?;
+    Some(Box::new(Node { left, right: rightmost(right), label }))
 }

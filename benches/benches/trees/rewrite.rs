@@ -3,6 +3,7 @@
 use Expr::{Add, Call, Mul, Neg, Num, Var};
 
 #[derive(Debug)]
+#[expect(dead_code, reason = "a variable is only printed")]
 pub enum Expr {
     Num(i64),
     Var(u32),

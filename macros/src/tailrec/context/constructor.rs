@@ -183,7 +183,7 @@ impl Context for Constructor {
 
     /// The operand is named too, so that the earlier fields are not yet moved inside it.
     fn prepare(&self, layer: &Layer, mut expr: Expr, around: Preparation) -> Expr {
-        let named = fields_mut(&mut expr).into_iter().take(layer.operand + 1).enumerate();
+        let named = fields_mut(&mut expr, layer.operand + 1).into_iter().enumerate();
         let named = named.map(|(at, field)| {
             let (name, ty) = (layer.operand_value(at), layer.operand_type(at));
             let value = std::mem::replace(field, parse_quote!(#name));
@@ -205,14 +205,20 @@ impl Context for Constructor {
     }
 }
 
-fn fields_mut(constructor: &mut Expr) -> Vec<&mut Expr> {
+/// Its first `count` fields, to be changed.
+fn fields_mut(constructor: &mut Expr, count: usize) -> Vec<&mut Expr> {
     match constructor {
-        Expr::Call(call) => call.args.iter_mut().collect(),
-        Expr::Tuple(tuple) => tuple.elems.iter_mut().collect(),
-        Expr::Array(array) => array.elems.iter_mut().collect(),
+        Expr::Call(call) => call.args.iter_mut().take(count).collect(),
+        Expr::Tuple(tuple) => tuple.elems.iter_mut().take(count).collect(),
+        Expr::Array(array) => array.elems.iter_mut().take(count).collect(),
         Expr::Struct(literal) => {
-            literal.fields.iter_mut().for_each(|field| field.colon_token = Some(<_>::default()));
-            literal.fields.iter_mut().map(|field| &mut field.expr).collect()
+            let fields = literal.fields.iter_mut().take(count);
+            fields
+                .map(|field| {
+                    field.colon_token.get_or_insert_default();
+                    &mut field.expr
+                })
+                .collect()
         }
         _ => Vec::new(),
     }
