@@ -1,5 +1,7 @@
 //! The ways to move a value out of a box. What is left drops when it did.
 
+use std::cmp::Ordering;
+
 use crate::prelude::*;
 
 #[twice]
@@ -61,6 +63,18 @@ mod cases {
     pub fn without_a_name_at_a_site(tree: Tree) -> Tree {
         let Node { left, key, note, right } = *tree?;
         Some(Box::new(Node { left, key, note, right: without_a_name_at_a_site(right) }))
+    }
+
+    #[reuse_cells]
+    pub fn after_a_comparison(tree: Tree, key: u32, compare: fn(&u32, &u32) -> Ordering) -> Tree {
+        let old = tree?;
+        let order = key.cmp(&old.note.0);
+        effect(u32::from(order.is_lt()));
+        match compare(&key, &old.key.0) {
+            Ordering::Less => node(after_a_comparison(old.left, key, compare), old.key, old.right),
+            Ordering::Equal => Some(old),
+            _ => node(old.left, old.key, after_a_comparison(old.right, key, compare)),
+        }
     }
 
     #[reuse_cells]
@@ -177,6 +191,7 @@ fn a_box_without_a_name() {
 #[test]
 fn its_fields() {
     allocates!(0, cases, |n| by_fields(tree(0..n)));
+    allocates!(0, cases, |n| after_a_comparison(tree(0..n), 3, u32::cmp));
     allocates!(0, cases, |n| by_methods_of_fields(tree(0..n + 1).unwrap()));
     agrees!(cases, |n| boxes_in_a_box(Box::new(Pair {
         first: expr(n).into(),

@@ -81,3 +81,16 @@ pub fn rightmost(tree: Option<Box<Node>>) -> Option<Box<Node>> {
     let Node { left, right, label } = *tree?;
     Some(Box::new(Node { left, right: rightmost(right), label }))
 }
+
+/// The owners that are left after a closure has moved one field. Before 2021 it takes both.
+#[must_use]
+#[allow(rust_2021_incompatible_closure_captures)]
+#[reuse_cells(crate = ::renamed)]
+pub fn owners(counted: &Rc<u32>) -> usize {
+    use ::core::clone::Clone as _;
+
+    let pair = (Rc::clone(counted), Rc::clone(counted));
+    let first = move || Box::new(pair.0);
+    ::core::mem::drop(first());
+    Rc::strong_count(counted)
+}

@@ -38,7 +38,7 @@ pub fn map<A, B>(list: List<A>, f: &impl Fn(A) -> B) -> List<B> {
                                             // Nothing in `decide!` runs. Its type is the verdict: here, that this is std's `Box::new`.
                                             let (__type2_0, __gate2) = (__result, __rt::decide!(__rt::is_pointer!(__type1_1, __result, (Box::new, Box))));
                                             // The arguments are evaluated once, in a real call, with its coercions and borrows.
-                                            match (__rt::packer!(__argument0, __argument1))(__rt::unbox!(rest, &mut __spare21, __load2, 4), f) {
+                                            match (__rt::packer!(__argument0, __argument1))(__rt::unbox!(rest, true, &mut __spare21, __load2, 4), f) {
                                                 __packed => {
                                                     // An unoptimised frame holds at most so many values of these types for this site.
                                                     __rt::load!(__load3 = 16 * [__argument0, __argument1] + 4 * [__returns0, __result] + 7 * [__type1_0, __type1_1, __type2_0]);

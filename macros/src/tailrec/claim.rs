@@ -100,6 +100,11 @@ impl Type {
         Self { code: answer(inner, &[self]), ..*self }
     }
 
+    /// This type if the claim holds, and else one that any question can be asked of.
+    pub fn only_if(&self, claim: &Claim) -> Self {
+        Self { code: code!(#claim.only(#self)), ..*self }
+    }
+
     /// rustc knows whether a closure is `Copy` only after the whole body, so one is taken not to be.
     pub fn with_closure(self, may_hold_closure: bool) -> Self {
         Self { may_hold_closure, ..self }

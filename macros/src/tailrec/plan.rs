@@ -293,6 +293,8 @@ pub struct Emptied {
     pub spare: SpareId,
     /// Whether the pointer is from outside the closure around it. Then that has to be written out.
     pub is_captured: bool,
+    /// Whether nothing else wants the pointer, so that even a value that is `Copy` may leave its cell.
+    pub is_last_use: bool,
 }
 
 /// Where the spares wait.

@@ -102,6 +102,7 @@ impl<T, S: Spares> Converting<T, S> {
     /// `Into::into`. The type that it makes may be inferred too late for a verdict, so this asks of
     /// each instance.
     #[inline]
+    #[track_caller]
     pub fn into<P>(self) -> P
     where
         T: Into<P>,

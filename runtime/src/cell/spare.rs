@@ -258,17 +258,26 @@ impl No {
 
 /// `*$pointer`, which gives its cell to `$holder` if it moves the value out of a box. `$load` is
 /// so many copies of that value.
+///
+/// A box of a `Copy` value or of a reference has to stay if it may be used `$again`. If not, nothing is
+/// asked of its target, which rustc may not have inferred yet.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __unbox {
-    ($pointer:expr, $holder:expr, $load:ident, $copies:literal) => {{
+    (@stays false, $target:ident) => {
+        $crate::__private::tailrec::No
+    };
+    (@stays true, $target:ident) => {{
         use $crate::__private::tailrec as __rt;
-        // A box of a `Copy` value or a reference may be used again.
+        __rt::IsCopy($target).__answer().or(__rt::IsReference($target).__answer())
+    }};
+    ($pointer:expr, $again:tt, $holder:expr, $load:ident, $copies:literal) => {{
+        use $crate::__private::tailrec as __rt;
         let (__gate, __target) = __rt::decide!({
-            let __pointer = __rt::type_of(&$pointer);
+            // The field of a packed struct cannot be borrowed.
+            let __pointer = __rt::type_at(&raw const $pointer);
             let __target = __rt::Unboxed(__pointer).__answer();
-            let __stays =
-                __rt::IsCopy(__target).__answer().or(__rt::IsReference(__target).__answer());
+            let __stays = __rt::unbox!(@stays $again, __target);
             let __gate = __rt::Links(__pointer, __target).__answer().and(__stays.negated());
             (__gate, __gate.only(__target))
         });

@@ -71,6 +71,7 @@ impl<P: Deref> Deref for Followed<P> {
     type Target = Target<P::Target>;
 
     #[inline]
+    #[track_caller]
     fn deref(&self) -> &Self::Target {
         Temporary::<&P::Target>(&self.pointer).__follow(())
     }
@@ -78,6 +79,7 @@ impl<P: Deref> Deref for Followed<P> {
 
 impl<P: DerefMut> DerefMut for Followed<P> {
     #[inline]
+    #[track_caller]
     fn deref_mut(&mut self) -> &mut Self::Target {
         Temporary::<&mut P::Target>(&mut self.pointer).__follow(())
     }

@@ -74,7 +74,7 @@ impl State {
                     (fields_of(path), matches!(how, How::Move | How::Method(_) | How::Called));
                 let is_undone =
                     taken.starts_with(&fields) || takes_all && fields.starts_with(&taken);
-                if is_undone && !matches!(used.how, How::Assign) && !used.is_sealed {
+                if is_undone && !matches!(used.how, How::Assign) {
                     shown.push(earlier);
                 }
                 is_undone
@@ -125,6 +125,8 @@ pub struct Moves {
     pub uses: Vec<Vec<Moment>>,
     /// The method calls whose receiver is used again, which therefore only borrow it.
     pub borrowing: HashSet<Moment>,
+    /// The other uses whose place is used again, which therefore only copy it or borrow through it.
+    pub copying: HashSet<Moment>,
     /// The uses whose place may have been filled again, so that they prove nothing to be gone.
     pub refilled: HashSet<Moment>,
     /// The values that are not followed all the way.
@@ -183,6 +185,12 @@ impl Moves {
         Self { diverging, ..moves }
     }
 
+    /// Whether no use of `value` follows the taking at `moment`, until something undoes that.
+    pub fn is_last_use(&self, value: ValueId, moment: Moment) -> bool {
+        let mut later = self.uses[value].iter().filter_map(|own| self.before.get(own));
+        !later.any(|ways| ways.iter().any(|way| way.contains(&Taking::At(moment))))
+    }
+
     fn follow(&mut self, flow: &Flow, moment: Moment, state: &mut State) {
         let value = flow.use_at(moment).value;
         let before = state.ways(value);
@@ -190,9 +198,13 @@ impl Moves {
             self.lost.insert(value);
         }
         self.before.insert(moment, before);
-        let is_call =
-            |earlier: &Moment| matches!(flow.use_at(*earlier).how, How::Method(_) | How::Called);
-        self.borrowing.extend(state.apply(flow, moment).into_iter().filter(is_call));
+        for earlier in state.apply(flow, moment) {
+            match flow.use_at(earlier).how {
+                How::Method(_) | How::Called if flow.use_at(moment).is_sealed => {}
+                How::Method(_) | How::Called => drop(self.borrowing.insert(earlier)),
+                _ => drop(self.copying.insert(earlier)),
+            }
+        }
         let was_refilled = self.refilled.contains(&moment);
         self.note_refills(flow, flow.use_at(moment), state);
         if !was_refilled {

@@ -16,20 +16,17 @@ use crate::tailrec::claim::{Claim, Inner, Question, Relation, Type};
 use crate::tailrec::flow::{Event, How, Kind, Moment, ValueId};
 
 use crate::tailrec::known;
-use crate::tailrec::markers::Marker;
 use crate::tailrec::plan::{Needs, Opening, Redirect, Reuse, SpareId};
 use crate::tailrec::syntax::{Node, Projection};
 
 impl Facts<'_> {
     /// Adds the openings to `reuse`. Gives the moments at which they leave their spares.
-    pub(super) fn plan_openings(&self, reuse: &mut Reuse) -> Vec<(Moment, SpareId)> {
-        let (mut sources, mut at_sites) = (Vec::new(), HashSet::<ValueId>::new());
-        for (&moment, snapshot) in &self.moves.snapshots {
-            let Event::Call(call) = self.flow.events[moment] else { continue };
-            if !matches!(self.flow.calls[call].marker, Some(Marker::Refusal)) {
-                at_sites.extend(&snapshot.alive);
-            }
-        }
+    pub(super) fn plan_openings(
+        &self,
+        reuse: &mut Reuse,
+        at_sites: &HashSet<ValueId>,
+    ) -> Vec<(Moment, SpareId)> {
+        let mut sources = Vec::new();
         let last_fill = self.flow.events.iter().rposition(|event| matches!(event, Event::Fill(..)));
         for id in 0..self.flow.values.len() {
             // A site has to know where the value is, whatever its type.
@@ -41,7 +38,7 @@ impl Facts<'_> {
             };
             for &moment in &opening.moments {
                 let used = self.flow.use_at(moment);
-                let redirect = Redirect { value: id, path: behind_box(&used.path).to_vec() };
+                let redirect = Redirect { value: id, path: used.path.clone() };
                 reuse.redirected.extend(used.node.map(|node| (node, redirect)));
                 if firsts.contains(&moment) {
                     let node = if let How::Method(call) = used.how {
@@ -73,7 +70,8 @@ impl Facts<'_> {
         let (value, variable) = (&self.flow.values[id], self.flow.variable(id)?);
         variable.declared?;
         let may_be_box = matches!(value.kind, Kind::Unknown | Kind::Function);
-        if !may_be_box || self.flow.sees_addresses || self.moves.lost.contains(&id) {
+        let may_be_pointed_to = self.flow.sees_addresses || self.flow.has_unsafe;
+        if !may_be_box || may_be_pointed_to || self.moves.lost.contains(&id) {
             return None;
         }
         let moments = self.moves_after_last_look(id, with_methods);
@@ -103,9 +101,9 @@ impl Facts<'_> {
         let (mut firsts, mut copies) = (HashSet::new(), Vec::new());
         for &moment in self.moves.uses[id].iter().filter(|moment| moments.contains(moment)) {
             let (used, ways) = (self.flow.use_at(moment), &self.moves.before[&moment]);
-            let field =
-                presence.types.of_part(&presence.root, &used.path[..=first_field(&used.path)?]);
-            copies.push(field.ask(Question::IsCopy));
+            let field = presence.types.of_part(&presence.root, &used.path[..1]);
+            // The fields of anything else need not have been inferred yet.
+            copies.push(field.only_if(&own.ask(Question::IsBox)).ask(Question::IsCopy));
             if let How::Method(call) = used.how {
                 claims.push(
                     self.takes_receiver(call, &presence.types.of_part(&presence.root, &used.path)),
@@ -163,7 +161,8 @@ impl Facts<'_> {
         };
         let is_plain =
             used.node.is_some() && !used.is_captured && !used.path.contains(&Projection::Index);
-        moves && is_plain && matches!(behind_box(&used.path).first(), Some(Projection::Field(_)))
+        // Without its `*`, the field of `(*pointer).0` could be the pointer's own.
+        moves && is_plain && matches!(used.path.first(), Some(Projection::Field(_)))
     }
 
     /// That the method moves a receiver of this type.
@@ -178,15 +177,6 @@ impl Facts<'_> {
             None => Claim::Known(known::takes_a_link(&name)).and(known::consumes(&name, receiver)),
         }
     }
-}
-
-/// `path` from the target of a box, whose `*` may be left unwritten.
-fn behind_box(path: &[Projection]) -> &[Projection] {
-    path.strip_prefix(&[Projection::Deref]).unwrap_or(path)
-}
-
-fn first_field(path: &[Projection]) -> Option<usize> {
-    path.iter().position(|step| matches!(step, Projection::Field(_)))
 }
 
 /// Whether all of `ways` have a taking at one of `moments`. `None` if only some do.

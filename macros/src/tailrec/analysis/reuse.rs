@@ -11,6 +11,7 @@ use super::Facts;
 use crate::tailrec::flow::{Emptying, Event, Filling, How, Moment, ValueId};
 use crate::tailrec::group::signature;
 use crate::tailrec::known;
+use crate::tailrec::markers::Marker;
 use crate::tailrec::plan::{Call, Emptied, Reuse, Scope, SpareId, Split};
 use crate::tailrec::syntax::{Node, Projection};
 
@@ -20,10 +21,10 @@ pub type Sources = HashMap<Moment, SpareId>;
 impl Facts<'_> {
     /// Also gives a spare to each of `splits` that takes a box apart.
     pub(super) fn plan_reuse(&self, splits: &mut [(Moment, Split)]) -> (Reuse, Sources) {
-        let mut reuse = Reuse::default();
-        let mut sources: Sources = self.plan_openings(&mut reuse).into_iter().collect();
+        let (mut reuse, at_sites) = (Reuse::default(), self.values_at_sites());
+        let mut sources: Sources = self.plan_openings(&mut reuse, &at_sites).into_iter().collect();
         for (moment, split) in splits.iter_mut().filter(|(_, split)| split.dereference.is_some()) {
-            if let Some(slots) = &mut split.slots {
+            if let Some(slots) = split.slots.as_mut().filter(|_| !self.flow.has_unsafe) {
                 slots.spare = Some(SpareId(*moment));
                 sources.insert(*moment, SpareId(*moment));
             }
@@ -33,15 +34,54 @@ impl Facts<'_> {
                 Event::Empty { node, emptying, variable, is_captured }
                     if !variable.is_some_and(|id| self.has_to_stay(id)) =>
                 {
+                    // The use of the variable comes straight before a dereference.
+                    let is_dereference = matches!(emptying, Emptying::Dereference);
+                    if is_dereference && self.moves.copying.contains(&(moment - 1)) {
+                        continue;
+                    }
+                    let is_last_use = is_dereference
+                        && variable.is_some_and(|id| {
+                            !at_sites.contains(&id) && self.is_only_dereferenced(id)
+                        });
                     let spare = SpareId(moment);
                     sources.insert(moment, spare);
-                    reuse.emptied.insert(node, Emptied { emptying, spare, is_captured });
+                    reuse
+                        .emptied
+                        .insert(node, Emptied { emptying, spare, is_captured, is_last_use });
                 }
                 Event::Fill(node, filling) => drop(reuse.filled.insert(node, filling)),
                 _ => {}
             }
         }
         (reuse, sources)
+    }
+
+    /// The values that are alive at a call that may loop.
+    fn values_at_sites(&self) -> HashSet<ValueId> {
+        let mut at_sites = HashSet::new();
+        for (&moment, snapshot) in &self.moves.snapshots {
+            let Event::Call(call) = self.flow.events[moment] else { continue };
+            if !matches!(self.flow.calls[call].marker, Some(Marker::Refusal)) {
+                at_sites.extend(&snapshot.alive);
+            }
+        }
+        at_sites
+    }
+
+    /// Whether each use of a local is `*variable`, outside any loop or closure that the local is not in.
+    fn is_only_dereferenced(&self, variable: ValueId) -> bool {
+        let value = &self.flow.values[variable];
+        let mut uses = self.moves.uses[variable].iter().map(|&moment| self.flow.use_at(moment));
+        !value.is_input
+            && !self.flow.has_unsafe
+            && !self.flow.sees_addresses
+            && !self.moves.lost.contains(&variable)
+            && uses.all(|used| {
+                matches!((used.how, &used.path[..]), (How::Move, [Projection::Deref]))
+                    && used.node.is_some()
+                    && !used.is_captured
+                    && used.loop_depth == value.loop_depth
+            })
     }
 
     /// Completes the plan, now that the calls are judged.

@@ -60,14 +60,9 @@ impl Facts<'_> {
             && !self.moves.lost.contains(&used.value)
             && snapshot.state.ways(used.value).concat().iter().all(is_telling_nothing)
             && can_match_again(matching.pattern);
-        let is_last_use = || {
-            let mut later =
-                self.moves.uses[used.value].iter().filter_map(|own| self.moves.before.get(own));
-            !later.any(|ways| ways.iter().any(|way| way.contains(&Taking::At(moment))))
-        };
         let can_move = is_possible
             && used.loop_depth == value.loop_depth
-            && is_last_use()
+            && self.moves.is_last_use(used.value, moment)
             && !self.borrows.is_lent_to_operand(self.flow, used.value, snapshot)
             && self
                 .borrows

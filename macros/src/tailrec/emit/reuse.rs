@@ -101,15 +101,18 @@ impl Emitter<'_> {
                 call.args[0] = code::fill(&code!(#maker.function()), []);
             }
             (Expr::MethodCall(call), Filling::Into { is_variable: true }) => {
-                let ExprMethodCall { receiver, method, .. } = &*call;
+                let ExprMethodCall { receiver, method, paren_token, .. } = &*call;
+                // A `#[track_caller]` conversion is told where these tokens are.
+                let into = quote::quote_spanned!(paren_token.span=> #method());
+                let receiver = syntax::bare(receiver);
                 let (claim, note) = converted(receiver);
                 let choice =
-                    choice(&claim, &code!(__gate.converting(#receiver, #spares).#method()), call);
+                    choice(&claim, &code!(__gate.converting(#receiver, #spares).#into), call);
                 *expr = code::fill(&code!({ #note #choice }), []);
             }
             (Expr::MethodCall(call), Filling::Into { is_variable: false }) => {
                 let (claim, note) = converted(&local("value"));
-                let template = code!((match __fill {
+                let template = code!((match (__fill) {
                     __value => {
                         #note
                         __rt::decide!(#claim).converting(__value, #spares)
@@ -136,7 +139,7 @@ impl Emitter<'_> {
     pub(super) fn empty(
         &mut self,
         expr: &mut Expr,
-        Emptied { emptying, spare, .. }: Emptied,
+        Emptied { emptying, spare, is_last_use, .. }: Emptied,
     ) -> bool {
         let is_held = self.plan().reuse.holding.held.contains(&spare);
         // A union passes its cell to the stock by itself.
@@ -145,17 +148,18 @@ impl Emitter<'_> {
         }
         let holder = self.holder(spare);
         let taken = |method: TokenStream, pointer: &dyn ToTokens| {
-            frame::moved(&code!(__gate.#method(#pointer, #holder)))
+            frame::moved(&code!(__gate.#method((#pointer), #holder)))
         };
         let emptied = match (syntax::bare(expr), emptying) {
             (Expr::Unary(unary), Emptying::Temporary) => {
                 let followed = frame::moved(&code!(__rt::Temporary(__fill).__follow(#holder)));
-                *expr = code::fill(&code!(#followed.0), [(*unary.expr).clone()]);
+                *expr = code::fill(&code!(#followed.0), [syntax::bare(&unary.expr).clone()]);
                 return true;
             }
             (Expr::Unary(syn::ExprUnary { expr: pointer, op, .. }), _) => {
                 let (load, copies) = (frame::blank(), Use::Moved);
-                located(code!(__rt::unbox!(#pointer, #holder, #load, #copies)), op.span())
+                let (pointer, again) = (syntax::bare(pointer), !is_last_use);
+                located(code!(__rt::unbox!(#pointer, #again, #holder, #load, #copies)), op.span())
             }
             (Expr::MethodCall(call), Emptying::Receiver) => on_value(call, taken),
             (Expr::MethodCall(ExprMethodCall { receiver, .. }), Emptying::Unpack) => choice(

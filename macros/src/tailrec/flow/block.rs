@@ -119,7 +119,10 @@ impl<'a> Walker<'a, '_> {
         if is_name {
             let (kind, is_input) = (self.kind_of(&init.expr), self.is_input(&init.expr));
             let loans = self.value(&init.expr, destination);
-            let source = Source::of(kind, is_input, loans, start..self.now());
+            let mut source = Source::of(kind, is_input, loans, start..self.now());
+            if matches!(syntax::bare(&init.expr), Expr::MethodCall(call) if call.method == "cmp") {
+                self.note_ordering(&mut source);
+            }
             self.bind_name(&local.pat, &source, Declared::At(stmt));
         } else {
             let source = self.scrutinee(&init.expr, pattern::has_ref(&local.pat));

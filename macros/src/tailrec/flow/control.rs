@@ -6,7 +6,7 @@ use super::matching::Source;
 use super::walk::{Destination, Walker};
 use super::{Declared, Event, Kind, Label, Loan, Origin, Rewriting};
 use crate::tailrec::pattern;
-use crate::tailrec::syntax::{Node, bare};
+use crate::tailrec::syntax::{self, Node, bare};
 
 impl<'a> Walker<'a, '_> {
     pub fn for_loop(&mut self, repeat: &'a ExprForLoop) {
@@ -84,8 +84,11 @@ impl<'a> Walker<'a, '_> {
     pub fn match_arms(&mut self, expr: &'a Expr, destination: Destination) -> Vec<Loan> {
         let Expr::Match(written) = expr else { return Vec::new() };
         let has_ref = written.arms.iter().any(|arm| pattern::has_ref(&arm.pat));
-        let (source, end, mut loans) =
+        let (mut source, end, mut loans) =
             (self.scrutinee(&written.expr, has_ref), self.label(), Vec::new());
+        if written.arms.iter().any(|arm| is_less_or_greater(&arm.pat)) {
+            self.note_ordering(&mut source);
+        }
         // A named scrutinee is dropped at the end of the `match`, and a temporary after the variables
         // of its statement, or before them, by the edition.
         let younger = &self.scope.variables[self.around.older_variables..];
@@ -102,8 +105,9 @@ impl<'a> Walker<'a, '_> {
                     naming: can_name.then_some(Node::of(expr)),
                 });
                 if let Pat::Guard(guarded) = &arm.pat {
+                    // A guard may run more than once.
                     this.within(
-                        |around| around.guarded = bindings.clone(),
+                        |around| (around.guarded, around.is_fixed) = (bindings.clone(), true),
                         |this| this.condition(&guarded.guard, next, body, false),
                     );
                     // A rewritten guard is inside another `match`, which would end its variables.
@@ -129,5 +133,13 @@ fn has_let(condition: &Expr) -> bool {
             matches!(chain.op, BinOp::And(_)) && (has_let(&chain.right) || has_let(&chain.left))
         }
         other => matches!(other, Expr::Let(_)),
+    }
+}
+
+fn is_less_or_greater(pattern: &Pat) -> bool {
+    match syntax::bare_pattern(pattern) {
+        Pat::Path(own) => syntax::ends_in(&own.path, &["Less", "Greater"]),
+        Pat::Ident(own) => own.ident == "Less" || own.ident == "Greater",
+        _ => false,
     }
 }

@@ -148,6 +148,18 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
+    /// Takes `source` to borrow nothing from the keys that it compares. If it does, the build fails.
+    pub fn note_ordering(&mut self, source: &mut Source) {
+        source.extent.start = source.extent.end;
+        if let Some((id, _)) = source
+            .owner
+            .as_ref()
+            .filter(|(id, path)| path.is_empty() && self.flow.variable(*id).is_none())
+        {
+            self.flow.values[*id].sources.clear();
+        }
+    }
+
     /// Walks the option in `call`, which is `option.map(..)`, and describes the closure's parameter.
     pub fn item_of(&mut self, call: &'a Expr, option: &'a Expr) -> Source {
         let (start, is_input) = (self.now(), self.is_input(option));

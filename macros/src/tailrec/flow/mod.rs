@@ -62,6 +62,8 @@ pub struct Flow<'a> {
     pub takes_array_apart: bool,
     /// Whether the code may rely on the address of a value.
     pub sees_addresses: bool,
+    /// Whether it has `unsafe`, and so may follow a pointer into a box whose fields it has only copied.
+    pub has_unsafe: bool,
 }
 
 pub enum Event<'a> {

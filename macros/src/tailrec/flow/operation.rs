@@ -29,7 +29,14 @@ impl<'a> Walker<'a, '_> {
             Expr::Range(range) => {
                 self.operands(expr, range.start.iter().chain(&range.end).map(|end| &**end));
             }
-            Expr::Cast(cast) => loans = self.value(&cast.expr, Elsewhere),
+            Expr::Cast(cast) => {
+                // A cast borrows through a `&mut` only where that is written as a place.
+                let is_place = matches!(syntax::bare(&cast.expr), Expr::Unary(_));
+                loans = self.within(
+                    |around| around.is_fixed |= is_place,
+                    |this| this.value(&cast.expr, Elsewhere),
+                );
+            }
             Expr::Repeat(repeat) => loans = self.value(&repeat.expr, Elsewhere),
             Expr::Unary(unary) => drop(self.value(&unary.expr, Elsewhere)),
             Expr::Await(awaited) => drop(self.value(&awaited.base, Elsewhere)),

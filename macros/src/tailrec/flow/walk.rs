@@ -40,7 +40,8 @@ pub(super) struct Around {
     pub seal: Option<Reason>,
     /// The macro call around it, if its temporaries can be written again before that to find their types.
     pub repeatable_in: Option<Node>,
-    /// Whether not even its cells can be reused: it is in a macro other than `vec!`, or is `async` or `const`.
+    /// Whether not even its cells can be reused: it is in a guard or in a macro other than `vec!`, or is
+    /// `async` or `const`.
     pub is_fixed: bool,
     pub is_condition: bool,
     /// How many variables were in scope when the innermost statement began.
@@ -94,7 +95,11 @@ pub fn walk<'a>(
 ) -> Flow<'a> {
     let function = &member.function;
     let mut walker = Walker {
-        flow: Flow { sees_addresses: syntax::sees_addresses(function), ..Flow::default() },
+        flow: Flow {
+            sees_addresses: syntax::sees_addresses(function),
+            has_unsafe: syntax::has_keyword(function, "unsafe"),
+            ..Flow::default()
+        },
         callees,
         errors,
         returns_unit: callees.all[id].returns_unit(),

@@ -39,7 +39,9 @@ impl Rewriter<'_, '_> {
             let scope = is_scoped.then(|| code!(let __scope = __rt::Scope::enter(true);));
             let hoisted = self.emitter.hoisted.declarations(&[], &[]);
             let body = after(&code!(#scope #hoisted #declared), code::take(&mut closure.body));
-            *closure.body = code::fill(&frame::in_place(body.to_token_stream()), []);
+            // A closure captures by the edition of its first and last token.
+            let (body, span) = (frame::in_place(body.to_token_stream()), closure.inputs_begin.span);
+            *closure.body = code::fill(&quote::quote_spanned!(span=> { #body }), []);
         }
         (self.in_closure, self.is_frozen) = (outer.0, outer.1);
         (self.reuses, self.emitter.hoisted) = (self.reuses || outer.2, outer.3);
