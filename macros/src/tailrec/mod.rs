@@ -50,7 +50,7 @@ pub fn expand(args: &TokenStream, item: &TokenStream) -> TokenStream {
 fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStream> {
     let options = Options::parse(args.clone())?;
     let mut item: Item = syn::parse2(tokens.clone())?;
-    group::check_kind(&item, tokens)?;
+    group::check_kind(&item, tokens, markers::ATTRIBUTE, "this item cannot become a loop")?;
     if let Some(again) = cfg::settle(&mut item, &options.runtime, "tailrec_mod_constr", args) {
         return Ok(quote!(#again #tokens));
     }

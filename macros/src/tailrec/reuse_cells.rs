@@ -3,16 +3,17 @@
 use std::collections::{HashMap, HashSet};
 use std::mem;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Attribute, Block, Error, ImplItem, ImplItemFn, Item, ItemFn, ItemImpl, Signature, TraitItemFn,
+    Attribute, Block, Error, ImplItem, ImplItemFn, Item, ItemFn, ItemImpl, ItemMod, Signature,
+    TraitItemFn,
 };
 
-use super::group::Group;
 use super::group::signature::Receiver;
+use super::group::{self, Group};
 use super::markers::Stripper;
 use super::syntax::{self, Node};
 use super::{emit, loops, markers, shallow};
@@ -34,11 +35,18 @@ fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStre
     let mut runtime = Runtime::default();
     options::parse(args.clone(), &mut runtime, |_, option| Err(option.unknown("`crate = PATH`")))?;
     let mut item: Item = syn::parse2(tokens.clone())?;
-    let attrs = check(&item, tokens)?;
-    let is_guarded = attrs.iter().any(|own| {
-        is_named(own, "stack_safe")
-            || is_named(own, markers::ATTRIBUTE) && matches!(item, Item::Fn(_))
-    });
+    group::check_kind(&item, tokens, ATTRIBUTE, "this item has no code to change")?;
+    let has = |attrs: &[Attribute], name| attrs.iter().any(|own| is_named(own, name));
+    let is_guarded = match &item {
+        Item::Fn(function) => {
+            check_function(function)?;
+            has(&function.attrs, "stack_safe") || has(&function.attrs, markers::ATTRIBUTE)
+        }
+        Item::Impl(ItemImpl { attrs, .. }) | Item::Mod(ItemMod { attrs, .. }) => {
+            has(attrs, "stack_safe")
+        }
+        _ => false,
+    };
     if let Some(again) = cfg::settle(&mut item, &runtime, ATTRIBUTE, args) {
         return Ok(quote!(#again #tokens));
     }
@@ -60,37 +68,16 @@ fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStre
     })
 }
 
-/// Gives the item's attributes, if it is one that this can go on.
-fn check<'a>(item: &'a Item, tokens: &TokenStream) -> syn::Result<&'a [Attribute]> {
-    let (span, message) = match item {
-        Item::Fn(function) => {
-            match (function.sig.constness, stack_safe::find(&function.attrs, "track_caller")) {
-                (Some(token), _) => {
-                    (token.span, "a `const fn` has no cells; remove `const` or `#[reuse_cells]`")
-                }
-                (None, Some(attribute)) => (
-                    attribute.path().span(),
-                    "the caller's location cannot follow a call to another stack; remove `#[track_caller]` or `#[reuse_cells]`",
-                ),
-                (None, None) => return Ok(&function.attrs),
-            }
-        }
-        Item::Impl(block) => return Ok(&block.attrs),
-        Item::Mod(module) if module.content.is_some() => return Ok(&module.attrs),
-        Item::Mod(module) => (
-            module.ident.span(),
-            "the functions of this module are in another file; put `#[reuse_cells]` on them there",
-        ),
-        _ => match syn::parse2::<TraitItemFn>(tokens.clone()) {
-            Ok(declaration) => (
-                declaration.sig.ident.span(),
-                "this method has no body; put `#[reuse_cells]` on its implementations",
-            ),
-            Err(_) => (
-                Span::call_site(),
-                "this item has no code to change; put `#[reuse_cells]` on a function, an `impl` or an inline `mod`",
-            ),
-        },
+fn check_function(function: &ItemFn) -> syn::Result<()> {
+    let (span, message) = if let Some(token) = function.sig.constness {
+        (token.span, "a `const fn` has no cells; remove `const` or `#[reuse_cells]`")
+    } else if let Some(attribute) = stack_safe::find(&function.attrs, "track_caller") {
+        (
+            attribute.path().span(),
+            "the caller's location cannot follow a call to another stack; remove `#[track_caller]` or `#[reuse_cells]`",
+        )
+    } else {
+        return Ok(());
     };
     Err(Error::new(span, message))
 }
@@ -159,7 +146,7 @@ fn token_name(token: &proc_macro2::TokenTree) -> String {
 }
 
 impl VisitMut for Functions<'_> {
-    fn visit_item_mod_mut(&mut self, module: &mut syn::ItemMod) {
+    fn visit_item_mod_mut(&mut self, module: &mut ItemMod) {
         if !is_marked(&module.attrs) {
             visit_mut::visit_item_mod_mut(self, module);
         }

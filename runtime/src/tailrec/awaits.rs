@@ -21,7 +21,7 @@ pub fn output_of<F: IntoFuture>(_future: Ty<F>) -> Ty<F::Output> {
 /// Stands for the parameters of an `async fn`, where [`Signature`](super::Signature) wants their tuple.
 pub struct Awaited<Parameters>(Ty<Parameters>);
 
-/// See [`Awaited`].
+/// Marks the parameters as those of an `async fn`.
 #[inline(always)]
 pub fn awaited<Parameters>(_parameters: Ty<Parameters>) -> Ty<Awaited<Parameters>> {
     Ty::NEW
