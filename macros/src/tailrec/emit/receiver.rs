@@ -73,7 +73,8 @@ impl Taken {
             &code!(__is_early.convert_to(__own_receiver, __followed)),
             code!(__reaches.convert_to(__own_receiver, #followed)),
         );
-        code!(let __self = #own;)
+        // `relive` relies on this type, and nothing else has rustc check where the route ends.
+        code!(let __self = #own; __rt::never!(__own_receiver.equals(__rt::type_of(&__self)));)
     }
 
     /// That it is moved, or lies behind a reference.
