@@ -420,3 +420,44 @@ fn a_pointer_or_guard_that_the_round_holds() {
     recurses!(cases, |n| Scope::nest(n).temporary(0));
     recurses!(cases, |n| Scope::nest(n).local(0));
 }
+
+#[twice]
+mod globals {
+    pub struct Node(pub u32);
+
+    static A: Node = Node(1);
+    static B: std::sync::LazyLock<Node> = std::sync::LazyLock::new(|| Node(2));
+
+    /// It has a name of the same form, but is a temporary.
+    struct U;
+
+    impl Drop for U {
+        fn drop(&mut self) {
+            log(Event::Effect(9));
+        }
+    }
+
+    impl U {
+        fn less(&self, n: u32) -> u32 {
+            effect(n) - 1
+        }
+    }
+
+    impl Node {
+        #[tailrec_mod_constr(strict)]
+        pub fn plain(&self, n: u32) -> u32 {
+            if n == 0 { self.0 } else { A.plain(effect(n) - 1) }
+        }
+
+        #[tailrec_mod_constr]
+        pub fn lazy(&self, n: u32) -> u32 {
+            if n == 0 { self.0 } else { B.lazy(U.less(n)) }
+        }
+    }
+}
+
+#[test]
+fn a_static_of_one_letter_stays_where_it_is() {
+    loops!(globals, |n| Node(0).plain(n));
+    recurses!(globals, |n| Node(0).lazy(n));
+}

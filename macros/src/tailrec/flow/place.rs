@@ -88,8 +88,15 @@ impl<'a> Walker<'a, '_> {
             }
         }
         let is_unit = syntax::is_constructor(&global.path) && !syntax::is_constant(&global.path);
-        (is_unit && matches!(how, How::Method(_) | How::Inspect))
-            .then(|| self.temporary(Origin::Temporary(Node::of(expr)), Kind::Unknown, Vec::new()))
+        if !is_unit || !matches!(how, How::Method(_) | How::Inspect) {
+            return None;
+        }
+        // One capital may as well name a static, which noting a temporary would move.
+        if syntax::segment(&global.path, 0).is_some_and(|last| syntax::name(last).len() == 1) {
+            self.temporary(Origin::Constant(quote::quote!(#global)), Kind::Unknown, Vec::new());
+            return None;
+        }
+        Some(self.temporary(Origin::Temporary(Node::of(expr)), Kind::Unknown, Vec::new()))
     }
 
     /// Notes a temporary for each constant that `expr` is made of, if its type needs no inference.
