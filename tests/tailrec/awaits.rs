@@ -575,6 +575,14 @@ fn allocates_nothing_and_wakes_at_one_depth() {
 }
 
 #[test]
+fn a_future_is_as_unwind_safe_as_it_was() {
+    use futures_util::FutureExt;
+
+    let caught = finish(unboxed::Counter.count(3, 4).catch_unwind());
+    assert_eq!(caught.ok(), Some(4));
+}
+
+#[test]
 fn the_other_calls_of_a_loop_are_boxed_and_guarded() {
     on_stack(128, || {
         assert_eq!(finish(send(unboxed::ackermann(1, DEEP))), DEEP + 2);

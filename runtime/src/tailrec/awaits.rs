@@ -2,6 +2,7 @@
 
 use core::cell::Cell;
 use core::future::{Future, IntoFuture};
+use core::panic::{RefUnwindSafe, UnwindSafe};
 use core::pin::Pin;
 use core::ptr::NonNull;
 use core::task::{Context, Poll};
@@ -38,6 +39,10 @@ unsafe impl Send for Keeper {}
 // SAFETY: by the same contract every reference to it is in that future, which is polled by one thread
 // at a time.
 unsafe impl Sync for Keeper {}
+
+// As for `Send`, the rounds decide these for the future.
+impl RefUnwindSafe for Keeper {}
+impl<L, F: UnwindSafe> UnwindSafe for Run<'_, L, F> {}
 
 impl Keeper {
     /// # Safety
