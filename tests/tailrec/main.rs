@@ -59,6 +59,7 @@ mod signatures;
 mod tail;
 mod temporaries;
 mod versions;
+mod wrappers;
 
 /// What every module of cases uses.
 mod prelude {

@@ -12,22 +12,21 @@ use super::attributes::is_named;
 use super::options::Runtime;
 
 /// rustc lets no macro take these names.
-const BUILT_IN: [&str; 10] = [
-    "allow",
-    "deny",
-    "deprecated",
-    "doc",
-    "expect",
-    "forbid",
-    "must_use",
-    "non_exhaustive",
-    "repr",
-    "warn",
+#[rustfmt::skip]
+const BUILT_IN: &[&str] = &[
+    "allow", "automatically_derived", "cfg", "cold", "deny", "deprecated", "doc", "expect", "export_name",
+    "forbid", "inline", "link_section", "macro_use", "must_use", "no_implicit_prelude", "no_mangle",
+    "non_exhaustive", "path", "repr", "target_feature", "track_caller", "unsafe", "warn",
 ];
+
+/// The attributes in these namespaces are notes to a tool.
+const TOOLS: [&str; 4] = ["clippy", "diagnostic", "rust_analyzer", "rustfmt"];
 
 /// A derive does not count, as it cannot change the item.
 pub fn may_be_macro(attr: &Attribute) -> bool {
-    !BUILT_IN.iter().any(|name| attr.path().is_ident(name)) && !is_named(attr, "derive")
+    let segments = &attr.path().segments;
+    let known = if segments.len() == 1 { BUILT_IN } else { &TOOLS };
+    !known.iter().any(|name| segments[0].ident == name) && !is_named(attr, "derive")
 }
 
 /// An attribute for the end of the item's, which gives `message` if one of `attrs` was a macro.

@@ -9,15 +9,10 @@ use syn::{Attribute, Expr, ItemFn, Path, Stmt, parse_quote};
 use super::claim::Claim;
 use super::code::{self, code};
 use super::conditions::Conditions;
-use super::group::{Container, Group};
-use super::obstacle::{Obstacle, Reason};
+use super::obstacle::Obstacle;
 use super::syntax::{self, bare};
 use crate::common::attributes::is_named;
 use crate::common::options::Runtime;
-use crate::common::spelling::mentions;
-
-/// Attributes that put each call's body in a future of their own, which a round would go without.
-const WRAPPERS: [&str; 3] = ["async_recursion", "async_trait", "instrument"];
 
 /// How a call's future gets to its `.await`.
 #[derive(Clone)]
@@ -56,7 +51,7 @@ pub fn put_in_box(operand: &mut Expr) {
     );
 }
 
-/// Whether the function ends with an `async` block, bare or boxed, as it does after one of [`WRAPPERS`].
+/// Whether the function ends with an `async` block, bare or boxed, as it does after `async_trait`.
 fn returns_block(function: &ItemFn) -> bool {
     let Some(Stmt::Expr(tail, None)) = function.block.stmts.last() else { return false };
     let future = match bare(tail) {
@@ -64,24 +59,6 @@ fn returns_block(function: &ItemFn) -> bool {
         tail => Awaited::of(tail).1,
     };
     matches!(bare(future), Expr::Async(_))
-}
-
-/// Why no call of this member can loop, if its future is not just that of its body.
-pub fn obstacle(group: &Group, member: usize) -> Option<Reason> {
-    let function = &group.members[member].function;
-    function.sig.asyncness?;
-    let around = if let Container::Impl(block) = &group.container { &block.attrs[..] } else { &[] };
-    let wraps = |attribute: &Attribute| {
-        let is_conditional = is_named(attribute, "cfg_attr");
-        WRAPPERS.iter().any(|name| {
-            is_named(attribute, name) || is_conditional && mentions(code!(#attribute), name)
-        })
-    };
-    if function.attrs.iter().chain(around).any(wraps) {
-        Some(Reason::InAsyncBlock)
-    } else {
-        group.callees.all[member].returns_opaque().then_some(Reason::OpaqueOutput)
-    }
 }
 
 /// Has `#[stack_safe]` guard the function afterwards, if it recurses when its future is polled.

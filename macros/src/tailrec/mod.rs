@@ -27,6 +27,7 @@ mod shallow;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod wrappers;
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -51,9 +52,13 @@ fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStre
     let options = Options::parse(args.clone())?;
     let mut item: Item = syn::parse2(tokens.clone())?;
     group::check_kind(&item, tokens, markers::ATTRIBUTE, "this item cannot become a loop")?;
+    if wrappers::make_way(&mut item, &options, args) {
+        return Ok(quote!(#item));
+    }
     if let Some(again) = cfg::settle(&mut item, &options.runtime, "tailrec_mod_constr", args) {
         return Ok(quote!(#again #tokens));
     }
+    wrappers::refuse_later(&mut item, &options);
 
     let mut group = Group::collect(item, &options)?;
     let mut errors = Errors::default();

@@ -12,7 +12,6 @@ pub enum Reason {
     Refused,
     ResultIsUsed,
     InClosure,
-    /// Or it will be, after another attribute.
     InAsyncBlock,
     /// An `async fn` calls another function, or has more to do afterwards.
     NotAwaitedLast,
@@ -21,6 +20,7 @@ pub enum Reason {
     NotCalled,
     /// The callee is not marked. True if the call could otherwise join the loop.
     Unmarked(bool),
+    UnderAnotherMacro,
     /// It could join the loop, but the callee never loops back, so nothing would be gained.
     NotRecursive,
     /// Nothing can confirm that the callee is the function that it seems to be.
@@ -98,6 +98,7 @@ impl Obstacle {
 }
 
 impl From<Reason> for Obstacle {
+    #[expect(clippy::too_many_lines, reason = "it is one table")]
     fn from(reason: Reason) -> Self {
         let (problem, remedy) = match reason {
             Reason::Refused => ("it is marked `#[tailcall(false)]`", "remove that"),
@@ -120,6 +121,10 @@ impl From<Reason> for Obstacle {
             Reason::Unmarked(_) => {
                 ("its function is not marked", "put `#[tailrec_mod_constr]` on that function")
             }
+            Reason::UnderAnotherMacro => (
+                "its function has an attribute macro that has to see each call",
+                "move that attribute to a function outside the recursion",
+            ),
             Reason::NotRecursive => ("its function never loops back", "mark what that calls"),
             Reason::Unconfirmed => (
                 "it may name another function",

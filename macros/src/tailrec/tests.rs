@@ -81,7 +81,6 @@ fn awaited_calls() {
         ("async fn go(n: u32) -> R { go(n).boxed_local().await }", &[Err(NotAwaitedLast)]),
         ("async fn go(n: u32) -> R { Some(Box::new(go(n).await)) }", &[Err(NotAwaitedLast)]),
         ("async fn go(n: u32) -> R { async { go(n).await }.await }", &[Err(InAsyncBlock)]),
-        ("#[cfg_attr(a, instrument)] async fn go() -> R { go().await }", &[Err(InAsyncBlock)]),
     ]);
 }
 

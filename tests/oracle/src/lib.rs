@@ -21,6 +21,36 @@ pub fn shouting(_: TokenStream, item: TokenStream) -> TokenStream {
     tokens.into_iter().collect()
 }
 
+/// Stands in for a macro such as `instrument`: starts a function, or each one in an item, with `args`.
+#[proc_macro_attribute]
+pub fn starting_with(args: TokenStream, item: TokenStream) -> TokenStream {
+    let mut tokens: Vec<_> = item.into_iter().collect();
+    let is_function = tokens.iter().any(|token| token.to_string() == "fn");
+    let Some(TokenTree::Group(body)) = tokens.pop() else { panic!("expected a body") };
+    if is_function {
+        tokens.push(braced(args.into_iter().chain(body.stream())));
+    } else {
+        tokens.push(braced(body.stream().into_iter().map(|token| match token {
+            TokenTree::Group(own) if own.delimiter() == Delimiter::Brace => {
+                braced(args.clone().into_iter().chain(own.stream()))
+            }
+            other => other,
+        })));
+    }
+    tokens.into_iter().collect()
+}
+
+/// Stands in for a macro that insists on running after ours.
+#[proc_macro_attribute]
+pub fn last(_: TokenStream, item: TokenStream) -> TokenStream {
+    let mut tokens: Vec<_> = item.clone().into_iter().collect();
+    if is_ours(item) {
+        let start = tokens.iter().position(|token| token.to_string() == "fn").unwrap();
+        tokens.splice(start..start, code("#[oracle::last]"));
+    }
+    tokens.into_iter().collect()
+}
+
 /// Turns `mod name { items }` into `name::marked`, with the items as written, and `name::plain`.
 ///
 /// Both see what the parent of `name` does.

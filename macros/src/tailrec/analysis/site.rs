@@ -10,13 +10,12 @@ use super::borrows::{self, Borrow};
 use super::moves::{Snapshot, Taking};
 use super::route::{Piece, Route};
 use super::types::{self, Types};
-use crate::tailrec::awaits;
 use crate::tailrec::claim::{self, Claim};
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::flow::{
     self, Event, Kind, Moment, Operand, Origin, Passage, Written, kind_of_type,
 };
-use crate::tailrec::group::callees::{Callee, Home};
+use crate::tailrec::group::callees::{Callee, Home, Standing};
 use crate::tailrec::group::signature::Receiver;
 use crate::tailrec::known;
 use crate::tailrec::markers::Marker;
@@ -80,7 +79,7 @@ matches!(&frame.passage, Passage::Operand(_, operands, _) if operands.len() > 1)
             }
             (Ok(_), None) => Err(Reason::InMacro),
         };
-        if !callee.is_marked {
+        if callee.standing == Standing::Unmarked {
             return Err(Reason::Unmarked(found.is_ok()));
         }
         let (written, mut snapshot, mut route) = found?;
@@ -200,8 +199,10 @@ matches!(&frame.passage, Passage::Operand(_, operands, _) if operands.len() > 1)
             }
         };
         let awaits_itself = route.awaited.is_some() && call.callee == self.member;
-        if let Some(reason) = awaits::obstacle(self.group, self.member) {
-            Err(reason)
+        if callee.standing == Standing::Apart {
+            Err(Reason::UnderAnotherMacro)
+        } else if caller.is_async() && caller.returns_opaque() {
+            Err(Reason::OpaqueOutput)
         } else if caller.is_async() != awaits_itself {
             Err(Reason::NotAwaitedLast)
         } else if written.has_other_generics {

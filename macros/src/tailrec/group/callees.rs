@@ -78,12 +78,20 @@ impl Spelling {
     }
 }
 
+/// What a function is to the group. One that is no member is only known if it calls one.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    Member,
+    /// It is marked, but expands by itself after another attribute macro.
+    Apart,
+    Unmarked,
+}
+
 /// A function whose calls count as recursive.
 pub struct Callee {
     pub signature: Signature,
     pub home: Home,
-    /// If not, it is only a function of the group that calls a marked one.
-    pub is_marked: bool,
+    pub standing: Standing,
     /// Functions can share a loop if this is equal, and not `None`.
     pub generics: Option<String>,
 }
@@ -94,7 +102,7 @@ impl Callee {
         let has_self = matches!(home, Home::Unseen(Clues { has_self: true, .. }));
         let can_share = !has_self && signature::can_be_step(function);
         let generics = can_share.then(|| signature::generics_key(&function.sig));
-        Self { signature: function.sig.clone(), home, is_marked: true, generics }
+        Self { signature: function.sig.clone(), home, standing: Standing::Member, generics }
     }
 
     pub fn receiver(&self) -> Option<Receiver> {
