@@ -47,6 +47,12 @@ mod functions {
     pub fn traced((n, _unused): (u32, u8)) -> u32 {
         if n == 0 { 0 } else { traced((n - 1, 0)) }
     }
+
+    #[modcons::reuse_cells]
+    #[tracing::instrument(skip(_unused))]
+    pub fn reusing((n, _unused): (u32, u8), cell: Box<u32>) -> Box<u32> {
+        Box::new(*cell + n)
+    }
 }
 
 #[test]
@@ -56,6 +62,7 @@ fn on_a_function() {
     keeps!(functions, buffers = 1, |n| finish(awaiting(n)));
     loops!(functions, |n| outer(n));
     agrees!(functions, |n| traced((n, 0)));
+    agrees!(functions, |n| reusing((n, 0), Box::new(1)));
 }
 
 #[twice]

@@ -28,6 +28,7 @@ use crate::common::options::Runtime;
 use crate::common::{attributes, show, spelling};
 
 pub use data::derive;
+pub use function::renames_a_parameter;
 pub use members::find;
 pub use options::GuardOptions;
 

@@ -16,12 +16,12 @@ use super::group::signature::Receiver;
 use super::group::{self, Group};
 use super::markers::Stripper;
 use super::syntax::{self, Node};
-use super::{emit, loops, markers, shallow};
+use super::{emit, loops, markers, shallow, wrappers};
 use crate::common::attributes::is_named;
 use crate::common::cfg;
 use crate::common::diagnostics::Errors;
 use crate::common::options::{self, Runtime};
-use crate::stack_safe::{self, GuardOptions};
+use crate::stack_safe::{self, GuardOptions, renames_a_parameter};
 
 pub const ATTRIBUTE: &str = "reuse_cells";
 
@@ -106,7 +106,9 @@ impl Functions<'_> {
         let methods = mem::take(&mut self.methods);
         self.visit_block_mut(body);
         self.methods = methods;
-        if sig.asyncness.is_some() || !stack_safe::can_guard(attrs, sig) {
+        // A macro that is still to run may read the parameters' names, as `instrument` does.
+        let must_stay = attrs.iter().any(wrappers::is_foreign) && renames_a_parameter(sig);
+        if must_stay || sig.asyncness.is_some() || !stack_safe::can_guard(attrs, sig) {
             return;
         }
 
