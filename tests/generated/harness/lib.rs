@@ -27,7 +27,7 @@ pub mod prelude {
 
     pub use bumpalo::Bump;
     pub use fastrand::Rng;
-    pub use modcons::{Deep, inline_union, stack_safe, tailrec_mod_constr};
+    pub use modcons::{Deep, inline_union, reuse_cells, stack_safe, tailrec_mod_constr};
     pub use oracle::{twice, unchanged};
 
     pub use crate::data::*;

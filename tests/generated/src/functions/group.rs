@@ -49,6 +49,8 @@ pub struct Function {
 pub struct Group {
     pub functions: Vec<Function>,
     pub style: Style,
+    /// The attribute of the functions that are marked.
+    pub attribute: &'static str,
     pub home: Home,
     /// Empty for a function with no `self`.
     receiver: &'static str,
@@ -108,7 +110,10 @@ impl Group {
             .then(|| Shadow::random(rng, style, wrapper));
         let mut extras = if is_promised { Vec::new() } else { Extra::some(rng) };
         extras.extend(common.contains("'a").then_some(Extra::Arena));
-        Self { functions, style, home, receiver, wrapper, extras, shadow }
+        let must_loop = is_promised || may_consent;
+        let attribute = rng
+            .weighted(&[(3, "#[tailrec_mod_constr]"), (u32::from(!must_loop), "#[reuse_cells]")]);
+        Self { functions, style, attribute, home, receiver, wrapper, extras, shadow }
     }
 
     pub fn may_consent(&self) -> bool {

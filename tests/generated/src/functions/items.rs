@@ -43,11 +43,9 @@ impl Group {
     fn functions_in(&self, parent: Option<usize>, bodies: &[String], rng: &mut Rng) -> String {
         let function = |number: usize| {
             let attribute = match self.functions[number].is_marked {
-                true => rng.weighted(&[
-                    (20, "#[tailrec_mod_constr]"),
-                    (1, "#[stack_safe] #[tailrec_mod_constr]"),
-                ]),
-                false => "#[stack_safe]",
+                true if rng.one_in(20) => format!("#[stack_safe] {}", self.attribute),
+                true => self.attribute.to_owned(),
+                false => "#[stack_safe]".to_owned(),
             };
             let visibility = if parent.is_none() && self.home == Home::Free { "pub " } else { "" };
             let body =
@@ -60,7 +58,7 @@ impl Group {
     pub fn items(&self, bodies: &[String], rng: &mut Rng) -> String {
         let all = self.functions_in(None, bodies, rng);
         let is_alone = self.children(None).count() == 1;
-        let around = if is_alone { "" } else { "#[tailrec_mod_constr]" };
+        let around = if is_alone { "" } else { self.attribute };
         let declared: String =
             self.children(None).map(|number| self.signature(number, false) + ";\n").collect();
         let walker = "struct Walker { steps: u32, held: Tracked }";

@@ -154,7 +154,16 @@ pub const INPUTS: &[Ty] = &[
 /// From a variable of the first type to a value of the second.
 pub const CONVERSIONS: &[(Ty, Ty, &str)] = &[
     ("Box<Tree>", "Tree", "*$"),
+    ("Box<Tree>", "Tree", "*$"),
+    ("Box<Tree>", "Tree", "*Some($).unwrap()"),
+    ("Box<Tree>", "Tree", "Some($).map(|own| *own).unwrap()"),
     ("Box<Node>", "Node", "*$"),
+    ("Box<Node>", "Node", "vec![*$].remove(0)"),
+    ("Box<Node>", "Tracked", "$.value"),
+    ("Box<Node>", "Tracked", "(match *Some($).unwrap() { Node { value, .. } => value })"),
+    ("Box<Node>", "Tree", "Some($).map(|own| Tree::Cons(own.value, own.side.into())).unwrap()"),
+    ("Box<Node>", LINK, "$.next.map(|own| Box::new(Node { side: Tree::Nil, ..*own }))"),
+    ("Tree", "Box<Tree>", "Some($).map(Box::new).unwrap()"),
     ("Box<Node>", LINK, "$.next"),
     ("Node", LINK, "$.next"),
     ("Box<Node>", "Tree", "$.side"),

@@ -11,11 +11,13 @@ impl Writer<'_> {
     pub fn take(&mut self, ty: Ty, position: &mut Position) -> Option<String> {
         let may_convert = self.group.style != Style::Promised;
         let ways = position.variables.iter().enumerate().filter_map(|(at, variable)| {
-            let conversion =
-                CONVERSIONS.iter().find(|(from, to, _)| (*from, *to) == (variable.ty, ty));
+            let fitting =
+                CONVERSIONS.iter().filter(|(from, to, _)| (*from, *to) == (variable.ty, ty));
+            let conversion = self.rng.choice(fitting.collect::<Vec<_>>());
             Some((at, if variable.ty == ty { "$" } else { conversion.filter(|_| may_convert)?.2 }))
         });
-        let (at, template) = self.rng.choice(ways.collect::<Vec<_>>())?;
+        let ways: Vec<_> = ways.collect();
+        let (at, template) = self.rng.choice(ways)?;
         Some(fill(template, &[position.variables.remove(at).place]))
     }
 
