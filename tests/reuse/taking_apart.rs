@@ -77,6 +77,15 @@ mod cases {
         }
     }
 
+    // rustc declares the names after a `..` from the last.
+    #[reuse_cells]
+    pub fn after_a_rest(first: [Box<Node>; 3], second: [Box<Node>; 3]) -> Tree {
+        let [.., by_field, _last] = first;
+        let [.., by_pattern, _other_last] = second;
+        let Node { key, .. } = *by_pattern;
+        node(by_field.left, key, by_field.right)
+    }
+
     #[reuse_cells]
     pub fn by_fields(tree: Tree) -> Tree {
         let old = tree?;
@@ -213,4 +222,10 @@ fn a_method_that_takes_self() {
     agrees!(cases, |n| Box::new(Term::full(n)).swap());
     let term = cases::marked::Term::full(scaled(99, 9));
     assert_eq!(counting_allocations(|| cases::marked::flip(term)).1, 0);
+}
+
+#[test]
+fn a_box_that_is_declared_out_of_order() {
+    let nodes = |from| [0, 1, 2].map(|n| tree(from + n..from + n + 1).unwrap());
+    agrees!(cases, |n| after_a_rest(nodes(n + 10), nodes(n + 20)));
 }

@@ -68,7 +68,7 @@ impl Facts<'_> {
         last_fill: Option<Moment>,
     ) -> Option<(Opening, HashSet<Moment>)> {
         let (value, variable) = (&self.flow.values[id], self.flow.variable(id)?);
-        variable.declared?;
+        variable.declared.filter(|_| !value.is_out_of_order)?;
         let may_be_box = matches!(value.kind, Kind::Unknown | Kind::Function);
         let may_be_pointed_to = self.flow.sees_addresses || self.flow.has_unsafe;
         if !may_be_box || may_be_pointed_to || self.moves.lost.contains(&id) {

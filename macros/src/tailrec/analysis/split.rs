@@ -61,6 +61,7 @@ impl Facts<'_> {
             && snapshot.state.ways(used.value).concat().iter().all(is_telling_nothing)
             && can_match_again(matching.pattern);
         let can_move = is_possible
+            && !value.is_out_of_order
             && used.loop_depth == value.loop_depth
             && self.moves.is_last_use(used.value, moment)
             && !self.borrows.is_lent_to_operand(self.flow, used.value, snapshot)
