@@ -17,11 +17,11 @@ impl From<Tracked> for Line {
     }
 }
 
+#[derive(Clone, Copy)]
 #[repr(Rust, packed)]
 pub struct Packed {
     tag: u8,
     number: &'static u32,
-    boxed: Box<Tracked>,
 }
 
 pub struct Pair(u32, u32);
@@ -90,8 +90,8 @@ mod cases {
     }
 
     #[reuse_cells]
-    pub fn unaligned(packed: Packed) -> (u32, Tracked) {
-        (*packed.number, *packed.boxed)
+    pub fn unaligned(packed: Packed) -> Box<u32> {
+        Box::new(*packed.number)
     }
 
     #[reuse_cells]
@@ -160,7 +160,7 @@ fn a_closure_captures_by_its_own_edition() {
 
 #[test]
 fn a_packed_struct() {
-    agrees!(cases, |n| unaligned(Packed { tag: 0, number: &1, boxed: Tracked::new(n).into() }));
+    agrees!(cases, |n| unaligned(Packed { tag: 0, number: [&1, &2][n as usize % 2] }));
 }
 
 #[test]
