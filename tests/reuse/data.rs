@@ -51,6 +51,7 @@ macro_rules! allocates {
         };
         let (plain, marked) = counts(scaled(199, 9));
         assert_eq!(marked, $count, "`{}` allocates; the original does {plain} times", stringify!($function));
-        assert!(plain > marked || !cfg!(debug_assertions), "the original allocates no more");
+        // Miri's input is too small to reach every arm.
+        assert!(plain > marked || cfg!(any(miri, not(debug_assertions))), "the original allocates no more");
     };
 }
