@@ -236,9 +236,13 @@ fn allowed(case: &str) -> (usize, usize) {
     match case {
         // The frame also holds the top level of the result, and the place of its hole.
         "map_ref" => (200, 225),
-        "map" | "weigh" | "checked" => (260, 250),
+        "map" | "checked" => (240, 240),
+        // And room for a few kept values.
+        "weigh" => (310, 500),
         // Each site has copies of its own, and the chain records which one made a level.
-        "rewrite" => (330, 325),
+        "rewrite" => (330, 375),
+        // A saved register says whether this call opened the stock.
+        "path" | "into_path" => (200, 150),
         // Two more saved registers.
         "method" => (230, 150),
         // Without optimisation, the loop's driver and steps are frames of their own.

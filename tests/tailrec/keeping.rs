@@ -515,9 +515,9 @@ mod beside_recursion {
 }
 
 #[test]
-fn a_function_that_also_recurses_keeps_its_values_on_the_heap() {
+fn a_function_that_also_recurses_keeps_its_values() {
     for is_outer in [false, true] {
-        keeps!(beside_recursion, buffers = 4, |n| count(n, is_outer));
-        keeps!(beside_recursion, buffers = 4, |n| shapes(n, is_outer));
+        keeps!(beside_recursion, buffers = 2, |n| count(n, is_outer));
+        keeps!(beside_recursion, buffers = 2, |n| shapes(n, is_outer));
     }
 }

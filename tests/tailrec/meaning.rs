@@ -356,7 +356,7 @@ fn a_live_destructor() {
     for way in 0..=18 {
         println!("way {way}");
         if [0, 9, 11, 14, 18].contains(&way) {
-            keeps!(live, buffers = 2, |n| kept(n, way));
+            keeps!(live, |n| kept(n, way));
         } else {
             recurses!(live, |n| kept(n, way));
         }

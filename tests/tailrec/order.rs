@@ -181,7 +181,7 @@ mod drops {
 #[test]
 fn a_value_that_only_seems_to_be_gone_is_live() {
     for way in 0..2 {
-        keeps!(drops, buffers = 2, |n| kept(n, way));
+        keeps!(drops, |n| kept(n, way));
     }
     for way in 2..5 {
         recurses!(drops, |n| kept(n, way));

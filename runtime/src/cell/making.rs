@@ -35,7 +35,7 @@ impl<V, F: FnOnce(T) -> P, T, P> Maker<V, F, T, P> {
 
 impl<F, T, P: Heap<Target = T>> Maker<Yes, F, T, P> {
     /// Puts `value` in a spare cell if one fits, and in a new one if not.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn make(self, value: T, spares: impl Spares) -> P {
         pointer_to(value, spares)
     }
@@ -49,7 +49,7 @@ impl<F, T, P: Heap<Target = T>> Maker<Yes, F, T, P> {
 
 impl<F: FnOnce(T) -> P, T, P> Maker<No, F, T, P> {
     /// Calls the user's function.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn make(self, value: T, spares: impl Spares) -> P {
         drop(spares);
         self.1(value)
@@ -101,7 +101,7 @@ pub struct Converting<T, S>(T, S);
 impl<T, S: Spares> Converting<T, S> {
     /// `Into::into`. The type that it makes may be inferred too late for a verdict, so this asks of
     /// each instance.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn into<P>(self) -> P
     where
@@ -127,7 +127,7 @@ impl<T, S: Spares> Converting<T, S> {
 
 impl Yes {
     /// A receiver for `.into()` in place of `value`, whose own is `Into::into`.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn converting<T, S: Spares>(self, value: T, spares: S) -> Converting<T, S> {
         Converting(value, spares)
     }
@@ -135,7 +135,7 @@ impl Yes {
 
 impl No {
     /// Gives back `value`, which has an `into` of its own.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn converting<T>(self, value: T, _spares: impl Spares) -> T {
         value
     }

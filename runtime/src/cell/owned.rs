@@ -38,7 +38,7 @@ impl<P: Link> Cell<P> {
 
 impl<P: Heap> Cell<P> {
     /// The first of `spares` that fits, or else one from the stock, or else a new cell.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn obtain(mut spares: impl Spares) -> Self {
         if let Some(cell) = spares.take_fitting() {
             return cell;

@@ -50,12 +50,14 @@ std::thread_local! {
 
 /// Each function reaches the stock by itself, so that no register holds its address for a cold call.
 ///
-/// The result must not outlive the caller. A closure for `with` would say that, but is not always inlined.
+/// The result must not outlive the caller.
 #[inline(always)]
 fn stock<'call>() -> &'call Stock {
+    // Unlike `with`, this is inlined into every codegen unit.
+    let stock = STOCK.try_with(ptr::from_ref).expect("the stock has no destructor");
     // SAFETY: a thread-local lives until its thread destroys it, which no call that is running can
     // outlast, and no caller in this file keeps the reference or hands it on.
-    unsafe { &*STOCK.with(ptr::from_ref) }
+    unsafe { &*stock }
 }
 
 /// Keeps the stock open, if it was this that opened it.

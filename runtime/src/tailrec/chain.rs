@@ -24,7 +24,7 @@ pub(super) struct Chain<Tr: Trail> {
     /// How many levels the chain owns.
     count: usize,
     trail: Tr,
-    /// `None` in a frame that recursion repeats. The first value that is kept then allocates one.
+    /// `None` unless the frame has one. The first value that is kept then allocates one.
     room: Option<NonNull<Room>>,
     /// `None` until something is kept.
     pub(super) kept: Option<NonNull<Kept>>,

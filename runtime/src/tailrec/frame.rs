@@ -52,21 +52,26 @@ pub trait Calls {
     const ANY_LOOPS: bool;
     /// If not, the function's frame is there for each level of a recursion, and has to be small.
     const ALL_LOOP: bool;
+    /// Whether one that loops keeps a value.
+    const ANY_KEEPS: bool;
 }
 
 impl Calls for () {
     const ANY_LOOPS: bool = false;
     const ALL_LOOP: bool = true;
+    const ANY_KEEPS: bool = false;
 }
 
 impl<V: Verdict> Calls for (V,) {
     const ANY_LOOPS: bool = V::HOLDS;
     const ALL_LOOP: bool = V::HOLDS;
+    const ANY_KEEPS: bool = V::HOLDS && V::KEEPS;
 }
 
 impl<A: Calls, B: Calls> Calls for (A, B) {
     const ANY_LOOPS: bool = A::ANY_LOOPS || B::ANY_LOOPS;
     const ALL_LOOP: bool = A::ALL_LOOP && B::ALL_LOOP;
+    const ANY_KEEPS: bool = A::ANY_KEEPS || B::ANY_KEEPS;
 }
 
 /// The load of `N` values of this type.

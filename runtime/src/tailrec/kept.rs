@@ -11,7 +11,6 @@ use core::slice;
 
 use super::frame::with_room_to_drop;
 use super::part::Afterwards;
-use crate::cell::{self, Whole};
 use crate::stack::Charge;
 use crate::stack::private::Empty;
 use crate::verdict::{No, Verdict, Yes};
@@ -42,7 +41,9 @@ struct Footer {
 }
 
 /// What fits without an allocation.
-const INLINE_BYTES: usize = 768;
+pub(super) const INLINE_BYTES: usize = 768;
+/// The same, in a frame that recursion repeats.
+pub(super) const SMALL_BYTES: usize = 192;
 /// What fits in the first allocation of a loop that has no room in its frame.
 const BOXED_BYTES: usize = 256;
 /// How much is kept between two looks at the stack limit.
@@ -50,32 +51,38 @@ const BYTES_PER_CHECK: usize = 16 << 10;
 
 /// Where a [`Kept`] starts. A loop that keeps nothing never touches it.
 #[repr(C)]
-pub(super) struct Room<const BYTES: usize = INLINE_BYTES> {
+pub(super) struct Room<const BYTES: usize = 0> {
     kept: MaybeUninit<Kept>,
+    /// `BYTES`, so that a thin pointer to a `Room<0>` can stand for any room.
+    size: usize,
     bytes: MaybeUninit<[u8; BYTES]>,
 }
 
 impl<const BYTES: usize> Room<BYTES> {
     #[inline]
     pub(super) fn new() -> Self {
-        Self { kept: MaybeUninit::uninit(), bytes: MaybeUninit::uninit() }
+        Self { kept: MaybeUninit::uninit(), size: BYTES, bytes: MaybeUninit::uninit() }
     }
+}
 
+impl Room {
     /// An empty stack, which the caller has to empty again and [close](Kept::close).
     ///
     /// # Safety
     ///
-    /// `room` is used only through the result, and outlives it.
+    /// `room` is cast from a pointer to a room of any size. That is used only through the result, and
+    /// outlives it.
     #[inline]
     pub(super) unsafe fn open(room: NonNull<Self>) -> NonNull<Kept> {
-        // SAFETY: these are two fields of a live room, so they are not null and do not overlap.
+        // SAFETY: by `repr(C)` these are fields of the live room, whatever its size, so they are not
+        // null and do not overlap. No reference narrows the pointer.
         unsafe {
             let start = NonNull::new_unchecked(&raw mut (*room.as_ptr()).bytes).cast();
             let kept = NonNull::new_unchecked(&raw mut (*room.as_ptr()).kept).cast();
             kept.write(Kept {
                 start,
                 len: 0,
-                end: BYTES,
+                end: (*room.as_ptr()).size,
                 uncharged: 0,
                 heap: None,
                 is_boxed: false,
@@ -85,14 +92,19 @@ impl<const BYTES: usize> Room<BYTES> {
     }
 }
 
-/// Declares `$room` for a new chain: a [`Room`] in this frame, unless recursion repeats that.
+/// Declares `$room` for a new chain: a [`Room`] in this frame. If recursion repeats that, the room is
+/// small, and is there only if the loop is known to keep something.
 macro_rules! room {
     ($room:ident, $Calls:ty) => {
-        let mut $room;
-        // rustc gives the branch that is not taken no part of the frame.
-        let $room = if const { <$Calls>::ALL_LOOP } {
-            $room = $crate::tailrec::kept::Room::new();
-            Some(NonNull::from(&mut $room))
+        use $crate::tailrec::kept::{INLINE_BYTES, Room, SMALL_BYTES};
+        let (mut large, mut small);
+        // rustc gives a branch that is not taken no part of the frame.
+        let $room: Option<NonNull<Room>> = if const { <$Calls>::ALL_LOOP } {
+            large = Room::<INLINE_BYTES>::new();
+            Some(NonNull::from(&mut large).cast())
+        } else if const { <$Calls>::ANY_KEEPS } {
+            small = Room::<SMALL_BYTES>::new();
+            Some(NonNull::from(&mut small).cast())
         } else {
             None
         };
@@ -117,8 +129,7 @@ impl Kept {
     /// As [`Room::open`], in a room of its own.
     #[inline(never)]
     pub(super) fn boxed() -> NonNull<Self> {
-        // Recursion opens one loop after another, so it is worth taking from the stock.
-        let room = cell::Cell::<Box<Room<BOXED_BYTES>>>::obtain(()).into_raw();
+        let room = NonNull::from(Box::leak(Box::new(Room::<BOXED_BYTES>::new()))).cast();
         // SAFETY: nothing else knows the room, and it lives until the stack is closed.
         unsafe {
             let mut kept = Room::open(room);
@@ -136,7 +147,7 @@ impl Kept {
         // made from the room's with no reference between.
         unsafe {
             if this.read().is_boxed {
-                Box::from_raw(this.cast::<Room<BOXED_BYTES>>().as_ptr()).take_value(());
+                drop(Box::from_raw(this.cast::<Room<BOXED_BYTES>>().as_ptr()));
             }
         }
     }
@@ -267,6 +278,7 @@ pub struct Fate<Harmless, Movable>(pub Harmless, pub Movable);
 
 impl<Harmless: Verdict, Movable: Verdict> Verdict for Fate<Harmless, Movable> {
     const HOLDS: bool = Harmless::HOLDS || Movable::HOLDS;
+    const KEEPS: bool = !Harmless::HOLDS && Movable::HOLDS;
     type Assumed = ();
     type Refuted = ();
     const ASSUMED: Option<()> = Some(());
@@ -277,7 +289,7 @@ impl<Harmless: Verdict, Movable: Verdict> Fate<Harmless, Movable> {
     /// Whether the value has to be kept, and can be.
     #[inline(always)]
     pub fn is_kept(self) -> bool {
-        !Harmless::HOLDS && Movable::HOLDS
+        Self::KEEPS
     }
 
     /// The second verdict.

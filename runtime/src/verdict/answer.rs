@@ -16,6 +16,8 @@ use super::Ty;
 pub trait Verdict: Copy + Default {
     /// Whether the answer is yes.
     const HOLDS: bool;
+    /// Whether it is about a value that a loop keeps.
+    const KEEPS: bool = false;
     /// What [`assume`] returns. It has no values if the answer is surely no.
     type Assumed: Copy;
     /// What [`refute`] returns. It has no values if the answer is surely yes.
@@ -115,6 +117,7 @@ impl Verdict for No {
 /// Both answers.
 impl<A: Verdict, B: Verdict> Verdict for (A, B) {
     const HOLDS: bool = A::HOLDS && B::HOLDS;
+    const KEEPS: bool = A::KEEPS || B::KEEPS;
     type Assumed = (A::Assumed, B::Assumed);
     type Refuted = ();
     const ASSUMED: Option<Self::Assumed> = match (A::ASSUMED, B::ASSUMED) {

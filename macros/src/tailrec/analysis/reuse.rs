@@ -122,7 +122,7 @@ impl Facts<'_> {
         let makes_cells =
             self.reuse.filled.values().any(|own| matches!(own, Filling::New | Filling::Mapped));
         let ItemFn { sig, block, .. } = &member.function;
-        let is_driver = if calls.iter().any(|call| call.callee == self.member) {
+        let is_driver = if calls.iter().any(|call| member.may_loop || call.callee == self.member) {
             (may_empty || !member.may_loop)
                 && signature::has_unique_reference(sig)
                 && known::may_take_through_reference(block)
