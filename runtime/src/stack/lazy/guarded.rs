@@ -158,7 +158,8 @@ pub unsafe fn drop_guarded<L>(value: &mut ManuallyDrop<L>, room: impl Room) {
 }
 
 impl<L, R: Room> Drop for Guarded<L, R> {
-    #[inline]
+    // Out of line, a finished future pays for a call that has nothing to drop.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn drop(&mut self) {
         // SAFETY: the field is live until now, and nothing uses it after its owner's `drop`.
         unsafe { drop_guarded(&mut self.lazy, self.room) }
