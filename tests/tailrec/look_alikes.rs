@@ -286,3 +286,42 @@ fn a_pointer_that_is_not_stds() {
     recurses!(cases, |n| conversion(n));
     loops!(cases, |n| renamed_pointer::nest(n));
 }
+
+pub trait Parse: Sized {
+    fn parse(n: u32) -> Option<Self>;
+}
+
+impl Parse for Tracked {
+    fn parse(n: u32) -> Option<Self> {
+        (effect(n) > 0).then(|| Self::new(n))
+    }
+}
+
+#[twice]
+mod told_by_the_field {
+    #[derive(Debug)]
+    pub struct Direct<T>(pub T);
+
+    #[derive(Debug)]
+    pub struct Boxed<T>(pub u32, pub Box<T>);
+
+    impl<T: Parse> Parse for Direct<T> {
+        #[tailrec_mod_constr]
+        #[allow(deprecated, reason = "no call loops")]
+        fn parse(n: u32) -> Option<Self> {
+            Some(Direct(Parse::parse(n)?))
+        }
+    }
+
+    impl<T: Parse> Parse for Boxed<T> {
+        #[tailrec_mod_constr]
+        fn parse(n: u32) -> Option<Self> {
+            Some(Boxed(n, Box::new(Parse::parse(n)?)))
+        }
+    }
+}
+
+#[test]
+fn another_impl_that_only_the_field_names() {
+    agrees!(told_by_the_field, |n| Direct::<Boxed<Direct<Tracked>>>::parse(n));
+}

@@ -18,6 +18,7 @@ use crate::tailrec::code::{self, argument_types, code, local, numbered};
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::context::{self, Nature};
 use crate::tailrec::frame::{self, Use};
+use crate::tailrec::group::callees::Spelling;
 use crate::tailrec::group::signature::Receiver;
 use crate::tailrec::obstacle::{Obstacle, Reason};
 use crate::tailrec::plan::{self, Call, Site};
@@ -188,6 +189,12 @@ impl Emitter<'_> {
             (result, None)
         };
         let layers = context::declare(&site.layers, &site.layers, Some(&output));
+        // Only its field may say whose `Trait::make()` this is, and has to before the member is tried.
+        let field = site.layers.last().filter(|_| matches!(call.spelling, Spelling::Owned(_)));
+        let inferred = field.map(|layer| {
+            let fits = Type::token(&output).is(&Type::token(&layer.inner()));
+            code!(let _ = __rt::decide!(#fits);)
+        });
         let relayed = self.describe_at_site(call.callee, types);
         let sample = if site.has_receiver {
             code!(__rt::types!(#(#types),*); __rt::never!(__result.of(#callee(#(#types.any()),*)));)
@@ -200,6 +207,7 @@ impl Emitter<'_> {
             #awaited
             #tried
             #layers
+            #inferred
         }
     }
 
