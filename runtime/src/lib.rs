@@ -62,7 +62,7 @@ pub mod __private {
         pub use crate::Deep;
         pub use crate::cell::question::*;
         pub use crate::cell::{
-            Given, IntoProbe, Maker, Release, Scope, Temporary, Unfilled, has_drop,
+            Given, Maker, Release, Scope, Temporary, Unboxed, Unfilled, has_drop,
         };
         pub use crate::tailrec::*;
         pub use crate::union::private::{IsUnion, Named, Variant};

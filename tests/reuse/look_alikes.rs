@@ -35,6 +35,17 @@ impl Boxing {
     }
 }
 
+/// Its `into` takes every type that std's does, and does more.
+#[derive(Debug)]
+pub struct Generic(pub Tracked);
+
+impl Generic {
+    pub fn into<U: From<Self>>(mut self) -> U {
+        self.0.0 += effect(47);
+        U::from(self)
+    }
+}
+
 pub struct Record {
     pub own: Own,
     pub name: Option<Tracked>,
@@ -70,6 +81,12 @@ mod cases {
         let other = Own(Tracked::new(n + 3));
         let converted = (other.into(), Own(Tracked::new(n + 2)).into() + effect(1));
         (converted.0, converted.1, own.unpack(), boxing.into().0.0, own.into_value())
+    }
+
+    #[reuse_cells]
+    pub fn own_generic_method(old: Box<Generic>) -> (Box<Generic>, Rc<Generic>, Option<Generic>) {
+        let named = *old;
+        (named.into(), Generic(Tracked::new(8)).into(), Generic(Tracked::new(9)).into())
     }
 
     #[reuse_cells]
@@ -197,6 +214,7 @@ mod cases {
 #[test]
 fn methods_of_the_users_own() {
     agrees!(cases, |n| own_methods(n));
+    agrees!(cases, |n| own_generic_method(Box::new(Generic(Tracked::new(n)))));
     let wrapped = |n| Tracked::new(n);
     agrees!(cases, |n| Wrapped::both_steps(
         Wrapped(wrapped(n)).into(),

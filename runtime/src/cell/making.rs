@@ -79,39 +79,41 @@ macro_rules! __maker {
     }};
 }
 
-/// What `value.into()` can give only if that is `Into::into`.
-pub struct IntoProbe<T>(Ty<T>);
+/// Stands in for the pointer that `value.into()` makes, and holds what that would point to.
+pub struct Unboxed<T>(T);
 
-impl<T> IntoProbe<T> {
-    /// The probe for this value.
-    pub fn of(_value: T) -> Self {
-        Self(Ty::NEW)
-    }
-}
-
-impl<T> From<T> for IntoProbe<T> {
+impl<T> From<T> for Unboxed<T> {
+    #[inline(always)]
     fn from(value: T) -> Self {
-        Self::of(value)
+        Self(value)
     }
 }
 
-/// A value that is about to be converted, and the spares for the pointer that it may become.
-pub struct Converting<T, S>(T, S);
+impl<T> Unboxed<T> {
+    /// The type for a value of this type.
+    pub fn of(_: Ty<T>) -> Ty<Self> {
+        Ty::NEW
+    }
+}
 
-impl<T, S: Spares> Converting<T, S> {
-    /// `Into::into`. The type that it makes may be inferred too late for a verdict, so this asks of
-    /// each instance.
+impl Yes {
+    /// `value.into()`, which both closures call. That call is never left out: rustc cannot be asked
+    /// whether it is `Into::into`, or a generic method of the value's own.
+    ///
+    /// The type that it makes may be inferred too late for a verdict, so this asks of each instance.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    #[track_caller]
-    pub fn into<P>(self) -> P
-    where
-        T: Into<P>,
-    {
+    pub fn into_cell<T: Into<P>, P>(
+        self,
+        value: T,
+        spares: impl Spares,
+        as_written: impl FnOnce(T) -> P,
+        unboxed: impl FnOnce(T) -> Unboxed<T>,
+    ) -> P {
         macro_rules! pointers {
             ($($(#[$cfg:meta])* $pointer:ty),*) => {$(
                 $(#[$cfg])*
                 if typeid::of::<P>() == typeid::of::<$pointer>() {
-                    let pointer = ManuallyDrop::new(pointer_to::<$pointer>(self.0, self.1));
+                    let pointer = ManuallyDrop::new(pointer_to::<$pointer>(unboxed(value).0, spares));
                     // SAFETY: the two types differ in lifetimes at most. No impl can differ by those,
                     // so `T: Into<P>` is the library's `From<T>` for this pointer, and they are equal.
                     return unsafe { mem::transmute_copy::<$pointer, P>(&pointer) };
@@ -120,28 +122,27 @@ impl<T, S: Spares> Converting<T, S> {
         }
 
         pointers!(Box<T>, Deep<Box<T>>, Rc<T>, #[cfg(target_has_atomic = "ptr")] Arc<T>);
-        drop(self.1);
-        self.0.into()
-    }
-}
-
-impl Yes {
-    /// A receiver for `.into()` in place of `value`, whose own is `Into::into`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn converting<T, S: Spares>(self, value: T, spares: S) -> Converting<T, S> {
-        Converting(value, spares)
+        drop(spares);
+        as_written(value)
     }
 }
 
 impl No {
-    /// Gives back `value`, which has an `into` of its own.
+    /// Calls the value's own `into`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn converting<T>(self, value: T, _spares: impl Spares) -> T {
-        value
+    pub fn into_cell<T, P>(
+        self,
+        value: T,
+        spares: impl Spares,
+        as_written: impl FnOnce(T) -> P,
+        _again: impl FnOnce(T) -> P,
+    ) -> P {
+        drop(spares);
+        as_written(value)
     }
 }
 
-/// The verdict that `.into()` on `$value` is `Into::into`, and moves it.
+/// The verdict that `.into()` on `$value` is generic in its result, and moves it.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __is_converted {
@@ -150,8 +151,7 @@ macro_rules! __is_converted {
         __rt::decide!({
             let __value = __rt::ty!($value);
             let __converted = __rt::type_of(&__value.any().into());
-            let __probe = __value.passed_to(__rt::IntoProbe::of);
-            __rt::Same(__converted, __probe)
+            __rt::Same(__converted, __rt::Unboxed::of(__value))
                 .__answer()
                 .and(__rt::IsReference(__value).__answer().negated())
         })

@@ -24,7 +24,7 @@ pub mod tests;
 pub use arena::Arena;
 pub use kind::Kind;
 pub use link::{Borrowed, Header, Heap, Link};
-pub use making::{IntoProbe, Maker};
+pub use making::{Maker, Unboxed};
 pub use owned::{Cell, NoCell, Unfilled};
 pub use spare::{Emptied, Given, Release, Spare, Spares, Whole, has_drop};
 pub use stock::Scope;

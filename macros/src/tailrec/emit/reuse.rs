@@ -101,24 +101,22 @@ impl Emitter<'_> {
                 call.args[0] = code::fill(&code!(#maker.function()), []);
             }
             (Expr::MethodCall(call), Filling::Into { is_variable: true }) => {
-                let ExprMethodCall { receiver, method, paren_token, .. } = &*call;
-                // A `#[track_caller]` conversion is told where these tokens are.
-                let into = quote::quote_spanned!(paren_token.span=> #method());
-                let receiver = syntax::bare(receiver);
+                let receiver = syntax::bare(&call.receiver);
                 let (claim, note) = converted(receiver);
-                let choice =
-                    choice(&claim, &code!(__gate.converting(#receiver, #spares).#into), call);
+                let choice = choice(&claim, &into_cell(call, receiver, &spares), call);
                 *expr = code::fill(&code!({ #note #choice }), []);
             }
             (Expr::MethodCall(call), Filling::Into { is_variable: false }) => {
-                let (claim, note) = converted(&local("value"));
+                let value = local("value");
+                let ((claim, note), made) = (converted(&value), into_cell(call, &value, &spares));
                 let template = code!((match (__fill) {
                     __value => {
                         #note
-                        __rt::decide!(#claim).converting(__value, #spares)
+                        let __gate = __rt::decide!(#claim);
+                        #made
                     }
                 }));
-                code::wrap(&mut call.receiver, &template);
+                *expr = code::fill(&template, [code::take(&mut call.receiver)]);
             }
             _ => return false,
         }
@@ -210,7 +208,16 @@ impl Emitter<'_> {
     }
 }
 
-/// That `value.into()` is `Into::into`, and the note of the copies that our own takes.
+/// `call`, an `.into()`, on `value` and in one of `spares` if it makes a pointer.
+fn into_cell(call: &ExprMethodCall, value: &impl ToTokens, spares: &TokenStream) -> TokenStream {
+    let ExprMethodCall { method, paren_token, .. } = call;
+    // A `#[track_caller]` conversion is told where these tokens are.
+    let into = quote::quote_spanned!(paren_token.span=> #method());
+    let convert = code!(|__converted| __converted.#into);
+    code!(__gate.into_cell(#value, #spares, #convert, #convert))
+}
+
+/// That `value.into()` may make a pointer, and the note of the copies that our own takes.
 fn converted(value: &impl ToTokens) -> (Claim, Option<TokenStream>) {
     (
         Claim::Asked(code!(__rt::is_converted!(#value))),
