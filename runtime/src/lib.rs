@@ -28,7 +28,7 @@ pub use option::{CopySentinel, InlineOption, Sentinel, SpareSentinel};
 pub use stack::{
     Deep, GROWS_STACK, Guarded, StackLimit, check_stack, with_stack, with_stack_limit,
 };
-pub use union::{FieldMut, Handle, Lent, Pack};
+pub use union::{Buffer, BufferMut, FieldMut, Handle, HandleMut, Lent, Pack};
 pub use universal::{Embedding, SyncUniversal, Universal};
 
 /// What an impl of [`Pack`](trait@Pack) is written with.

@@ -90,7 +90,20 @@ pub enum Value<'a, T> {
 #[cfg_attr(feature = "serde", derive(Serialize, Deserialize))]
 pub enum Whole {
     /// A text.
-    Text(String),
+    Text(#[whole] String),
+    /// A list.
+    List(#[whole] Vec<Self>),
+}
+
+/// Owns buffers.
+#[inline_union(size = 16, crate = ::renamed)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(Serialize, Deserialize))]
+pub enum Buffers<'a> {
+    /// A text.
+    Text(Option<String>, bool),
+    /// A name.
+    Name(::alloc::borrow::Cow<'a, str>),
     /// A list.
     List(Vec<Self>),
 }

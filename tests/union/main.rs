@@ -15,6 +15,8 @@ mod compare;
 mod samples;
 
 mod api;
+mod buffers;
+mod counted;
 mod derives;
 mod fields;
 mod generics;

@@ -40,8 +40,16 @@ enum Statement {
 #[allow(deprecated, reason = "it is meant to keep rustc's layout")]
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 enum Unpacked {
+    Text(#[whole] String),
+    List(#[whole] Vec<Unpacked>),
+}
+
+#[inline_union(size = 16)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+enum Nested {
     Text(String),
-    List(Vec<Unpacked>),
+    List(Vec<Self>),
+    Maybe(Option<Vec<Self>>),
 }
 
 fn survives<T>(build: fn() -> T)
@@ -93,6 +101,17 @@ fn two_unions_through_every_kind_of_link() {
 fn a_union_that_keeps_rustcs_layout() {
     survives(|| {
         (0..DEPTH).fold(Unpacked::Text("end".into()), |deep, _| Unpacked::List(vec![deep]))
+    });
+}
+
+#[test]
+fn a_union_in_its_own_vectors() {
+    survives(|| {
+        (0..DEPTH).fold(Nested::Text("end".into()), |deep, n| match n % 3 {
+            0 => Nested::List(vec![deep]),
+            1 => Nested::List(vec![deep, Nested::Maybe(None)]),
+            _ => Nested::Maybe(Some(vec![deep])),
+        })
     });
 }
 

@@ -3,7 +3,9 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Attribute, Error, Expr, Generics, Meta, Type, TypeParamBound, WherePredicate};
+use syn::{
+    Attribute, Error, Expr, Generics, Meta, PathArguments, Type, TypeParamBound, WherePredicate,
+};
 
 use crate::common::diagnostics::located;
 use crate::common::spelling::{self, INTEGERS, bare, is_one_of, is_scalar};
@@ -20,6 +22,8 @@ pub enum Kind {
     Unique(Box<Type>),
     /// `Rc` or `Arc`.
     Counted,
+    /// `String`, `Vec`, or a `Cow` of a `str` or slice.
+    Buffer,
     /// `#[pack]`.
     Declared,
     /// `#[pack(pointer)]`.
@@ -110,6 +114,7 @@ impl Kind {
             (Type::Reference(reference), ..) if reference.mutability.is_none() => Self::Reference,
             (_, Some(_), _) if is_one_of(ty, &["Rc", "Arc"]) => Self::Counted,
             (_, Some(target), _) => Self::Unique(Box::new(target.clone())),
+            _ if is_buffer(ty) => Self::Buffer,
             (Type::FnPtr(_), ..) => Self::Function,
             (Type::Tuple(_), _, []) => Self::Empty,
             _ if is_one_of(ty, &["PhantomData"]) => Self::Empty,
@@ -121,6 +126,8 @@ impl Kind {
             (_, _, [inner]) if is_one_of(ty, &["Option"]) => {
                 match Self::by_spelling(inner, generics) {
                     Self::Whole => Self::Whole,
+                    // Only the null address is there for a `None`.
+                    Self::Optional(kind, _) if matches!(*kind, Self::Buffer) => Self::Whole,
                     kind => Self::Optional(Box::new(kind), Box::new((*inner).clone())),
                 }
             }
@@ -174,6 +181,27 @@ impl Kind {
             }
         }
     }
+}
+
+/// Whether it is written as std's string, vector or `Cow` is, and not as those of other crates are.
+fn is_buffer(ty: &Type) -> bool {
+    let Type::Path(syn::TypePath { path, .. }) = bare(ty) else { return false };
+    let (Some(first), Some(last)) = (path.segments.first(), path.segments.last()) else {
+        return false;
+    };
+    let argument_count = match &last.arguments {
+        PathArguments::AngleBracketed(list) => list.args.len(),
+        _ => 0,
+    };
+    let is_std = path.segments.len() == 1
+        || ["std", "alloc", "string", "vec", "borrow"].iter().any(|name| first.ident == name);
+    is_std
+        && match (&spelling::parts(ty)[..], argument_count) {
+            ([], 0) => is_one_of(ty, &["String"]),
+            ([_], 1) => is_one_of(ty, &["Vec"]),
+            ([target], 2) => is_one_of(ty, &["Cow"]) && spelling::is_text_or_slice(target),
+            _ => false,
+        }
 }
 
 /// The runtime checks a width that is no literal, or that depends on the target.

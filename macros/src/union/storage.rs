@@ -134,6 +134,8 @@ impl Union {
                         spelling::parts(ty).into_iter().map(|inner| self.erased(inner, kind));
                     parse_quote!(#core::option::Option<#(#inner),*>)
                 }
+                Kind::Buffer if is_one_of(ty, &["Cow"]) => parse_quote!(#rt::Cow<'static, [()]>),
+                Kind::Buffer => parse_quote!(#rt::Vec<()>),
                 Kind::Counted => parse_quote!(#rt::Rc<#target>),
                 Kind::Reference | Kind::Unique(_) | Kind::DeclaredPointer => {
                     parse_quote!(&'static #target)

@@ -23,8 +23,6 @@ struct Sight<'a> {
     union: &'a Union,
     borrow: Borrow,
     lifetime: &'a Lifetime,
-    /// Whether a guard may write to the words that a handle would borrow.
-    has_guard: bool,
 }
 
 impl Sight<'_> {
@@ -47,10 +45,20 @@ impl Sight<'_> {
             Kind::Unique(to) => {
                 (quote!(&#lifetime #mutability #to), quote!(#rt::Found::#target(#found)))
             }
-            Kind::Counted if !self.has_guard => {
-                (quote!(&#lifetime #root::Handle<#ty>), quote!(#rt::Found::handle(#shared)))
+            _ if is_unique && matches!(kind.innermost(), Kind::Buffer) => (
+                quote!(#root::BufferMut<#lifetime, #ty>),
+                quote!(unsafe { #rt::Found::buffer_mut(#found) }),
+            ),
+            Kind::Buffer => {
+                (quote!(&#lifetime #root::Buffer<#ty>), quote!(#rt::Found::buffer(#found)))
             }
-            Kind::Counted | Kind::DeclaredPointer => {
+            Kind::Counted if is_unique => {
+                (quote!(#root::HandleMut<#lifetime, #ty>), quote!(#rt::Found::handle_mut(#found)))
+            }
+            Kind::Counted => {
+                (quote!(&#lifetime #root::Handle<#ty>), quote!(#rt::Found::handle(#found)))
+            }
+            Kind::DeclaredPointer => {
                 (quote!(#root::Lent<#lifetime, #ty>), quote!(#rt::Found::lent(#shared)))
             }
             Kind::Optional(kind, inner) => {
@@ -104,13 +112,10 @@ impl Union {
                 variant.bindings().iter().map(ToTokens::to_token_stream).collect(),
             );
         }
-        let has_guard =
-            borrow == Borrow::Unique && variant.slots.iter().any(|slot| slot.kind.is_copy());
-        let (sight, root) =
-            (Sight { union: self, borrow, lifetime, has_guard }, self.options.runtime.root());
+        let (sight, root) = (Sight { union: self, borrow, lifetime }, self.options.runtime.root());
         let rt = &self.rt;
         let view = |(slot, field): (&Slot, Ident)| {
-            if has_guard && slot.kind.is_copy() {
+            if borrow == Borrow::Unique && slot.kind.is_copy() {
                 let (ty, words) = (&slot.ty, self.word_count());
                 (
                     quote!(#root::FieldMut<#lifetime, #ty>),

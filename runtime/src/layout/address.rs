@@ -59,6 +59,12 @@ impl Address {
         }
     }
 
+    /// The address whose number is in the lowest bits of `word`.
+    #[inline(always)]
+    pub const fn expand_lowest(self, word: usize) -> usize {
+        self.expand(word & mask(self.width()))
+    }
+
     #[inline(always)]
     pub const fn expand(self, number: usize) -> usize {
         let low = (number << self.shift) & mask(self.low);

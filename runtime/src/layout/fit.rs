@@ -72,6 +72,13 @@ impl Place {
         payload_bits: 0,
         is_bare: false,
     };
+
+    /// Whether all of its address is in the lowest bits of a word, where no plan is needed to find it.
+    pub(crate) const fn has_address_lowest(&self) -> bool {
+        let Spot { word, offset, width } = self.pointer;
+        let is_clear_of_tag = word > 0 || self.pointer.get(self.tag) == 0;
+        offset == 0 && width == Address::without(0).width() && is_clear_of_tag
+    }
 }
 
 /// The words that there are to fill.

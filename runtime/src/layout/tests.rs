@@ -92,6 +92,8 @@ fn check<const VARIANTS: usize, const FIELDS: usize>(rng: &mut fastrand::Rng) {
             if let Stored::Exactly = place.stored {
                 assert_eq!(place.pieces.iter().map(|piece| piece.width).sum::<u32>(), shape.bits);
             }
+            // A `Buffer` finds its address with no plan.
+            assert!(!place.is_wide || place.has_address_lowest());
             is_nan_box |= matches!(place.stored, Stored::InNanBox { .. });
             can_be_zero &= place.pointer.word > 0 || place.pointer.width == 0 || shape.may_be_null;
         }

@@ -10,7 +10,7 @@ use super::boxed::Boxed;
 use super::codec::Codec;
 use super::found::{Found, Location};
 use super::storage::Planned;
-use super::words::{Draft, Fitted, Source, place_of};
+use super::words::{Draft, Fitted, Seat, Source, place_of};
 use super::{FieldMut, Pack, Raw};
 
 /// A borrowed union.
@@ -94,10 +94,9 @@ impl<A, C: Codec, P: Planned, const FIELD: usize> Field<A, C, P, FIELD> {
         let place = place_of::<C, P, FIELD>();
         // SAFETY: by `packed_field` this is a field of the union's variant, so its words are there.
         let state = unsafe {
-            Location::Packed(
-                self.source().raw(&place),
-                self.0.add(place.pointer.word * size_of::<usize>()),
-            )
+            let word = self.0.add(place.pointer.word * size_of::<usize>());
+            let seat = Seat { word, place: const { &P::PLACES[FIELD] } };
+            Location::Packed(self.source().raw(&place), seat)
         };
         Found(state, PhantomData)
     }

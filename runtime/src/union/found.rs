@@ -5,13 +5,16 @@ use core::mem;
 use core::ops::DerefMut;
 use core::ptr::NonNull;
 
+use super::buffered::Buffered;
 use super::codec::{Codec, Optional, Packed};
+use super::lending::Lendable;
 use super::pack::{Counted, Points};
-use super::{Handle, Lent, Raw};
+use super::words::Seat;
+use super::{Buffer, BufferMut, Handle, HandleMut, Lent, Raw};
 
 pub(super) enum Location<T> {
-    /// With the word that has its address, if it has one.
-    Packed(Raw, NonNull<u8>),
+    /// With the seat of its pointer, if it has one.
+    Packed(Raw, Seat),
     InPlace(NonNull<T>),
 }
 
@@ -73,8 +76,8 @@ impl<'a, U, C: Codec<Value: 'a>> Found<&'a U, Optional<C>> {
     #[inline]
     pub fn optional(self) -> Option<Found<&'a U, C>> {
         match self.0 {
-            Location::Packed(raw, word) => (!Optional::<C>::is_none(raw))
-                .then_some(Found(Location::Packed(raw, word), PhantomData)),
+            Location::Packed(raw, seat) => (!Optional::<C>::is_none(raw))
+                .then_some(Found(Location::Packed(raw, seat), PhantomData)),
             Location::InPlace(option) => {
                 // SAFETY: it is in place for `'a`.
                 let value = unsafe { option.as_ref() }.as_ref()?;
@@ -106,7 +109,7 @@ impl<'a, U, T: Points + 'a> Found<&'a U, Packed<T>> {
         // SAFETY: the pointer's words stay as they are for `'a`.
         unsafe {
             match self.0 {
-                Location::Packed(raw, word) => Handle::packed(word, raw),
+                Location::Packed(raw, seat) => Handle::packed(seat.word, raw),
                 Location::InPlace(pointer) => Handle::in_place(pointer),
             }
         }
@@ -122,12 +125,30 @@ impl<'a, U, T: Points + 'a> Found<&'a U, Packed<T>> {
     }
 }
 
+impl<'a, U, B: Buffered + 'a> Found<&'a U, Packed<B>> {
+    /// A reference that stands for a reference to the string or vector.
+    #[inline]
+    pub fn buffer(self) -> &'a Buffer<B> {
+        // SAFETY: the field's words stay as they are for `'a`. The optimiser settles the assertion.
+        unsafe {
+            match self.0 {
+                Location::Packed(_, seat) => {
+                    assert!(seat.place.has_address_lowest());
+                    Buffer::packed(seat.word)
+                }
+                Location::InPlace(owner) => Buffer::in_place(owner.as_ref()),
+            }
+        }
+    }
+}
+
 impl<'a, U, C: Codec> Found<&'a mut U, C> {
     /// The same, for reading.
     ///
     /// # Safety
     ///
-    /// If a [`handle`](Found::handle) is made of it, no other field of the variant gets a guard.
+    /// No [`handle`](Found::handle) or [`buffer`](Found::buffer) is made of it, since the guard of
+    /// another field may write to the same words.
     #[inline]
     pub unsafe fn shared(self) -> Found<&'a U, C> {
         Found(self.0, PhantomData)
@@ -149,8 +170,8 @@ impl<'a, U, C: Codec<Value: 'a>> Found<&'a mut U, Optional<C>> {
     #[inline]
     pub fn optional_mut(self) -> Option<Found<&'a mut U, C>> {
         match self.0 {
-            Location::Packed(raw, word) => (!Optional::<C>::is_none(raw))
-                .then_some(Found(Location::Packed(raw, word), PhantomData)),
+            Location::Packed(raw, seat) => (!Optional::<C>::is_none(raw))
+                .then_some(Found(Location::Packed(raw, seat), PhantomData)),
             Location::InPlace(mut option) => {
                 // SAFETY: it is in place for `'a`, and nothing else leads to it.
                 let value = unsafe { option.as_mut() }.as_mut()?;
@@ -169,6 +190,38 @@ impl<'a, U, T: Points + DerefMut + 'a> Found<&'a mut U, Packed<T>> {
             match self.0 {
                 Location::Packed(raw, _) => raw.pointer().as_mut(),
                 Location::InPlace(mut pointer) => pointer.as_mut(),
+            }
+        }
+    }
+}
+
+impl<'a, U, P: Counted + 'a> Found<&'a mut U, Packed<P>> {
+    /// The pointer, to replace or to write through.
+    #[inline]
+    pub fn handle_mut(self) -> HandleMut<'a, P> {
+        // SAFETY: the field is there for `'a`, and nothing else leads to it.
+        unsafe {
+            match self.0 {
+                Location::Packed(raw, seat) => HandleMut::packed(raw, seat),
+                Location::InPlace(mut pointer) => HandleMut::in_place(pointer.as_mut()),
+            }
+        }
+    }
+}
+
+impl<'a, U, C: Codec<Value: Lendable + 'a>> Found<&'a mut U, C> {
+    /// The string or vector, on loan.
+    ///
+    /// # Safety
+    ///
+    /// The codec's raw form is that of the value's `Pack`.
+    #[inline]
+    pub unsafe fn buffer_mut(self) -> BufferMut<'a, C::Value> {
+        // SAFETY: the field is there for `'a`, and nothing else leads to it.
+        unsafe {
+            match self.0 {
+                Location::Packed(raw, seat) => BufferMut::packed(raw, seat),
+                Location::InPlace(mut owner) => BufferMut::in_place(owner.as_mut()),
             }
         }
     }

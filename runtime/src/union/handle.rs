@@ -1,8 +1,5 @@
 //! Stand-ins for a reference to a pointer that is packed, and so is nowhere in memory.
 
-use core::cmp::Ordering;
-use core::fmt;
-use core::hash::{Hash, Hasher};
 use core::mem::MaybeUninit;
 use core::ops::Deref;
 use core::ptr::{self, NonNull};
@@ -159,6 +156,10 @@ impl<T> Deref for Lent<'_, T> {
 macro_rules! like_the_pointer {
     ($ty:ty $(where P: $bound:path)?, |$this:ident| $get:expr) => {
         const _: () = {
+            use core::cmp::Ordering;
+            use core::fmt;
+            use core::hash::{Hash, Hasher};
+
             #[inline]
             #[allow(clippy::elidable_lifetime_names, reason = "a `Lent` has another")]
             fn get<'a, P $(: $bound)?>($this: &'a $ty) -> impl Deref<Target = P> + 'a {
@@ -216,6 +217,8 @@ macro_rules! like_the_pointer {
         };
     };
 }
+
+pub(super) use like_the_pointer;
 
 like_the_pointer!(Handle<P> where P: Counted, |handle| handle.pointer());
 like_the_pointer!(Lent<'_, P>, |lent| &**lent);

@@ -8,12 +8,15 @@
 #![allow(clippy::must_use_candidate, clippy::return_self_not_must_use, clippy::missing_panics_doc)]
 
 mod boxed;
+mod buffer;
+mod buffered;
 mod codec;
 mod concatenation;
 mod field;
 mod found;
 mod guard;
 mod handle;
+mod lending;
 mod link;
 mod pack;
 mod scalar;
@@ -21,13 +24,17 @@ mod storage;
 mod update;
 mod words;
 
+pub use buffer::Buffer;
 pub use guard::FieldMut;
 pub use handle::{Handle, Lent};
+pub use lending::{BufferMut, HandleMut};
 pub use pack::{Pack, Raw};
 
 /// What generated code calls.
 pub mod private {
+    pub use alloc::borrow::Cow;
     pub use alloc::rc::Rc;
+    pub use alloc::vec::Vec;
     pub use core::option::Option::{self, None, Some};
 
     pub use super::boxed::Boxed;

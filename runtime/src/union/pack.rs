@@ -162,7 +162,10 @@ pub unsafe trait Points: Pack + Deref {}
     message = "`{Self}` is not the standard pointer of that name",
     note = "mark the field `#[whole]`, or `#[pack(pointer)]` if it implements `Pack`"
 )]
-pub unsafe trait Counted: Points + Clone {}
+pub unsafe trait Counted: Points + Clone {
+    /// Its own `get_mut`, which leaves the pointer as it is.
+    fn get_mut(this: &mut Self) -> Option<&mut Self::Target>;
+}
 
 macro_rules! pointers {
     ($($(#[$cfg:meta])* $pointer:ty $(: $shape:ident)?, $into:expr, $from:expr $(, $lend:item)?;)*) => {$(
@@ -220,10 +223,21 @@ pointers! {
 }
 
 // SAFETY: a clone points to the same allocation.
-unsafe impl<T: ?Sized> Counted for Rc<T> {}
+unsafe impl<T: ?Sized> Counted for Rc<T> {
+    #[inline]
+    fn get_mut(this: &mut Self) -> Option<&mut T> {
+        Rc::get_mut(this)
+    }
+}
+
 #[cfg(target_has_atomic = "ptr")]
 // SAFETY: as for `Rc`.
-unsafe impl<T: ?Sized> Counted for Arc<T> {}
+unsafe impl<T: ?Sized> Counted for Arc<T> {
+    #[inline]
+    fn get_mut(this: &mut Self) -> Option<&mut T> {
+        Arc::get_mut(this)
+    }
+}
 
 // SAFETY: it is the raw pointer.
 unsafe impl<T: ?Sized> Pack for NonNull<T> {

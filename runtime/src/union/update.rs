@@ -51,6 +51,12 @@ pub unsafe trait Union: From<Self::Owned> {
     fn clamp(owned: &mut Self::Owned) -> bool;
 }
 
+/// Aborts on a panic, which only an address that does not fit can cause.
+#[inline]
+pub(super) extern "C" fn without_unwinding<F: FnMut()>(body: &mut F) {
+    body();
+}
+
 /// A union whose value is out. Dropping this packs it again.
 struct Unpacked<'a, U: Union> {
     union: &'a mut ManuallyDrop<U>,
@@ -67,12 +73,6 @@ impl<U: Union> Unpacked<'_, U> {
     /// It is called once.
     #[inline]
     unsafe fn pack(&mut self) -> bool {
-        /// Aborts on a panic, which only an address that does not fit can cause.
-        #[inline]
-        extern "C" fn without_unwinding<F: FnMut()>(body: &mut F) {
-            body();
-        }
-
         // SAFETY: `owned` is not used again.
         let mut owned = unsafe { ManuallyDrop::take(&mut self.owned) };
         let fits = !U::clamp(&mut owned);

@@ -1,5 +1,6 @@
 //! The values of the fields of generated enums. They favour the edges of their types.
 
+use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::num::NonZero;
 use std::rc::Rc;
@@ -68,10 +69,12 @@ draws! {
     [] fn(u8) -> u8 = |rng| [u8::reverse_bits, u8::isqrt][rng.usize(..2)];
     [] Box<str> = |rng| draw::<&str>(rng).into();
     [] Rc<str> = |rng| draw::<&str>(rng).into();
-    [] Box<[Tracked]> = |rng| draw::<Vec<_>>(rng).into();
-    [] Arc<[Tracked]> = |rng| draw::<Vec<_>>(rng).into();
+    [] Box<[Tracked]> = |rng| draw::<Vec<Tracked>>(rng).into();
+    [] Arc<[Tracked]> = |rng| draw::<Vec<Tracked>>(rng).into();
     [] Box<dyn std::fmt::Debug> = |rng| Box::new(draw::<Tracked>(rng));
-    [] Vec<Tracked> = |rng| (0..rng.u8(..3)).map(|_| draw(rng)).collect();
+    [T: Draw] Vec<T> = |rng| (0..rng.u8(..3)).map(|_| draw(rng)).collect();
+    [] Cow<'_, str> = |rng| if rng.bool() { Cow::Borrowed(draw(rng)) } else { Cow::Owned(draw(rng)) };
+    [] Cow<'_, [u16]> = |rng| if rng.bool() { Cow::Borrowed(draw(rng)) } else { Cow::Owned(draw(rng)) };
     [] [u8; 3] = |rng| [draw(rng), draw(rng), draw(rng)];
     [T] PhantomData<T> = |_| PhantomData;
     [T: Draw] Option<T> = |rng| (rng.u8(..3) > 0).then(|| draw(rng));

@@ -11,7 +11,7 @@ pub enum Access {
     Guard,
     /// `&mut` to a sized target.
     Target,
-    /// `&mut` to the field.
+    /// `&mut` to the field, or a loan of it.
     Whole,
     ReadOnly,
 }
@@ -59,6 +59,13 @@ const FIXED: &[(&str, &str, u32, Access)] = {
         ("", "Rc<str>", 112, ReadOnly),
         ("", "Arc<u8>", 45, ReadOnly),
         ("", "Arc<[Tracked]>", 112, ReadOnly),
+        ("", "String", 112, Whole),
+        ("", "Vec<Tracked>", 112, Whole),
+        ("", "Vec<()>", 112, Whole),
+        ("", "Vec<T>", 112, Whole),
+        ("", "Vec<Self>", 112, Whole),
+        ("", "::std::borrow::Cow<'a, str>", 112, Whole),
+        ("", "::std::borrow::Cow<'static, [u16]>", 112, Whole),
         ("", "Box<Self>", 48, ReadOnly),
         ("", "Rc<Self>", 45, ReadOnly),
         ("#[spill]", "i64", 46, Guard),
@@ -74,8 +81,7 @@ const FIXED: &[(&str, &str, u32, Access)] = {
         ("#[pack(pointer)]", "Owner", 48, ReadOnly),
         ("#[pack(pointer)]", "Symbol", 112, ReadOnly),
         ("", "Tracked", WHOLE, Whole),
-        ("", "String", WHOLE, Whole),
-        ("", "Vec<Tracked>", WHOLE, Whole),
+        ("#[whole]", "String", WHOLE, Whole),
         ("", "[u8; 3]", WHOLE, Whole),
         ("", "T", WHOLE, Whole),
         ("#[whole]", "Box<Tracked>", WHOLE, Whole),
@@ -103,6 +109,7 @@ impl Field {
         let nested = "Self::make(if depth == 0 { 0 } else { rng.usize(..COUNT) }, rng, depth.saturating_sub(1))";
         let value = match (attribute, ty.strip_suffix("<Self>")) {
             ("#[canonical_nan]", _) => "canonical(rng)".to_owned(),
+            (_, Some("Vec")) => format!("(0..rng.u8(..3)).map(|_| {nested}).collect()"),
             (_, Some(pointer)) => format!("{pointer}::new({nested})"),
             _ => "draw(rng)".to_owned(),
         };
@@ -152,7 +159,9 @@ impl Field {
         };
         // A field has at most 128 bits, and a pointer only one null.
         let is_nullable = self.ty.starts_with("Option<")
-            && ["Box<", "c<", "&", "fn("].iter().any(|word| self.ty.contains(word));
+            && ["Box<", "c<", "&", "fn(", "String", "Cow<"]
+                .iter()
+                .any(|word| self.ty.contains(word));
         let bits = if self.bits == 128 || is_nullable { WHOLE } else { self.bits + 1 };
         Self { ty: format!("Option<{}>", self.ty), bits, access, value, ..self }
     }
