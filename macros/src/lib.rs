@@ -118,7 +118,7 @@ pub fn inline_union(args: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Implements `Pack` for an enum or struct of at most 128 bits of packable fields, or for a newtype of
 /// a pointer. If `modcons` was renamed, add `#[pack(crate = PATH)]`.
-#[proc_macro_derive(Pack, attributes(pack))]
+#[proc_macro_derive(Pack, attributes(pack, bits))]
 pub fn pack_derive(item: TokenStream) -> TokenStream {
     entry::derive(union::pack::derive, item.into()).into()
 }

@@ -16,6 +16,7 @@ mod samples;
 
 mod api;
 mod buffers;
+mod compounds;
 mod counted;
 mod derives;
 mod fields;

@@ -27,7 +27,7 @@ impl Union {
                 (variant.of(&self.names.owned, &fields), variant.constructed(&fields));
             quote!(#pattern => #made,)
         });
-        let fitting = self.for_narrow_fields("fits", &quote!(&));
+        let fitting = self.for_narrow_fields("is_admissible", &quote!(&));
         let header = |implemented, name| self.impl_header(implemented, name);
         let (inherent, owned_inherent) = (header(None, name), header(None, &self.names.owned));
         let from_owned = header(Some(quote!(#core::convert::From<#owned>)), name);
@@ -163,16 +163,16 @@ impl Union {
         quote!(#taking #emptying)
     }
 
-    /// Arms that give the runtime's `function` a reference to each `#[bits]` field, and join the results.
+    /// Arms that give its codec's `function` a reference to each field that may not fit, and join the results.
     fn for_narrow_fields(&self, function: &str, operator: &TokenStream) -> TokenStream {
         let (rt, function) = (&self.rt, Ident::new(function, Span::call_site()));
         let arms = self.variants.iter().filter_map(|variant| {
             let mut patterns = vec![quote!(_); variant.written.fields.len()];
             let calls = variant.slots.iter().zip(variant.bindings()).enumerate().filter_map(
                 |(at, (slot, field))| {
-                    let Kind::Scalar(Squeeze::Bits(width)) = &slot.kind else { return None };
+                    let codec = slot.kind.may_misfit().then(|| slot.kind.codec(&slot.ty, rt))?;
                     patterns[at] = quote!(#field);
-                    Some(quote!(#rt::#function::<_, { #width }>(#field)))
+                    Some(quote!(<#codec as #rt::Codec>::#function(#field)))
                 },
             );
             let joined = calls.reduce(|earlier, next| quote!(#earlier #operator #next))?;
@@ -221,7 +221,7 @@ impl Union {
             let cell = variant.slot_bindings();
             admission.extend(quote!(let #(#cell)* = #rt::Boxed::new((#(#fields,)*));));
         }
-        for (Slot { kind, .. }, field) in variant.slots.iter().zip(&fields) {
+        for (Slot { ty, kind, .. }, field) in variant.slots.iter().zip(&fields) {
             admission.extend(match kind {
                 Kind::Scalar(Squeeze::Bits(width)) => {
                     let (union, own, bits) =
@@ -232,6 +232,11 @@ impl Union {
                     quote!(let #field = #rt::narrowed::<_, { #width }>(#field, #message);)
                 }
                 Kind::Scalar(Squeeze::CanonicalNan) => quote!(let #field = #rt::canonical(#field);),
+                _ if kind.may_misfit() => {
+                    let codec = kind.codec(ty, rt);
+                    panics = Some(quote!(#[track_caller]));
+                    quote!(let #field = <#codec as #rt::Codec>::admit(#field);)
+                }
                 _ => quote!(),
             });
         }

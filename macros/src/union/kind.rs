@@ -7,6 +7,7 @@ use syn::{
     Attribute, Error, Expr, Generics, Meta, PathArguments, Type, TypeParamBound, WherePredicate,
 };
 
+use super::width::{is_compound, most_bits, non_zero};
 use crate::common::diagnostics::located;
 use crate::common::spelling::{self, INTEGERS, bare, is_one_of, is_scalar};
 
@@ -24,7 +25,7 @@ pub enum Kind {
     Counted,
     /// `String`, `Vec`, or a `Cow` of a `str` or slice.
     Buffer,
-    /// `#[pack]`.
+    /// `#[pack]`, or a [compound](is_compound) type.
     Declared,
     /// `#[pack(pointer)]`.
     DeclaredPointer,
@@ -37,8 +38,7 @@ pub enum Kind {
 pub enum Squeeze {
     None,
     Bits(Box<Expr>),
-    SpillInteger,
-    SpillFloat,
+    Spill,
     CanonicalNan,
 }
 
@@ -54,6 +54,14 @@ pub fn is_long_integer(ty: &Type) -> bool {
     is_one_of(ty, &["i64", "u64", "isize", "usize"])
 }
 
+/// Whether it is a name that tells nothing about its type.
+fn may_be_alias(ty: &Type, generics: &Generics) -> bool {
+    matches!(bare(ty), Type::Path(_))
+        && matches!(Kind::by_spelling(ty, generics), Kind::Whole)
+        && spelling::parts(ty).is_empty()
+        && !spelling::mentions_parameter(ty, generics)
+}
+
 impl Kind {
     pub fn of(field: &syn::Field, generics: &Generics) -> syn::Result<Self> {
         let mut helpers = field.attrs.iter().filter(|attr| is_helper(attr));
@@ -66,15 +74,17 @@ impl Kind {
                 "a field is stored in one way; remove this or the attribute before it",
             ));
         }
-        let (name, is_float) = (attr.path().require_ident()?.to_string(), is_one_of(ty, &["f64"]));
+        let (name, may_be_alias) =
+            (attr.path().require_ident()?.to_string(), may_be_alias(ty, generics));
+        let is_float = may_be_alias || is_one_of(ty, &["f64"]);
         let problem = match (name.as_str(), &attr.meta) {
-            ("bits", Meta::List(list)) if is_integer(ty) => {
+            ("bits", Meta::List(list)) if is_integer(ty) || may_be_alias => {
                 let width: Expr = list.parse_args()?;
                 check_width(&width, ty)?;
                 return Ok(Self::Scalar(Squeeze::Bits(Box::new(width))));
             }
             ("bits", Meta::List(_)) => {
-                "`#[bits]` is for a primitive integer; write that type, or derive `Pack` for this one"
+                "`#[bits]` is for an integer; derive `Pack` for this type, or remove it"
             }
             ("bits", _) => "expected `#[bits(N)]`",
             ("pack", Meta::Path(_)) if spelling::is_parameter(ty, generics) => {
@@ -88,8 +98,9 @@ impl Kind {
             (_, Meta::List(_) | Meta::NameValue(_)) => {
                 "this attribute takes no arguments; remove them"
             }
-            ("spill", _) if is_float => return Ok(Self::Scalar(Squeeze::SpillFloat)),
-            ("spill", _) if is_long_integer(ty) => return Ok(Self::Scalar(Squeeze::SpillInteger)),
+            ("spill", _) if is_float || is_long_integer(ty) => {
+                return Ok(Self::Scalar(Squeeze::Spill));
+            }
             ("spill", _) => {
                 "`#[spill]` is for `i64`, `u64`, `isize`, `usize` and `f64`; make the variant `#[boxed]` instead"
             }
@@ -101,10 +112,6 @@ impl Kind {
     }
 
     pub fn by_spelling(ty: &Type, generics: &Generics) -> Self {
-        let is_non_zero = |name: String| {
-            name.strip_prefix("NonZero")
-                .is_some_and(|of| of.is_empty() || INTEGERS.contains(&of.to_lowercase().as_str()))
-        };
         if pointee(ty).is_some_and(|target| may_be_unsized(spelling::tail(target), generics))
             || spelling::is_parameter(ty, generics)
         {
@@ -117,12 +124,9 @@ impl Kind {
             _ if is_buffer(ty) => Self::Buffer,
             (Type::FnPtr(_), ..) => Self::Function,
             (Type::Tuple(_), _, []) => Self::Empty,
+            _ if is_compound(ty, generics) => Self::Declared,
             _ if is_one_of(ty, &["PhantomData"]) => Self::Empty,
-            _ if is_scalar(ty)
-                || spelling::name(ty).is_some_and(|name| is_non_zero(name.to_string())) =>
-            {
-                Self::Scalar(Squeeze::None)
-            }
+            _ if is_scalar(ty) || non_zero(ty).is_some() => Self::Scalar(Squeeze::None),
             (_, _, [inner]) if is_one_of(ty, &["Option"]) => {
                 match Self::by_spelling(inner, generics) {
                     Self::Whole => Self::Whole,
@@ -147,7 +151,12 @@ impl Kind {
     }
 
     pub fn spills(&self) -> bool {
-        matches!(self, Self::Scalar(Squeeze::SpillInteger | Squeeze::SpillFloat))
+        matches!(self, Self::Scalar(Squeeze::Spill))
+    }
+
+    /// Whether a value of its type may be too large for some `#[bits]`.
+    pub fn may_misfit(&self) -> bool {
+        matches!(self.innermost(), Self::Scalar(Squeeze::Bits(_)) | Self::Declared)
     }
 
     /// Whether it may have something to drop.
@@ -164,9 +173,8 @@ impl Kind {
     pub fn codec(&self, ty: &Type, rt: &TokenStream) -> TokenStream {
         match (self, &spelling::parts(ty)[..]) {
             (Self::Scalar(Squeeze::Bits(width)), _) => quote!(#rt::Narrow<#ty, { #width }>),
-            (Self::Scalar(Squeeze::SpillInteger), _) => quote!(#rt::Spill<#ty>),
-            (Self::Scalar(Squeeze::SpillFloat), _) => quote!(#rt::Float<true>),
-            (Self::Scalar(Squeeze::CanonicalNan), _) => quote!(#rt::Float<false>),
+            (Self::Scalar(Squeeze::Spill), _) => quote!(#rt::Spill<#ty>),
+            (Self::Scalar(Squeeze::CanonicalNan), _) => quote!(#rt::Canonical),
             (Self::Function, _) => quote!(#rt::Function<#ty>),
             (Self::Optional(kind, _), [inner]) => {
                 let inner = kind.codec(inner, rt);
@@ -207,9 +215,7 @@ fn is_buffer(ty: &Type) -> bool {
 /// The runtime checks a width that is no literal, or that depends on the target.
 fn check_width(width: &Expr, ty: &Type) -> syn::Result<()> {
     let Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(written), .. }) = width else { return Ok(()) };
-    let most = spelling::name(ty)
-        .and_then(|name| name.to_string()[1..].parse().ok())
-        .unwrap_or(usize::BITS);
+    let most = if is_integer(ty) { most_bits(ty).unwrap_or(usize::BITS) } else { u128::BITS };
     if (1..=most).contains(&written.base10_parse()?) {
         return Ok(());
     }

@@ -17,6 +17,7 @@ mod serde;
 mod storage;
 mod traits;
 mod view;
+mod width;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};

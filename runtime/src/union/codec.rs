@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 use core::mem;
 use core::ptr::NonNull;
 
-use super::scalar::{Integer, MISFIT, canonical, extended, fits, narrowed};
+use super::scalar::{Integer, MISFIT, Spills, canonical, clamp, extended, fits};
 use super::{Pack, Raw};
 use crate::layout::{Shape, Slack, low_bits};
 
@@ -25,7 +25,9 @@ pub unsafe trait Codec {
 
     /// The value that is stored in place of `value`. Panics if there is none.
     #[inline(always)]
+    #[track_caller]
     fn admit(value: Self::Value) -> Self::Value {
+        assert!(Self::is_admissible(&value), "{MISFIT}");
         value
     }
 
@@ -33,6 +35,12 @@ pub unsafe trait Codec {
     #[inline(always)]
     fn is_admissible(_value: &Self::Value) -> bool {
         true
+    }
+
+    /// Moves `value` to the nearest that is admissible. Gives whether it had to.
+    #[inline(always)]
+    fn clamp(_value: &mut Self::Value) -> bool {
+        false
     }
 
     unsafe fn into_raw(value: Self::Value) -> Raw;
@@ -77,35 +85,39 @@ pub struct Packed<T>(PhantomData<T>);
 unsafe impl<T: Pack> Codec for Packed<T> {
     const SHAPE: Shape = T::SHAPE;
 
+    #[inline(always)]
+    fn is_admissible(value: &T) -> bool {
+        T::__fits(value)
+    }
+
+    #[inline(always)]
+    fn clamp(value: &mut T) -> bool {
+        T::__clamp(value)
+    }
+
     as_packed!(T);
 }
 
-/// An integer with `#[spill]`.
+/// A number with `#[spill]`.
 pub struct Spill<T>(PhantomData<T>);
 
 // SAFETY: the raw form is `T`'s, and fits the `u64` of a spill. Slack is the business of the place.
-unsafe impl<T: Integer> Codec for Spill<T> {
-    const SHAPE: Shape = {
-        assert!(
-            T::SHAPE.bits == u64::BITS || T::SHAPE.bits == usize::BITS,
-            "this is not the primitive integer of that name; remove `#[spill]`"
-        );
-        Shape { slack: Slack::Integer { is_signed: T::IS_SIGNED }, ..T::SHAPE }
-    };
+unsafe impl<T: Spills> Codec for Spill<T> {
+    const SHAPE: Shape = T::SPILLING;
 
     as_packed!(T);
 }
 
-/// An `f64` with `#[spill]`, or else with `#[canonical_nan]`.
-pub struct Float<const SPILLS: bool>;
+/// An `f64` with `#[canonical_nan]`.
+pub struct Canonical;
 
-// SAFETY: as for `Spill`. Without a spill, `admit` leaves no NaN that would need one.
-unsafe impl<const SPILLS: bool> Codec for Float<SPILLS> {
-    const SHAPE: Shape = Shape { slack: Slack::Float { spills: SPILLS }, ..f64::SHAPE };
+// SAFETY: the raw form is the float's, and `admit` leaves no NaN that would need a spill.
+unsafe impl Codec for Canonical {
+    const SHAPE: Shape = Shape { slack: Slack::Float { spills: false }, ..f64::SHAPE };
 
     #[inline(always)]
     fn admit(value: f64) -> f64 {
-        if SPILLS { value } else { canonical(value) }
+        canonical(value)
     }
 
     as_packed!(f64);
@@ -126,8 +138,8 @@ unsafe impl<T: Integer, const WIDTH: u32> Codec for Narrow<T, WIDTH> {
     };
 
     #[inline(always)]
-    fn admit(value: T) -> T {
-        narrowed::<T, WIDTH>(value, MISFIT)
+    fn clamp(value: &mut T) -> bool {
+        clamp::<T, WIDTH>(value)
     }
 
     #[inline(always)]
@@ -195,6 +207,16 @@ unsafe impl<C: Codec> Codec for Optional<C> {
         } else {
             C::SHAPE.optional()
         };
+
+    #[inline(always)]
+    fn is_admissible(value: &Self::Value) -> bool {
+        value.as_ref().is_none_or(C::is_admissible)
+    }
+
+    #[inline(always)]
+    fn clamp(value: &mut Self::Value) -> bool {
+        value.as_mut().is_some_and(C::clamp)
+    }
 
     #[inline(always)]
     unsafe fn into_raw(value: Self::Value) -> Raw {

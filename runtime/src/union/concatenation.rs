@@ -1,9 +1,10 @@
-//! What `#[derive(Pack)]` calls for a type with several fields or variants.
+//! Packs a type that has several fields or variants.
 
-use super::{Pack, Raw};
+use super::Raw;
+use super::codec::Codec;
 use crate::layout::{Shape, low_bits};
 
-/// The bits of several fields, one above the other, for `#[derive(Pack)]`.
+/// The bits of several fields, one above the other.
 pub struct Concatenation {
     bits: u128,
     width: u32,
@@ -55,11 +56,17 @@ impl Concatenation {
         Self { bits: variant.checked_shl(payload_bits).unwrap_or(0), width: 0 }
     }
 
-    /// Adds the next field.
+    /// Adds the next field. Panics if it does not fit its `#[bits]`.
+    ///
+    /// # Safety
+    ///
+    /// Each `Function` in `C` is of a `fn` pointer.
     #[inline(always)]
-    pub fn push<T: Pack + Copy>(self, field: T) -> Self {
-        let bits = field.into_raw().bits.checked_shl(self.width).unwrap_or(0);
-        Self { bits: self.bits | bits, width: self.width + T::SHAPE.bits }
+    pub unsafe fn push<C: Codec<Value: Copy>>(self, field: C::Value) -> Self {
+        // SAFETY: the caller's promise, and the value is admitted.
+        let bits =
+            unsafe { C::into_raw(C::admit(field)) }.bits.checked_shl(self.width).unwrap_or(0);
+        Self { bits: self.bits | bits, width: self.width + C::SHAPE.bits }
     }
 
     /// What was written.
@@ -76,12 +83,12 @@ impl Concatenation {
 
     /// # Safety
     ///
-    /// The next field that was pushed is a `T`.
+    /// The next field that was pushed had this codec.
     #[inline(always)]
-    pub unsafe fn pull<T: Pack + Copy>(&mut self) -> T {
-        let bits = self.bits.checked_shr(self.width).unwrap_or(0) & low_bits(T::SHAPE.bits);
-        self.width += T::SHAPE.bits;
+    pub unsafe fn pull<C: Codec<Value: Copy>>(&mut self) -> C::Value {
+        let bits = self.bits.checked_shr(self.width).unwrap_or(0) & low_bits(C::SHAPE.bits);
+        self.width += C::SHAPE.bits;
         // SAFETY: these are the bits that `into_raw` gave.
-        unsafe { T::from_raw(Raw::from_bits(bits)) }
+        unsafe { C::from_raw(Raw::from_bits(bits)) }
     }
 }

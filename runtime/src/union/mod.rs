@@ -11,6 +11,7 @@ mod boxed;
 mod buffer;
 mod buffered;
 mod codec;
+mod compound;
 mod concatenation;
 mod field;
 mod found;
@@ -43,8 +44,8 @@ pub mod private {
     pub use super::field::{Field, Opened};
     pub use super::found::Found;
     pub use super::link::{BoxedVariant, FieldsOf, IsUnion, Itself, Named, Variant};
-    pub use super::pack::{Alignment, AnyAlignment};
-    pub use super::scalar::{canonical, clamp, fits, narrowed, no_bits, scalar_bits};
+    pub use super::pack::{Alignment, AnyAlignment, clamp_field, field_fits};
+    pub use super::scalar::{canonical, narrowed, no_bits, scalar_bits};
     pub use super::storage::{Choice, Padded, Pick, Planned, Storage, from_unpacked};
     pub use super::update::{Union, update};
     pub use super::words::{Draft, Fitted};

@@ -5,7 +5,7 @@ use alloc::rc::Rc;
 #[cfg(target_has_atomic = "ptr")]
 use alloc::sync::Arc;
 use core::marker::PhantomData;
-use core::mem;
+use core::mem::{self, ManuallyDrop};
 use core::ops::Deref;
 use core::ptr::{self, NonNull};
 
@@ -14,8 +14,8 @@ use crate::layout::Shape;
 
 /// A type that an [`inline_union`](crate::inline_union) can store in fewer bits than it has.
 ///
-/// `#[derive(Pack)]` covers enums and structs of such types, and newtypes of pointers. Mark the
-/// union's field with `#[pack]`, or with `#[pack(pointer)]` if the type is not `Copy`.
+/// `#[derive(Pack)]` covers enums and structs of such types, and newtypes of pointers. An integer in one
+/// may have `#[bits(N)]`. Mark the union's field with `#[pack]`, or with `#[pack(pointer)]` if the type is not `Copy`.
 ///
 /// ```
 /// use modcons::pack::{Raw, Shape};
@@ -78,6 +78,49 @@ pub unsafe trait Pack: Sized {
     unsafe fn lend(raw: Raw, copy: *mut Self) {
         // SAFETY: the copy is never dropped or changed, so the value stays `raw`'s.
         unsafe { copy.write_unaligned(Self::from_raw(raw)) }
+    }
+
+    /// Whether each field fits its `#[bits]`. If not, `into_raw` panics.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn __fits(_value: &Self) -> bool {
+        true
+    }
+
+    /// Moves each field to the nearest value that fits. Gives whether any had to move.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn __clamp(_value: &mut Self) -> bool {
+        false
+    }
+}
+
+/// [`Pack::__fits`] for the field of a newtype, which may be unaligned.
+///
+/// # Safety
+///
+/// `field` is borrowed from a value.
+#[inline(always)]
+pub unsafe fn field_fits<T: Pack>(field: *const T) -> bool {
+    // SAFETY: a copy of a value with no pointer claims nothing, and this one is not dropped.
+    T::SHAPE.has_pointer() || T::__fits(&ManuallyDrop::new(unsafe { field.read_unaligned() }))
+}
+
+/// [`Pack::__clamp`] likewise.
+///
+/// # Safety
+///
+/// `field` is borrowed uniquely from a value.
+#[inline(always)]
+pub unsafe fn clamp_field<T: Pack>(field: *mut T) -> bool {
+    // SAFETY: the value is moved out and back, and `__clamp` does not panic.
+    unsafe {
+        !field_fits(field) && {
+            let mut value = field.read_unaligned();
+            T::__clamp(&mut value);
+            field.write_unaligned(value);
+            true
+        }
     }
 }
 
@@ -264,8 +307,8 @@ macro_rules! by_codec {
 
             #[inline(always)]
             fn into_raw(self) -> Raw {
-                // SAFETY: these codecs admit every value, and a `Function` is of a `fn` pointer.
-                unsafe { <$codec>::into_raw(self) }
+                // SAFETY: the value is admitted, and a `Function` is of a `fn` pointer.
+                unsafe { <$codec>::into_raw(<$codec>::admit(self)) }
             }
 
             #[inline(always)]
@@ -278,6 +321,16 @@ macro_rules! by_codec {
             unsafe fn lend(raw: Raw, copy: *mut Self) {
                 // SAFETY: the caller's promise, passed on.
                 unsafe { <$codec>::lend(raw, copy) }
+            }
+
+            #[inline(always)]
+            fn __fits(value: &Self) -> bool {
+                <$codec>::is_admissible(value)
+            }
+
+            #[inline(always)]
+            fn __clamp(value: &mut Self) -> bool {
+                <$codec>::clamp(value)
             }
         }
     )*};

@@ -4,7 +4,7 @@ use core::num::NonZero;
 use core::ptr;
 
 use super::{Pack, Raw};
-use crate::layout::{NAN_ROOM, Shape, WORD, low_bits};
+use crate::layout::{NAN_ROOM, Shape, Slack, WORD, low_bits};
 
 /// A type whose raw form is its bytes, read as an unsigned number.
 ///
@@ -22,9 +22,42 @@ pub unsafe trait Scalar: Pack + Copy {}
 /// # Safety
 ///
 /// That is so.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not an integer")]
+#[diagnostic::on_unimplemented(
+    message = "`#[bits]` is for an integer, and `{Self}` is not one",
+    note = "derive `Pack` for it and mark the field `#[pack]`, or remove the attribute"
+)]
 pub unsafe trait Integer: Scalar {
     const IS_SIGNED: bool;
+}
+
+/// A number that `#[spill]` can move to the heap.
+///
+/// # Safety
+///
+/// `SPILLING` is its shape with the slack of its kind, and has at most 64 bits.
+#[diagnostic::on_unimplemented(
+    message = "`#[spill]` is for `i64`, `u64`, `isize`, `usize` and `f64`, and not for `{Self}`",
+    note = "make the variant `#[boxed]` instead"
+)]
+pub unsafe trait Spills: Scalar {
+    const SPILLING: Shape;
+}
+
+macro_rules! spills {
+    ($($ty:ty: $slack:expr;)*) => {$(
+        // SAFETY: each has 64 bits or is a word, and its slack says what it is.
+        unsafe impl Spills for $ty {
+            const SPILLING: Shape = Shape { slack: $slack, ..Self::SHAPE };
+        }
+    )*};
+}
+
+spills! {
+    i64: Slack::Integer { is_signed: true };
+    isize: Slack::Integer { is_signed: true };
+    u64: Slack::Integer { is_signed: false };
+    usize: Slack::Integer { is_signed: false };
+    f64: Slack::Float { spills: true };
 }
 
 /// The raw form of `value`.
@@ -113,7 +146,7 @@ pub(super) const fn extended(bits: u128, width: u32, is_signed: bool) -> u128 {
 
 /// Whether `value` can be stored in `WIDTH` bits.
 #[inline(always)]
-pub const fn fits<T: Integer, const WIDTH: u32>(value: &T) -> bool {
+pub(super) const fn fits<T: Integer, const WIDTH: u32>(value: &T) -> bool {
     let bits = scalar_bits(*value);
     extended(bits, WIDTH, T::IS_SIGNED) & low_bits(T::SHAPE.bits) == bits
 }
@@ -136,7 +169,7 @@ pub const fn narrowed<T: Integer, const WIDTH: u32>(value: T, message: &'static 
 
 /// Moves `value` to the nearest that fits. Gives whether it had to.
 #[inline]
-pub fn clamp<T: Integer, const WIDTH: u32>(value: &mut T) -> bool {
+pub(super) fn clamp<T: Integer, const WIDTH: u32>(value: &mut T) -> bool {
     let is_misfit = !fits::<T, WIDTH>(value);
     if is_misfit {
         let most = low_bits(WIDTH - u32::from(T::IS_SIGNED));
