@@ -100,7 +100,8 @@ pub fn require_inert(args: TokenStream, item: TokenStream) -> TokenStream {
 /// |---|---|
 /// | `size = BYTES` | Fails the build, and says why, unless the union is at most that large |
 /// | `view`, `view_mut`, `owned`, `tag = Name` | Renames `…Ref`, `…Mut`, `…Owned` or `…Tag` |
-/// | `no_accessors` | Leaves out the `is_…` and `as_…` methods |
+/// | `tag_fn`, `update_fn = name` | Renames the method `tag` or `update` |
+/// | `no_accessors` | Leaves out the `is_…` and `as_…` methods. `#[no_accessors]` does so for one variant |
 /// | `crate = PATH` | Says where `modcons` is, if it was renamed |
 ///
 /// | Attribute | On | Effect |

@@ -200,3 +200,38 @@ fn one_variant_needs_no_tag() {
     let SpanRef::Bytes { start, length, file } = Span::Bytes(u32::MAX, 2, 255).view();
     assert_eq!((start, length, file), (u32::MAX, 2, 255));
 }
+
+#[test]
+fn a_type_keeps_methods_of_its_own() {
+    #[inline_union(tag_fn = which, update_fn = change)]
+    #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+    enum Element {
+        #[no_accessors]
+        Text(Box<str>),
+        Count(u8),
+        #[boxed]
+        Nested(Element),
+    }
+
+    impl Element {
+        fn tag(&self) -> &'static str {
+            self.which().name()
+        }
+
+        fn update(&mut self, count: u8) {
+            self.change(|owned| *owned = ElementOwned::Count(count));
+        }
+
+        fn as_text(&self) -> String {
+            format!("{self:?}")
+        }
+    }
+
+    let mut element = Element::Nested(Element::Text("a".into()));
+    assert_eq!(
+        (element.tag(), element.clone().as_text()),
+        ("Nested", "Nested(Text(\"a\"))".into())
+    );
+    element.update(3);
+    assert_eq!(element.as_count(), Some(3));
+}

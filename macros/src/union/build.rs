@@ -20,7 +20,7 @@ impl Union {
         let (rt, vis, name) = (&self.rt, &self.input.vis, &self.input.ident);
         let (own, owned) = (self.applied(name), self.applied(&self.names.owned));
         let [value, change] = ["value", "change"].map(local);
-        let constructors = self.constructors();
+        let (constructors, update) = (self.constructors(), &self.names.update_fn);
         let packing = self.variants.iter().map(|variant| {
             let fields = variant.bindings();
             let (pattern, made) =
@@ -56,7 +56,7 @@ impl Union {
                 /// If a new value does not fit its `#[bits]`.
                 #[inline]
                 #[track_caller]
-                #vis fn update<__R>(&mut self, #change: impl #core::ops::FnOnce(&mut #owned) -> __R) -> __R {
+                #vis fn #update<__R>(&mut self, #change: impl #core::ops::FnOnce(&mut #owned) -> __R) -> __R {
                     #rt::update(self, #change)
                 }
             }
@@ -125,12 +125,12 @@ impl Union {
                 #[allow(unused_variables)]
                 unsafe fn take_apart(self, #spare: &mut #rt::Spare) -> #owned {
                     let mut #value = #core::mem::ManuallyDrop::new(self);
-                    match Self::tag(&#value) { #(#unpacking)* }
+                    match Self::__tag(&#value) { #(#unpacking)* }
                 }
 
                 #[inline]
                 fn is_copy(&self) -> #bool {
-                    match Self::tag(self) { #(#copies => true,)* _ => false }
+                    match Self::__tag(self) { #(#copies => true,)* _ => false }
                 }
 
                 #[inline]
@@ -331,7 +331,7 @@ impl Union {
                 #[inline]
                 fn into_cell(self) -> #core::option::Option<#rt::Boxed<Self::Fields>> {
                     let mut #this = #core::mem::ManuallyDrop::new(self);
-                    let #tag = Self::tag(&#this) else { return #rt::None };
+                    let #tag = Self::__tag(&#this) else { return #rt::None };
                     #opening
                     #rt::Some(unsafe { #rt::Field::take(#cell) })
                 }

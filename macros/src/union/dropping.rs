@@ -61,7 +61,7 @@ impl Union {
             quote!(#tag => { #dropping })
         });
         let (imports, step) =
-            (links::imports(runtime), quote!(match Self::tag(__node) { #(#drops)* _ => {} }));
+            (links::imports(runtime), quote!(match Self::__tag(__node) { #(#drops)* _ => {} }));
         let moving_drop = self.guarded(
             &quote!(Drop),
             &quote!(#runtime::list::consume(#this, |__node, __heir| #step)),
@@ -90,7 +90,7 @@ impl Union {
                     #imports
                     if !#is_moved {
                         #unpacked_drop
-                    } else if match Self::tag(self) { #(#tests)* _ => false } {
+                    } else if match Self::__tag(self) { #(#tests)* _ => false } {
                         // By value, so that a union in registers need not be stored first.
                         unsafe { Self::__drop(#core::mem::ManuallyDrop::new(#core::ptr::read(self))) }
                     }

@@ -9,6 +9,7 @@ mod build;
 mod companions;
 mod dropping;
 mod kind;
+mod listing;
 mod model;
 mod options;
 pub mod pack;
@@ -78,7 +79,7 @@ fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStre
 
 /// As [`without_helpers`], for an enum that is too deep to parse.
 pub fn strip_all(item: TokenStream) -> TokenStream {
-    attributes::strip(item, &[&kind::HELPERS[..], &["boxed"]].concat(), &mut |_| {})
+    attributes::strip(item, &[&kind::HELPERS[..], &model::VARIANT_HELPERS].concat(), &mut |_| {})
 }
 
 /// The user's enum as plain Rust, to be emitted beside an error.

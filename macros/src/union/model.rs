@@ -32,6 +32,8 @@ pub struct Names {
     pub view_mut: Ident,
     pub owned: Ident,
     pub tag: Ident,
+    pub tag_fn: Ident,
+    pub update_fn: Ident,
     /// The enum that is stored if packing is of no use.
     pub unpacked: Ident,
     /// The type that holds the layout.
@@ -42,6 +44,7 @@ pub struct Variant {
     pub written: syn::Variant,
     pub number: usize,
     pub is_boxed: bool,
+    pub has_accessors: bool,
     /// What is stored: its fields, or the one pointer to its cell.
     pub slots: Vec<Slot>,
 }
@@ -64,7 +67,13 @@ pub fn strip_helpers(input: &mut DeriveInput) {
 }
 
 fn is_any_helper(attr: &Attribute) -> bool {
-    is_boxed(attr) || kind::is_helper(attr)
+    is_for_variant(attr) || kind::is_helper(attr)
+}
+
+pub const VARIANT_HELPERS: [&str; 2] = ["boxed", "no_accessors"];
+
+fn is_for_variant(attr: &Attribute) -> bool {
+    VARIANT_HELPERS.iter().any(|name| attr.path().is_ident(name))
 }
 
 fn is_boxed(attr: &Attribute) -> bool {
@@ -104,6 +113,8 @@ impl Union {
             view_mut: companion(&mut options.view_mut, "Mut"),
             owned: companion(&mut options.owned, "Owned"),
             tag: companion(&mut options.tag, "Tag"),
+            tag_fn: options.tag_fn.take().unwrap_or_else(|| format_ident!("tag")),
+            update_fn: options.update_fn.take().unwrap_or_else(|| format_ident!("update")),
             unpacked: format_ident!("__{name}Unpacked", span = Span::call_site()),
             plan: format_ident!("__{name}Plan", span = Span::call_site()),
         };
@@ -144,14 +155,14 @@ impl Union {
         );
         misplaced(
             &marked.attrs,
-            |attr| is_boxed(attr) && attr.meta.require_path_only().is_err(),
-            "expected `#[boxed]`",
+            |attr| is_for_variant(attr) && attr.meta.require_path_only().is_err(),
+            "this attribute takes no arguments; remove them",
         );
         for field in &marked.fields {
             misplaced(
                 &field.attrs,
-                is_boxed,
-                "`#[boxed]` is for a whole variant; put it before the variant's name",
+                is_for_variant,
+                "this attribute is for a whole variant; put it before the variant's name",
             );
             if is_marked_boxed {
                 misplaced(
@@ -178,7 +189,15 @@ impl Union {
             slots.push((field.ty.clone(), kind.unwrap_or(Kind::Whole)));
         }
         let slots = (first_slot..).zip(slots).map(|(number, (ty, kind))| Slot { ty, kind, number });
-        Variant { written, number: self.variants.len(), is_boxed, slots: slots.collect() }
+        let has_accessors = !self.options.no_accessors
+            && !marked.attrs.iter().any(|attr| attr.path().is_ident("no_accessors"));
+        Variant {
+            written,
+            number: self.variants.len(),
+            is_boxed,
+            has_accessors,
+            slots: slots.collect(),
+        }
     }
 
     fn check(&self, errors: &mut Errors) {
@@ -207,10 +226,10 @@ impl Union {
         for variant in &self.variants {
             let own = &variant.written.ident;
             if let Some(other) =
-                accessors.insert(variant.snake_name(), own).filter(|_| !self.options.no_accessors)
+                variant.has_accessors.then(|| accessors.insert(variant.snake_name(), own)).flatten()
             {
                 let message = format!(
-                    "`{other}` and `{own}` would both have a method `is_{}`; rename one, or add the option `no_accessors`",
+                    "`{other}` and `{own}` would both have a method `is_{}`; rename one, or mark one `#[no_accessors]`",
                     variant.snake_name()
                 );
                 errors.push(Error::new(own.span(), message));

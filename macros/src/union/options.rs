@@ -13,6 +13,8 @@ pub struct UnionOptions {
     pub view_mut: Option<Ident>,
     pub owned: Option<Ident>,
     pub tag: Option<Ident>,
+    pub tag_fn: Option<Ident>,
+    pub update_fn: Option<Ident>,
     pub no_accessors: bool,
 }
 
@@ -26,11 +28,13 @@ impl UnionOptions {
                 "view_mut" => parsed.view_mut = Some(option.value("Name")?),
                 "owned" => parsed.owned = Some(option.value("Name")?),
                 "tag" => parsed.tag = Some(option.value("Name")?),
+                "tag_fn" => parsed.tag_fn = Some(option.value("name")?),
+                "update_fn" => parsed.update_fn = Some(option.value("name")?),
                 "no_accessors" => parsed.no_accessors = option.flag().map(|_| true)?,
                 _ => {
                     return Err(option.unknown(
-                        "`size = BYTES`, `no_accessors`, `crate = path`, or `view`, `view_mut`, \
-                         `owned` or `tag = Name`",
+                        "`size = BYTES`, `no_accessors`, `crate = path`, or a new name for `view`, \
+                         `view_mut`, `owned`, `tag`, `tag_fn` or `update_fn`",
                     ));
                 }
             }

@@ -89,7 +89,7 @@ impl Union {
         });
         let Adapters { real, functions, .. } = adapters;
         let items = quote!(#item impl #parameters #real #bounds { #(#functions)* });
-        Ok((items, quote!(match Self::tag(__self) { #(#arms)* })))
+        Ok((items, quote!(match Self::__tag(__self) { #(#arms)* })))
     }
 }
 

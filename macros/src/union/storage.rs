@@ -74,10 +74,11 @@ impl Union {
             },
         };
         let attrs = carried(attrs, &["doc", "allow", "deprecated", "must_use"]);
-        let is_copy = self.derives("Copy");
+        let (is_copy, listing) = (self.derives("Copy"), self.listing());
         let (planning, reports) = (self.planning(&erased), self.reports());
         quote! {
             #(#attrs)*
+            #[doc = #listing]
             #[repr(transparent)]
             #vis struct #ident #generics #bounds {
                 __storage: #rt::Storage<#bits, #unpacked, #is_copy>,

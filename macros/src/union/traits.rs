@@ -87,7 +87,7 @@ impl Union {
         });
         quote! {
             #[allow(unused_variables)]
-            if match Self::tag(self) { #(#arms)* _ => false } {
+            if match Self::__tag(self) { #(#arms)* _ => false } {
                 return unsafe { #core::ptr::read(self) };
             }
         }
@@ -106,7 +106,7 @@ impl Access for ThroughUnion<'_> {
     }
 
     fn scrutinee(&self, reference: &TokenStream) -> TokenStream {
-        quote!(Self::tag(#reference))
+        quote!(Self::__tag(#reference))
     }
 
     fn pattern(&self, variant: &derives::Case, _: &[Ident]) -> TokenStream {
@@ -175,7 +175,7 @@ impl Access for ThroughUnion<'_> {
 
     fn discriminant(&self, reference: &TokenStream) -> TokenStream {
         let runtime = self.runtime();
-        quote!(#runtime::core::mem::discriminant(&Self::tag(#reference)))
+        quote!(#runtime::core::mem::discriminant(&Self::__tag(#reference)))
     }
 
     fn construct(&self, variant: &derives::Case, values: Vec<TokenStream>) -> TokenStream {

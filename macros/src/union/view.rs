@@ -185,7 +185,7 @@ impl Union {
                 quote!(#tag => { #opening #view })
             });
             let ty = self.view_type(borrow);
-            quote!(-> #ty { match Self::tag(self) { #(#arms)* } })
+            quote!(-> #ty { match Self::__tag(self) { #(#arms)* } })
         });
         let openers = self
             .variants
@@ -195,7 +195,7 @@ impl Union {
         let accessors = self
             .variants
             .iter()
-            .filter(|_| !self.options.no_accessors)
+            .filter(|variant| variant.has_accessors)
             .map(|variant| self.accessors(variant));
         let (header, owned, tag) = (
             self.impl_header(None, &self.input.ident),
@@ -236,12 +236,18 @@ impl Union {
         let (unpacked, unpacked_type) = (&self.names.unpacked, self.applied(&self.names.unpacked));
         let (names, ranks) = (self.variants.iter().map(Variant::name), 0..self.variants.len());
         let (last, all) = (self.variants.len() - 1, names.clone());
-        let (tag, this) = (derives::generated(&self.names.tag), local("this"));
+        let (tag, public, this) =
+            (derives::generated(&self.names.tag), &self.names.tag_fn, local("this"));
         quote! {
             /// Which variant this is.
             #Hot
             #[must_use]
-            #vis fn tag(&self) -> #tag {
+            #vis fn #public(&self) -> #tag {
+                Self::__tag(self)
+            }
+
+            #Hot
+            fn __tag(&self) -> #tag {
                 let #this = #rt::Opened::shared(self);
                 unsafe {
                     if #is_packed {
@@ -280,7 +286,7 @@ impl Union {
             #[inline]
             #[must_use]
             #vis fn #is(&self) -> #core::primitive::bool {
-                #core::matches!(Self::tag(self), #tag)
+                #core::matches!(Self::__tag(self), #tag)
             }
         };
         let together = |parts: Vec<TokenStream>| {
@@ -299,7 +305,7 @@ impl Union {
                 #[inline]
                 #[must_use]
                 #vis fn #as_(&self) -> #core::option::Option<#types> {
-                    let #tag = Self::tag(self) else { return #rt::None };
+                    let #tag = Self::__tag(self) else { return #rt::None };
                     #opening
                     #rt::Some(#views)
                 }
