@@ -170,7 +170,7 @@ impl Union {
             let mut patterns = vec![quote!(_); variant.written.fields.len()];
             let calls = variant.slots.iter().zip(variant.bindings()).enumerate().filter_map(
                 |(at, (slot, field))| {
-                    let codec = slot.kind.may_misfit().then(|| slot.kind.codec(&slot.ty, rt))?;
+                    let codec = slot.kind.may_misfit().then(|| self.codec(slot, &slot.ty))?;
                     patterns[at] = quote!(#field);
                     Some(quote!(<#codec as #rt::Codec>::#function(#field)))
                 },
@@ -221,7 +221,7 @@ impl Union {
             let cell = variant.slot_bindings();
             admission.extend(quote!(let #(#cell)* = #rt::Boxed::new((#(#fields,)*));));
         }
-        for (Slot { ty, kind, .. }, field) in variant.slots.iter().zip(&fields) {
+        for (slot @ Slot { ty, kind, .. }, field) in variant.slots.iter().zip(&fields) {
             admission.extend(match kind {
                 Kind::Scalar(Squeeze::Bits(width)) => {
                     let (union, own, bits) =
@@ -229,11 +229,12 @@ impl Union {
                     let message =
                         format!("a value for `{union}::{own}` does not fit its `#[bits({bits})]`");
                     panics = Some(quote!(#[track_caller]));
-                    quote!(let #field = #rt::narrowed::<_, { #width }>(#field, #message);)
+                    let ty = self.confirmed(slot, ty.to_token_stream());
+                    quote!(let #field = #rt::narrowed::<#ty, { #width }>(#field, #message);)
                 }
                 Kind::Scalar(Squeeze::CanonicalNan) => quote!(let #field = #rt::canonical(#field);),
                 _ if kind.may_misfit() => {
-                    let codec = kind.codec(ty, rt);
+                    let codec = self.codec(slot, ty);
                     panics = Some(quote!(#[track_caller]));
                     quote!(let #field = <#codec as #rt::Codec>::admit(#field);)
                 }
@@ -259,14 +260,14 @@ impl Union {
             (&self.rt, &self.names.plan, self.is_packed(), self.word_count());
         let (draft, slots, number) = (local("draft"), variant.slot_bindings(), variant.number);
         let (mut checks, mut puts) = (TokenStream::new(), TokenStream::new());
-        for (Slot { ty, kind, number }, slot) in variant.slots.iter().zip(&slots) {
+        for (stored @ Slot { ty, kind, number }, slot) in variant.slots.iter().zip(&slots) {
             if variant.is_constant() {
                 let bits =
                     if matches!(kind, Kind::Empty) { quote!(no_bits) } else { quote!(scalar_bits) };
                 puts.extend(quote!(#rt::Draft::put_bits(&mut #draft, &const { #plan::PLAN.places[#number] }, #rt::#bits(#slot));));
             } else {
                 // Every field is checked before any is put, so that a panic drops them all.
-                let codec = kind.codec(ty, rt);
+                let codec = self.codec(stored, ty);
                 checks.extend(
                     quote!(let #slot: #rt::Fitted<#codec> = unsafe { #rt::Fitted::new::<#plan, #number>(#slot) };),
                 );

@@ -152,17 +152,19 @@ impl Union {
         let traits = (traits.into_iter().take(if borrow == Borrow::Shared { 3 } else { 1 }))
             .filter_map(|(name, path)| (self.derives(name) && !has_object).then_some(path));
         let generics = self.view_generics(&lifetime);
-        let (parameters, arguments, bounds) = generics.split_for_impl();
+        let (bounds, mut copied) = (&generics.where_clause, generics.clone());
+        copied.make_where_clause().predicates.extend(self.copy_bounds());
+        let (parameters, arguments, copy_bounds) = copied.split_for_impl();
         let is_copy = borrow == Borrow::Shared
             && !self.slots().any(|slot| matches!(slot.kind, Kind::DeclaredPointer));
         let own = derives::generated(name);
         let copy = is_copy.then(|| {
             quote! {
                 #[allow(deprecated)]
-                impl #parameters #core::marker::Copy for #own #arguments #bounds {}
+                impl #parameters #core::marker::Copy for #own #arguments #copy_bounds {}
                 #[allow(deprecated, clippy::expl_impl_clone_on_copy)]
                 #[automatically_derived]
-                impl #parameters #core::clone::Clone for #own #arguments #bounds {
+                impl #parameters #core::clone::Clone for #own #arguments #copy_bounds {
                     #[inline]
                     fn clone(&self) -> Self { *self }
                 }

@@ -7,12 +7,14 @@
 
 mod build;
 mod companions;
+mod confirm;
 mod dropping;
 mod kind;
 mod listing;
 mod model;
 mod options;
 pub mod pack;
+mod refusal;
 #[cfg(feature = "serde")]
 mod serde;
 mod storage;
@@ -43,11 +45,7 @@ impl ToTokens for Hot {
 }
 
 pub fn expand(args: &TokenStream, item: &TokenStream) -> TokenStream {
-    try_expand(args, item).unwrap_or_else(|error| {
-        let mut output = syn::parse2(item.clone()).map_or_else(|_| item.clone(), without_helpers);
-        output.extend(error.into_compile_error());
-        output
-    })
+    try_expand(args, item).unwrap_or_else(|error| refusal::expand(args, item, error))
 }
 
 fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStream> {
@@ -77,14 +75,7 @@ fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStre
     Ok(expansion)
 }
 
-/// As [`without_helpers`], for an enum that is too deep to parse.
+/// The enum as plain Rust, if it is too deep to parse.
 pub fn strip_all(item: TokenStream) -> TokenStream {
     attributes::strip(item, &[&kind::HELPERS[..], &model::VARIANT_HELPERS].concat(), &mut |_| {})
-}
-
-/// The user's enum as plain Rust, to be emitted beside an error.
-fn without_helpers(mut input: syn::DeriveInput) -> TokenStream {
-    input.attrs.retain(|attr| !attr.path().is_ident(cfg::ANSWER));
-    model::strip_helpers(&mut input);
-    input.into_token_stream()
 }

@@ -40,6 +40,26 @@ pub struct Names {
     pub plan: Ident,
 }
 
+impl Names {
+    /// Takes those that the user has chosen out of `options`.
+    pub fn of(union: &Ident, options: &mut UnionOptions) -> Self {
+        let name = union.unraw();
+        let companion = |given: &mut Option<Ident>, suffix| {
+            given.take().unwrap_or_else(|| format_ident!("{name}{suffix}", span = name.span()))
+        };
+        Self {
+            view: companion(&mut options.view, "Ref"),
+            view_mut: companion(&mut options.view_mut, "Mut"),
+            owned: companion(&mut options.owned, "Owned"),
+            tag: companion(&mut options.tag, "Tag"),
+            tag_fn: options.tag_fn.take().unwrap_or_else(|| format_ident!("tag")),
+            update_fn: options.update_fn.take().unwrap_or_else(|| format_ident!("update")),
+            unpacked: format_ident!("__{name}Unpacked", span = Span::call_site()),
+            plan: format_ident!("__{name}Plan", span = Span::call_site()),
+        }
+    }
+}
+
 pub struct Variant {
     pub written: syn::Variant,
     pub number: usize,
@@ -104,20 +124,7 @@ impl Union {
         let marked = written_variants(&input);
         strip_helpers(&mut input);
 
-        let name = input.ident.unraw();
-        let companion = |given: &mut Option<Ident>, suffix| {
-            given.take().unwrap_or_else(|| format_ident!("{name}{suffix}", span = name.span()))
-        };
-        let names = Names {
-            view: companion(&mut options.view, "Ref"),
-            view_mut: companion(&mut options.view_mut, "Mut"),
-            owned: companion(&mut options.owned, "Owned"),
-            tag: companion(&mut options.tag, "Tag"),
-            tag_fn: options.tag_fn.take().unwrap_or_else(|| format_ident!("tag")),
-            update_fn: options.update_fn.take().unwrap_or_else(|| format_ident!("update")),
-            unpacked: format_ident!("__{name}Unpacked", span = Span::call_site()),
-            plan: format_ident!("__{name}Plan", span = Span::call_site()),
-        };
+        let names = Names::of(&input.ident, &mut options);
         let runtime = &options.runtime;
         let (rt, derives) = (quote!(#runtime::union), derives::listed(&input.attrs)?);
         let core = runtime.core();

@@ -116,7 +116,7 @@ impl Union {
     }
 
     /// A type with no parameters that has the shape of `ty`. Each instance checks that it does.
-    fn erased(&self, ty: &Type, kind: &Kind) -> Type {
+    pub fn erased(&self, ty: &Type, kind: &Kind) -> Type {
         let core = &self.core;
         let (rt, mut erased) = (&self.rt, ty.clone());
         if self.mentions_parameter(ty) {
@@ -164,9 +164,9 @@ impl Union {
             quote!(#rt::DeclaredVariant { name: #name, fields: &[#(#labels),*], remedy: #remedy })
         });
         let (shapes, alignments): (Vec<_>, Vec<_>) = (self.slots())
-            .map(|Slot { ty, kind, .. }| {
+            .map(|slot @ Slot { ty, kind, .. }| {
                 let erased = self.erased(ty, kind);
-                let codec = kind.codec(&erased, rt);
+                let codec = self.codec(slot, &erased);
                 let has_target = matches!(
                     kind.innermost(),
                     Kind::Reference
@@ -176,6 +176,7 @@ impl Union {
                         | Kind::DeclaredPointer
                 );
                 let alignment = if has_target {
+ let erased = self.confirmed(slot, erased.to_token_stream());
                     quote!(#core::primitive::usize::trailing_zeros(<#rt::Alignment<#erased>>::__ALIGN))
                 } else {
                     quote!(0)
@@ -183,6 +184,7 @@ impl Union {
                 (quote!(<#codec as #rt::Codec>::SHAPE), alignment)
             })
             .unzip();
+        let confirmations = self.confirmations();
         let prefers_packed =
             self.has_type_parameters() || self.variants.iter().any(|variant| variant.is_boxed);
         let limit =
@@ -192,6 +194,7 @@ impl Union {
             use #rt::AnyAlignment as _;
 
             impl #plan {
+                #confirmations
                 const DECLARATION: &'static #rt::Declaration<#variant_count, #slot_count> = &#rt::Declaration {
                     name: #name,
                     variants: [#(#variants),*],
@@ -274,8 +277,8 @@ impl Union {
         let (rt, plan, is_packed) = (&self.rt, &self.names.plan, self.is_packed());
         let (method, name, bindings) = (variant.opener(), variant.name(), variant.slot_bindings());
         let (unpacked, unpacked_type) = (&self.names.unpacked, self.applied(&self.names.unpacked));
-        let types = variant.slots.iter().map(|Slot { ty, kind, number }| {
-            let codec = kind.codec(ty, rt);
+        let types = variant.slots.iter().map(|slot @ Slot { ty, number, .. }| {
+            let codec = self.codec(slot, ty);
             quote!(#rt::Field<__Access, #codec, #plan, #number>)
         });
         let (this, packed) = (local("this"), bindings.iter().map(|_| quote!(packed_field)));

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::marker::PhantomData;
 use core::ops::{Deref, DerefMut};
-use core::ptr::NonNull;
+use core::ptr::{self, NonNull};
 
 /// A copy of a union's field that is written back when this is dropped.
 ///
@@ -12,7 +12,7 @@ use core::ptr::NonNull;
 /// # Panics
 ///
 /// Dropping it panics if the new value does not fit the field's `#[bits]`. The old one then stays.
-pub struct FieldMut<'a, T: Copy> {
+pub struct FieldMut<'a, T> {
     value: T,
     /// Also keeps this on one thread, since the guards of a variant may share a word.
     at: NonNull<u8>,
@@ -30,7 +30,7 @@ impl<T: Copy> FieldMut<'_, T> {
     }
 }
 
-impl<T: Copy> Deref for FieldMut<'_, T> {
+impl<T> Deref for FieldMut<'_, T> {
     type Target = T;
 
     #[inline]
@@ -39,28 +39,28 @@ impl<T: Copy> Deref for FieldMut<'_, T> {
     }
 }
 
-impl<T: Copy> DerefMut for FieldMut<'_, T> {
+impl<T> DerefMut for FieldMut<'_, T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut T {
         &mut self.value
     }
 }
 
-impl<T: Copy> Drop for FieldMut<'_, T> {
+impl<T> Drop for FieldMut<'_, T> {
     #[inline]
     fn drop(&mut self) {
-        // SAFETY: `new`'s caller allowed it.
-        unsafe { (self.write)(self.at, self.value) }
+        // SAFETY: `new`'s caller allowed it, and `new` takes only a `T` that is `Copy`.
+        unsafe { (self.write)(self.at, ptr::read(&raw const self.value)) }
     }
 }
 
-impl<T: Copy + fmt::Debug> fmt::Debug for FieldMut<'_, T> {
+impl<T: fmt::Debug> fmt::Debug for FieldMut<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.value.fmt(f)
     }
 }
 
-impl<T: Copy + fmt::Display> fmt::Display for FieldMut<'_, T> {
+impl<T: fmt::Display> fmt::Display for FieldMut<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.value.fmt(f)
     }

@@ -13,6 +13,7 @@ mod buffered;
 mod codec;
 mod compound;
 mod concatenation;
+mod confirm;
 mod field;
 mod found;
 mod guard;
@@ -41,6 +42,7 @@ pub mod private {
     pub use super::boxed::Boxed;
     pub use super::codec::*;
     pub use super::concatenation::Concatenation;
+    pub use super::confirm::{Confirmed, is_codec, is_packed_value};
     pub use super::field::{Field, Opened};
     pub use super::found::Found;
     pub use super::link::{BoxedVariant, FieldsOf, IsUnion, Itself, Named, Variant};
