@@ -1,5 +1,6 @@
 //! The attribute macros of `modcons`, which re-exports and documents them.
 
+mod as_written;
 mod common;
 mod derives;
 mod entry;
@@ -66,6 +67,19 @@ pub fn reuse_cells(args: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn stack_safe(args: TokenStream, item: TokenStream) -> TokenStream {
     entry::STACK_SAFE.expand(&args.into(), item.into()).into()
+}
+
+/// Lets code match and build unions and `#[stack_safe]` types as the plain types that they were written as.
+///
+/// It goes on a function, an `impl`, a trait or an inline `mod`, and takes the names of the types, as in
+/// `#[as_written(Value, Node)]`. On a method alone, add `Self` if its patterns use that. If `modcons` was
+/// renamed, add `crate = PATH`.
+///
+/// Patterns bind, move and drop what they would on the plain type, or the build fails and says why. Under
+/// `&`, a packed string, collection or pointer binds the handle that `view()` gives.
+#[proc_macro_attribute]
+pub fn as_written(args: TokenStream, item: TokenStream) -> TokenStream {
+    entry::AS_WRITTEN.expand(&args.into(), item.into()).into()
 }
 
 /// Lets an `InlineOption` hold a `Copy` newtype, by reserving the patterns of its field.

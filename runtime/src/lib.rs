@@ -5,6 +5,7 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod as_written;
 mod cell;
 #[cfg(feature = "fork")]
 mod fork;
@@ -22,7 +23,7 @@ pub use cell::Arena;
 pub use fork::fork;
 pub use layout::Layout;
 pub use modcons_macros::{
-    Pack, Sentinel, inline_union, reuse_cells, stack_safe, tailrec_mod_constr,
+    Pack, Sentinel, as_written, inline_union, reuse_cells, stack_safe, tailrec_mod_constr,
 };
 pub use option::{CopySentinel, InlineOption, Sentinel, SpareSentinel};
 pub use stack::{
@@ -88,6 +89,11 @@ pub mod __private {
         pub use crate::{FieldMut, Handle, Layout, Lent, Pack};
     }
 
+    /// What `#[as_written]` calls, and what a type gives it.
+    pub mod as_written {
+        pub use crate::as_written::*;
+    }
+
     /// What generated code asks about a type that it can name.
     pub mod probe {
         pub use crate::probe::{Probe, Unproven};
@@ -95,5 +101,5 @@ pub mod __private {
 
     pub use crate::option::private as sentinel;
     pub use crate::verdict::GeneratedDrop;
-    pub use crate::{inline_union, reuse_cells, tailrec_mod_constr};
+    pub use modcons_macros::{as_written, inline_union, reuse_cells, tailrec_mod_constr};
 }

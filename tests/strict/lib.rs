@@ -9,6 +9,7 @@
 
 extern crate alloc;
 
+pub mod as_written;
 pub mod awaits;
 pub mod lazy;
 pub mod reuse;

@@ -30,6 +30,17 @@ pub fn of_stmt(stmt: &Stmt) -> &[Attribute] {
     }
 }
 
+/// Those of an item that may have code in it.
+pub fn of_item(item: &mut Item) -> Option<&mut Vec<Attribute>> {
+    match item {
+        Item::Fn(item) => Some(&mut item.attrs),
+        Item::Impl(item) => Some(&mut item.attrs),
+        Item::Mod(item) => Some(&mut item.attrs),
+        Item::Trait(item) => Some(&mut item.attrs),
+        _ => None,
+    }
+}
+
 /// syn gives an attribute before `a = b` or `a + b` to `a`.
 fn leftmost(mut expr: &Expr) -> &Expr {
     loop {

@@ -47,12 +47,10 @@ fn questions(item: &mut Item) -> Option<TokenStream> {
 fn resolve(item: &mut Item) {
     let mut numbers = HashSet::new();
     let own = match item {
-        Item::Fn(item) => &mut item.attrs,
-        Item::Impl(item) => &mut item.attrs,
-        Item::Mod(item) => &mut item.attrs,
-        Item::Enum(item) => &mut item.attrs,
-        _ => return,
+        Item::Enum(item) => Some(&mut item.attrs),
+        _ => attributes::of_item(item),
     };
+    let Some(own) = own else { return };
     own.retain(|attribute| {
         let is_answer = attribute.path().is_ident(ANSWER);
         if is_answer {

@@ -25,7 +25,7 @@ pub struct Outline<'a> {
 pub struct Case<'a> {
     /// The variant's name, or the struct's.
     pub ident: &'a Ident,
-    attrs: &'a [Attribute],
+    pub attrs: &'a [Attribute],
     pub number: usize,
     pub in_enum: bool,
     pub fields: &'a Fields,

@@ -10,7 +10,7 @@ use syn::{Attribute, DeriveInput, Error, Result, parse_quote};
 
 use super::dropping::{self, Plan};
 use super::options::GuardOptions;
-use super::vouching;
+use super::{vouching, written};
 
 use crate::common::options::{self, Runtime};
 use crate::common::{inert, show};
@@ -107,6 +107,7 @@ fn implement(item: TokenStream, impls: &mut TokenStream) -> Result<()> {
         impls.extend(vouching::implement(&plan, &outline, runtime));
     }
     drop.to_tokens(impls);
+    impls.extend(written::implement(&input, &outline, drop.is_some(), runtime));
     impls.extend(outline.node(&InPlace(&options)));
     for path in &taken {
         if let Some(derived) = Trait::named_by(path) {

@@ -19,6 +19,7 @@ mod returned;
 mod serde;
 mod shape;
 mod vouching;
+mod written;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;

@@ -12,7 +12,7 @@ macro_rules! code {
     ($($token:tt)*) => { quote::quote_spanned!(proc_macro2::Span::mixed_site()=> $($token)*) };
 }
 
-pub(super) use code;
+pub(crate) use code;
 
 pub fn local(name: &str) -> Ident {
     Ident::new(&format!("__{name}"), Span::mixed_site())

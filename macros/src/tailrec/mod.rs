@@ -7,24 +7,24 @@ mod analysis;
 mod awaits;
 
 mod claim;
-mod code;
+pub mod code;
 mod conditions;
 mod context;
 mod emit;
 mod flow;
 mod frame;
 mod group;
-mod known;
+pub mod known;
 mod loops;
 mod markers;
 mod obstacle;
 mod options;
-mod pattern;
+pub mod pattern;
 mod plan;
 mod report;
 pub mod reuse_cells;
 mod shallow;
-mod syntax;
+pub mod syntax;
 #[cfg(test)]
 mod tests;
 mod wrappers;

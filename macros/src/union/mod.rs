@@ -21,6 +21,7 @@ mod storage;
 mod traits;
 mod view;
 mod width;
+mod written;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -62,6 +63,7 @@ fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStre
     let union = Union::read(syn::parse2(item.into_token_stream())?, options)?;
     let (storage, companions) = (union.storage(), union.companions());
     let (building, viewing, traits) = (union.building(), union.viewing(), union.traits());
+    let as_written = union.as_written();
     let expansion = quote! {
         #storage
         #companions
@@ -69,7 +71,7 @@ fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStre
         #[allow(dead_code, deprecated, nonstandard_style, unreachable_code, unreachable_patterns)]
         #[allow(irrefutable_let_patterns, unused_mut, unused_unsafe, private_interfaces, private_bounds)]
         #[allow(clippy::all, clippy::pedantic)]
-        const _: () = { #building #viewing #traits };
+        const _: () = { #building #viewing #traits #as_written };
     };
     show::if_wanted(&union.input.ident, &expansion)?;
     Ok(expansion)

@@ -49,7 +49,7 @@ fn try_derive(item: TokenStream) -> syn::Result<TokenStream> {
             .type_params()
             .any(|param| spelling::mentions(quote!(#ty), &param.ident.to_string()))
         {
-            generics.make_where_clause().predicates.push(parse_quote!(#ty: #bound));
+            generics.make_where_clause().predicates.push(parse_quote!((#ty): #bound));
         }
     }
     let (name, (parameters, arguments, bounds)) = (outline.name(), generics.split_for_impl());

@@ -137,13 +137,18 @@ impl Union {
         self.field_views(variant, borrow, lifetime).0
     }
 
-    /// Opens `self`, which is `variant`, and gives the views of its fields.
-    fn viewed(&self, variant: &Variant, borrow: Borrow) -> (TokenStream, Vec<TokenStream>) {
+    /// Opens `reference`, which is `variant`, and gives the views of its fields.
+    pub fn viewed(
+        &self,
+        variant: &Variant,
+        borrow: Borrow,
+        reference: &TokenStream,
+    ) -> (TokenStream, Vec<TokenStream>) {
         let (access, target) = match borrow {
             Borrow::Shared => ("shared", quote!(target)),
             Borrow::Unique => ("unique", quote!(target_mut)),
         };
-        let mut opening = self.open(variant, access, &quote!(self));
+        let mut opening = self.open(variant, access, reference);
         if variant.is_boxed {
             let (rt, cell, fields) = (&self.rt, &variant.slot_bindings()[0], variant.bindings());
             opening.extend(
@@ -180,7 +185,8 @@ impl Union {
         let root = self.options.runtime.root();
         let [shared, unique] = [Borrow::Shared, Borrow::Unique].map(|borrow| {
             let arms = self.variants.iter().map(|variant| {
-                let ((opening, views), tag) = (self.viewed(variant, borrow), self.tag_of(variant));
+                let ((opening, views), tag) =
+                    (self.viewed(variant, borrow, &quote!(self)), self.tag_of(variant));
                 let view = variant.of(self.view_name(borrow), &views);
                 quote!(#tag => { #opening #view })
             });
@@ -293,7 +299,7 @@ impl Union {
             if parts.len() == 1 { quote!(#(#parts)*) } else { quote!((#(#parts),*)) }
         };
         if !variant.slots.is_empty() {
-            let (opening, views) = self.viewed(variant, Borrow::Shared);
+            let (opening, views) = self.viewed(variant, Borrow::Shared, &quote!(self));
             let vis = self.exhaustive_vis(variant);
             let (types, views) = (
                 together(self.field_view_types(variant, Borrow::Shared, &parse_quote!('_))),

@@ -26,6 +26,6 @@ pub use kind::Kind;
 pub use link::{Borrowed, Header, Heap, Link};
 pub use making::{Maker, Unboxed};
 pub use owned::{Cell, NoCell, Unfilled};
-pub use spare::{Emptied, Given, Release, Spare, Spares, Whole, has_drop};
+pub use spare::{Emptied, Given, Holder, Release, Spare, Spares, Whole, has_drop};
 pub use stock::Scope;
 pub use temporary::{Follow, Temporary};

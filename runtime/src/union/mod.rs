@@ -31,6 +31,7 @@ pub use guard::FieldMut;
 pub use handle::{Handle, Lent};
 pub use lending::{BufferMut, HandleMut};
 pub use pack::{Pack, Raw};
+pub(crate) use scalar::MISFIT;
 
 /// What generated code calls.
 pub mod private {

@@ -151,7 +151,7 @@ pub(super) const fn fits<T: Integer, const WIDTH: u32>(value: &T) -> bool {
     extended(bits, WIDTH, T::IS_SIGNED) & low_bits(T::SHAPE.bits) == bits
 }
 
-pub(super) const MISFIT: &str = "a value does not fit the `#[bits]` of its field";
+pub(crate) const MISFIT: &str = "a value does not fit the `#[bits]` of its field";
 
 /// `value`, or a panic with `message` if it does not fit.
 #[inline(always)]

@@ -80,6 +80,7 @@ fn is_ours(attribute: TokenStream) -> bool {
     const NAMES: &[&str] = &[
         "tailrec_mod_constr",
         "tailcall",
+        "as_written",
         "reuse_cells",
         "stack_safe",
         "inline_union",

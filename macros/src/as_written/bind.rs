@@ -1,0 +1,289 @@
+//! Binds the variables of a pattern that is known to match, and has no `|` left that binds.
+
+use std::collections::HashMap;
+use std::mem;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Pat, PatIdent};
+
+use super::Writer;
+use super::shape::{self, binds, has_rest, is_of_user_type, with_children};
+use crate::common::diagnostics::located;
+use crate::tailrec::code::{self, code};
+use crate::tailrec::pattern::{self, children};
+use crate::tailrec::syntax::{bare_pattern, name};
+
+/// How the value is held.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Way {
+    /// It is the user's place. What the pattern leaves stays there, unless it is in a variant.
+    InPlace,
+    /// It has been moved, so all that the pattern leaves has to be looked after.
+    Moved,
+    /// It is borrowed, and each binding is read from there as the type that it would have had.
+    Borrowed,
+    /// The code never runs. It gives those types.
+    Probed,
+}
+
+/// How bindings are read under [`Way::Borrowed`].
+pub struct Reading<'a> {
+    /// The verdict that this code runs.
+    pub gate: TokenStream,
+    /// A token for the type of each variable.
+    pub types: &'a HashMap<String, Ident>,
+    /// Whether those with `ref` are read too.
+    pub is_total: bool,
+}
+
+/// The variables that have to last as long as the bindings.
+#[derive(Default)]
+pub struct Slots {
+    pub copies: Vec<Ident>,
+    pub lent: Vec<Ident>,
+}
+
+/// A part of a pattern that takes statements of its own, with the variable that holds its value.
+struct Part {
+    variable: Ident,
+    pattern: Pat,
+    way: Way,
+    /// Whether what it leaves is the first that the plain value would drop, of all that remains.
+    is_in_order: bool,
+}
+
+pub struct Binder<'a> {
+    writer: &'a Writer,
+    reading: &'a Reading<'a>,
+    slots: &'a mut Slots,
+    /// Whether the value is known to be made of references, so that nothing is left over.
+    only_borrows: bool,
+    pub statements: TokenStream,
+    /// The variable for each of the user's.
+    pub bound: HashMap<String, Ident>,
+    pub has_read: bool,
+    /// The variables with what is left over, in the order of dropping.
+    left: Vec<(Ident, Span)>,
+    /// Whether a part that stays in place has been passed.
+    is_past_a_stay: bool,
+    parts: Vec<Part>,
+    reads: TokenStream,
+}
+
+impl<'a> Binder<'a> {
+    pub fn new(
+        writer: &'a Writer,
+        reading: &'a Reading,
+        slots: &'a mut Slots,
+        only_borrows: bool,
+    ) -> Self {
+        Self {
+            writer,
+            reading,
+            slots,
+            only_borrows,
+            statements: TokenStream::new(),
+            bound: HashMap::new(),
+            has_read: false,
+            left: Vec::new(),
+            is_past_a_stay: false,
+            parts: Vec::new(),
+            reads: TokenStream::new(),
+        }
+    }
+
+    pub fn bind(&mut self, pattern: &Pat, source: &TokenStream, way: Way, is_in_order: bool) {
+        let outer = self.outer(pattern, way, is_in_order);
+        // A pattern that is only a name would move a `&mut`, where the user's reborrows it.
+        let is_whole = way == Way::InPlace && matches!(outer, Pat::Ident(_));
+        self.emit(&outer, &if is_whole { code!((#source).__pass()) } else { source.clone() });
+    }
+
+    /// Puts what is left over in the place that `slot` gives, which is dropped when the plain value would be.
+    pub fn keep_rest(&mut self, slot: &mut dyn FnMut() -> Option<TokenStream>) {
+        let (left, rt) = (mem::take(&mut self.left), &self.writer.rt);
+        if let Some(slot) = (!left.is_empty()).then(slot).flatten() {
+            let parts = left.iter().map(|(part, _)| part);
+            self.statements.extend(code!(#slot = #rt::Some((#(#parts,)*));));
+        } else {
+            left.iter().for_each(|(part, span)| self.drop_now(part, *span));
+        }
+    }
+
+    fn emit(&mut self, outer: &Pat, source: &TokenStream) {
+        let (rt, reads) = (&self.writer.rt, mem::take(&mut self.reads));
+        self.statements.extend(code!(let (#outer) = (#source) else { #rt::mismatch() }; #reads));
+        for part in mem::take(&mut self.parts) {
+            self.part(&part);
+        }
+    }
+
+    /// What rustc can match of `pattern` by itself.
+    fn outer(&mut self, pattern: &Pat, way: Way, is_in_order: bool) -> Pat {
+        let writer = self.writer;
+        let is_variant = writer.names.head(pattern).is_some();
+        if !binds(pattern) && (way != Way::Moved || self.only_borrows || pattern::is_rest(pattern))
+        {
+            self.is_past_a_stay |= way == Way::InPlace && writer.leaves(pattern);
+            return shape::pattern(&if pattern::is_rest(pattern) { code!(..) } else { code!(_) });
+        }
+        let is_own = matches!(way, Way::InPlace | Way::Moved);
+        let way_of_part = match bare_pattern(pattern) {
+            _ if !binds(pattern) && !writer.leaves(pattern) && !writer.has_variant(pattern) => {
+                return shape::pattern(&code!(_));
+            }
+            _ if is_variant || !binds(pattern) => way,
+            Pat::Ident(binding) => match &binding.subpat {
+                Some((_, inner)) if is_own && binds(inner) => way,
+                _ => return self.binding(binding, way),
+            },
+            Pat::Reference(_) if is_own => Way::Borrowed,
+            Pat::Reference(reference) if way == Way::Borrowed => {
+                return self.outer(&reference.pat, way, is_in_order);
+            }
+            _ if way == Way::Moved && (has_rest(pattern) || is_of_user_type(pattern)) => way,
+            _ => return self.node(pattern, way, is_in_order),
+        };
+        let (variable, is_in_order) = (writer.fresh("part"), is_in_order && !self.is_past_a_stay);
+        let outer = shape::pattern(&variable.to_token_stream());
+        self.parts.push(Part { variable, pattern: pattern.clone(), way: way_of_part, is_in_order });
+        outer
+    }
+
+    fn node(&mut self, pattern: &Pat, way: Way, is_in_order: bool) -> Pat {
+        let is_in_order = is_in_order && !self.writer.leaves_in_unknown_order(pattern);
+        let node = with_children(pattern, |child| self.outer(child, way, is_in_order));
+        self.is_past_a_stay |= way == Way::InPlace && is_of_user_type(pattern);
+        node
+    }
+
+    fn binding(&mut self, binding: &PatIdent, way: Way) -> Pat {
+        let (rt, own) = (&self.writer.rt, name(&binding.ident));
+        let variable = code::located(self.writer.fresh("bound"), binding.ident.span());
+        let inner = (binding.subpat.as_ref())
+            .filter(|(_, inner)| binds(inner) || pattern::is_rest(inner))
+            .map(|(_, inner)| match self.outer(inner, way, true) {
+                rest @ Pat::Rest(_) => code!(@ #rest),
+                inner => code!(@ (#inner)),
+            });
+        let Reading { gate, types, is_total } = self.reading;
+        if way == Way::Borrowed && (*is_total || binding.by_ref.is_none()) {
+            let (ty, read) = (&types[&own], located(code!(#rt::read), binding.ident.span()));
+            self.reads.extend(code!(let #variable = #read(#gate, #ty, #variable);));
+            self.has_read = true;
+        }
+        let modifiers = (way != Way::Borrowed).then(|| modifiers(binding));
+        self.bound.insert(own, variable.clone());
+        shape::pattern(&code!(#modifiers #variable #inner))
+    }
+
+    fn part(&mut self, Part { variable, pattern, way, is_in_order }: &Part) {
+        let (writer, source) = (self.writer, variable.to_token_stream());
+        match bare_pattern(pattern) {
+            _ if !binds(pattern) && writer.leaves(pattern) => {
+                self.leave(variable, pattern.span(), *is_in_order);
+            }
+            _ if writer.names.head(pattern).is_some() => {
+                self.variant(pattern, variable, *way, *is_in_order);
+            }
+            Pat::Reference(_) => self.bind(pattern, &source, Way::Borrowed, true),
+            // What is inside `name @` can only be copied.
+            Pat::Ident(binding) => {
+                for inner in children(pattern) {
+                    self.bind(inner, &code!(&#variable), Way::Borrowed, true);
+                }
+                self.bound.insert(name(&binding.ident), variable.clone());
+            }
+            // Its variants may differ, and none has anything to drop.
+            _ if !binds(pattern) => {}
+            _ => {
+                if has_rest(pattern) {
+                    self.drop_now(variable, pattern.span());
+                } else if !self.only_borrows {
+                    let rt = &writer.rt;
+                    let verdict = code!(#rt::drops_only_fields!(#rt::type_of(&#variable)));
+                    self.require(&verdict, HAS_DROP, pattern.span());
+                }
+                let node = self.node(pattern, *way, *is_in_order);
+                self.emit(&node, &source);
+            }
+        }
+    }
+
+    fn variant(&mut self, pattern: &Pat, value: &Ident, way: Way, is_in_order: bool) {
+        let (writer, rt) = (self.writer, &self.writer.rt);
+        let (copies, lent) = if way == Way::Probed {
+            (code!(#rt::None), code!(#rt::None))
+        } else {
+            let (copies, lent) = (writer.fresh("copies"), writer.fresh("lent"));
+            self.slots.copies.push(copies.clone());
+            self.slots.lent.push(lent.clone());
+            (code!(#copies), code!(#lent))
+        };
+        let (method, all) =
+            (writer.names.head(pattern).map(|head| head.method()), writer.fresh("fields"));
+        let (statements, fields) = writer.fields(pattern, &all, &code!(&mut));
+        self.statements.extend(code! {
+            let mut #all = #method(#rt::Open(#value, &mut #copies, &mut #lent, ()));
+            #statements
+        });
+
+        // Only the type knows the order of what `..` or several names leave, so those stay together.
+        let way = if way == Way::InPlace { Way::Moved } else { way };
+        let stay_together =
+            way == Way::Moved && (has_rest(pattern) || writer.leaves_in_unknown_order(pattern));
+        for shape::Field { pattern, variable, .. } in fields {
+            if binds(pattern) || way == Way::Moved && !stay_together && !self.only_borrows {
+                let is_past_a_stay = mem::take(&mut self.is_past_a_stay);
+                let outer = self.outer(pattern, way, is_in_order && !stay_together);
+                self.emit(
+                    &shape::pattern(&code!(#rt::Field(#outer))),
+                    &code!(#rt::Held::take(#variable)),
+                );
+                self.is_past_a_stay = is_past_a_stay;
+            }
+        }
+        if stay_together {
+            self.leave(&all, pattern.span(), is_in_order);
+        }
+    }
+
+    fn leave(&mut self, variable: &Ident, span: Span, is_in_order: bool) {
+        if is_in_order && !self.only_borrows {
+            self.left.push((variable.clone(), span));
+        } else {
+            self.drop_now(variable, span);
+        }
+    }
+
+    /// Lets the variable go out of scope before the arm, if nobody can tell.
+    fn drop_now(&mut self, variable: &Ident, span: Span) {
+        let rt = &self.writer.rt;
+        if !self.only_borrows {
+            self.require(&code!(#rt::is_harmless!(#rt::type_of(&#variable))), DROPPED_EARLY, span);
+        }
+    }
+
+    fn require(&mut self, verdict: &TokenStream, message: &str, span: Span) {
+        let (rt, span) = (&self.writer.rt, Span::mixed_site().located_at(span));
+        let require = located(code!(#rt::require), span);
+        self.statements.extend(quote_spanned! {span=>
+            let __holds = #rt::decide!(#verdict);
+            #require!(#rt::No, (__holds, #message));
+        });
+    }
+}
+
+const DROPPED_EARLY: &str = "what this pattern leaves has a destructor, which `#[as_written]` cannot run \
+    in its usual order here; give each part a name, or match on a variable that holds only this value";
+const HAS_DROP: &str = "this value has a destructor, which `#[as_written]` cannot run in its usual order \
+    here; bind all of it, and read its fields in the arm";
+
+/// Its `ref` and `mut`, as tokens of ours, which set off no lint.
+pub fn modifiers(binding: &PatIdent) -> TokenStream {
+    let (by_ref, mutability) =
+        (binding.by_ref.map(|_| code!(ref)), binding.mutability.map(|_| code!(mut)));
+    code!(#by_ref #mutability)
+}

@@ -1,0 +1,342 @@
+//! One pattern against one value: the pattern that rustc matches, its guard, and the code that binds.
+
+use std::collections::HashMap;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::ToTokens;
+use syn::{Error, Expr, Pat, PatIdent, Result};
+
+use super::Writer;
+use super::bind::{self, Binder, Reading, Slots, Way};
+use super::choose::Chooser;
+use super::shape::{self, binds, is_of_user_type, with_children};
+use crate::tailrec::code::code;
+use crate::tailrec::pattern::{self, children};
+use crate::tailrec::syntax::{bare_pattern, name};
+
+/// What is matched.
+pub struct Subject {
+    pub access: Access,
+    /// Its name, if it is only a variable.
+    pub variable: Option<Ident>,
+    /// Whether it is known to be made of references.
+    pub only_borrows: bool,
+}
+
+pub enum Access {
+    /// It is no place. Its parts can be moved, whatever the pattern binds.
+    Temporary,
+    /// A variable that is declared as a reference.
+    Reference,
+    /// A place that can be written again, and that is moved from if a binding is not `Copy`.
+    Place(TokenStream),
+    /// Any other place. It is only borrowed.
+    Borrowed,
+}
+
+pub struct Case {
+    /// Goes before the `match`.
+    pub before: TokenStream,
+    pub pattern: TokenStream,
+    pub guard: TokenStream,
+    /// The variables of those two that `values` needs.
+    pub carried: Vec<Ident>,
+    pub slots: Slots,
+    /// The user's variables, as a tuple.
+    pub names: TokenStream,
+    /// That tuple's value, if there is anything to do.
+    pub values: Option<TokenStream>,
+}
+
+/// A part of the value that rustc's pattern binds, with the rest of the user's pattern for it.
+struct Root {
+    variable: Ident,
+    /// The place that a guard sees.
+    place: TokenStream,
+    pattern: Pat,
+    is_moved: bool,
+    is_in_order: bool,
+}
+
+/// Gives the place for what one pattern leaves over, if there can be one.
+pub type Rest<'a> = &'a mut dyn FnMut() -> Option<TokenStream>;
+
+/// A value, and how it is held, for each root.
+type Sources = [Option<(TokenStream, Way, bool)>];
+
+struct Builder<'a> {
+    writer: &'a Writer,
+    only_borrows: bool,
+    /// For each alternative, a pattern for each root.
+    rows: Vec<Pat>,
+    /// The number of the alternative that matched.
+    chosen: Ident,
+    variables: Vec<&'a PatIdent>,
+    slots: Slots,
+}
+
+impl Writer {
+    pub fn case(
+        &self,
+        written: &Pat,
+        guard: Option<&Expr>,
+        subject: &Subject,
+        rest: Rest,
+    ) -> Result<Case> {
+        if pattern::contains(written, &|part| matches!(part, Pat::Macro(_) | Pat::Verbatim(_))) {
+            let message = "`#[as_written]` cannot see what a macro in this pattern binds; write its pattern out";
+            return Err(Error::new_spanned(written, message));
+        }
+        let mut roots = Vec::new();
+        let outer = self.temporary_roots(written, subject, &mut roots);
+        let refs =
+            || pattern::bindings(written).into_iter().filter(|own| own.written.by_ref.is_some());
+        let has_ref = refs().any(|own| !own.is_behind_reference);
+        let writes = has_ref && refs().any(|own| own.written.mutability.is_some());
+        let all = self.fresh("all");
+        let (pattern, is_split) = outer.map_or_else(
+            || {
+                let (variable, place, pattern) = (all.clone(), code!(*#all), written.clone());
+                roots = vec![Root { variable, place, pattern, is_moved: false, is_in_order: true }];
+                let mutability = (writes && subject.variable.is_none()).then(|| code!(mut));
+                (code!(ref #mutability #all), false)
+            },
+            |outer| (outer.into_token_stream(), true),
+        );
+
+        let parts = roots.iter().map(|root| &root.pattern);
+        let rows = shape::rows(&shape::pattern(&code!((#(#parts,)*))), &|or| {
+            binds(or) || self.has_variant(or)
+        })
+        .map_err(|error| Error::new_spanned(written, error))?;
+        let mut variables: Vec<&PatIdent> = Vec::new();
+        for bound in pattern::bindings(written) {
+            if variables.iter().all(|known| known.ident != bound.written.ident) {
+                variables.push(bound.written);
+            }
+        }
+        let (chosen, only_borrows) = (self.fresh("chosen"), subject.only_borrows);
+        let mut builder = Builder {
+            writer: self,
+            only_borrows,
+            rows,
+            chosen,
+            variables,
+            slots: Slots::default(),
+        };
+
+        let probed: Vec<_> =
+            roots.iter().map(|root| Some((root.place.clone(), Way::Probed, true))).collect();
+        let values = match (&subject.access, &subject.variable) {
+            _ if is_split => roots.iter().any(|root| root.is_moved).then(|| {
+                let moved = |root: &Root| {
+                    root.is_moved.then(|| (root.place.clone(), Way::Moved, root.is_in_order))
+                };
+                builder.one_way(&roots.iter().map(moved).collect::<Vec<_>>(), &probed, rest)
+            }),
+            _ if builder.variables.is_empty() => None,
+            (Access::Place(place), _) if !has_ref => {
+                Some(builder.two_ways(place, &all, &probed, rest))
+            }
+            (access, variable) => {
+                let (source, way) = match (access, variable) {
+                    (Access::Reference, _) if !has_ref => (code!(#variable), Way::InPlace),
+                    (_, Some(variable)) if writes => (code!(#variable.__lend_mut()), Way::Borrowed),
+                    (_, Some(variable)) => (code!(#variable.__lend()), Way::Borrowed),
+                    (_, None) => (code!(#all), Way::Borrowed),
+                };
+                Some(builder.one_way(&[Some((source, way, true))], &probed, rest))
+            }
+        };
+
+        let mut carried: Vec<_> = roots.iter().map(|root| root.variable.clone()).collect();
+        let notes_row = values.is_some() && builder.rows.len() > 1;
+        let (chosen, chooser) =
+            (&builder.chosen, Chooser { writer: self, is_guarded: guard.is_some() });
+        let tests = builder.rows.iter().enumerate().map(|(number, row)| {
+            let parts = roots
+                .iter()
+                .zip(children(row))
+                .map(|(root, part)| (root.place.clone(), part.clone()));
+            let test =
+                chooser.all(parts.collect(), guard.map_or(code!(true), |guard| code!((#guard))));
+            if notes_row { code!((#test) && { #chosen = #number; true }) } else { code!((#test)) }
+        });
+        let guard =
+            crate::tailrec::code::balanced(&tests.collect::<Vec<_>>(), &|a, b| code!((#a || #b)));
+        carried.extend(notes_row.then(|| chosen.clone()));
+        let names =
+            builder.variables.iter().map(|PatIdent { by_ref, mutability, ident, .. }| {
+                let mutability = mutability.filter(|_| by_ref.is_none());
+                code!(#mutability #ident)
+            });
+        Ok(Case {
+            before: if notes_row { code!(let mut #chosen = 0;) } else { code!() },
+            names: code!((#(#names,)*)),
+            slots: builder.slots,
+            pattern,
+            guard,
+            carried,
+            values,
+        })
+    }
+
+    /// The outside of `written`, if the value is a temporary that its roots can be moved out of.
+    ///
+    /// What the outside leaves then stays in the temporary, and is dropped as it always was.
+    fn temporary_roots(
+        &self,
+        written: &Pat,
+        subject: &Subject,
+        roots: &mut Vec<Root>,
+    ) -> Option<Pat> {
+        matches!(subject.access, Access::Temporary).then_some(())?;
+        let outer = self.outside(written, &mut (true, false), true, roots);
+        let refers =
+            |own: &pattern::Bound| own.written.by_ref.is_some() && !own.is_behind_reference;
+        (!roots.iter().any(|root| pattern::bindings(&root.pattern).iter().any(refers)))
+            .then_some(outer)
+    }
+
+    /// `state` is whether the order of drops is known here, and whether a part that stays has been passed.
+    fn outside(
+        &self,
+        pattern: &Pat,
+        state: &mut (bool, bool),
+        is_in_tuples: bool,
+        roots: &mut Vec<Root>,
+    ) -> Pat {
+        let node = bare_pattern(pattern);
+        if !binds(node) && !self.has_variant(node) {
+            state.1 |= self.leaves(node);
+            return pattern.clone();
+        } else if self.names.head(node).is_none()
+            && !matches!(node, Pat::Ident(_) | Pat::Or(_) | Pat::Reference(_))
+        {
+            let is_known = state.0;
+            state.0 &= !self.leaves_in_unknown_order(node);
+            let is_in_tuples = is_in_tuples && matches!(node, Pat::Tuple(_));
+            let outer =
+                with_children(node, |child| self.outside(child, state, is_in_tuples, roots));
+            *state = (is_known, state.1 || is_of_user_type(node));
+            return outer;
+        }
+        // An empty variant is moved too, so that the loop finds nothing left in the temporary.
+        let is_empty = is_in_tuples && self.names.head(node).is_some() && !self.leaves(node);
+        let (variable, is_moved) =
+            (self.fresh("root"), binds(node) || is_empty && !roots.is_empty());
+        let (mut pattern, mut outer) =
+            (node.clone(), if is_moved { code!(#variable) } else { code!(ref #variable) });
+        if let Pat::Ident(binding) = &mut pattern {
+            if binding.subpat.as_ref().is_none_or(|(_, inner)| pattern::is_rest(inner)) {
+                let (modifiers, rest) =
+                    (bind::modifiers(binding), binding.subpat.take().map(|_| code!(@ ..)));
+                (binding.by_ref, binding.mutability, outer) =
+                    (None, None, code!(#modifiers #variable #rest));
+            }
+        }
+        let place = if is_moved { code!(#variable) } else { code!(*#variable) };
+        roots.push(Root { variable, place, pattern, is_moved, is_in_order: state.0 && !state.1 });
+        state.1 |= !is_moved && self.leaves(node);
+        shape::pattern(&outer)
+    }
+}
+
+impl Builder<'_> {
+    /// A token for the type of each variable, and the statement that declares them.
+    fn types(&self) -> (HashMap<String, Ident>, TokenStream) {
+        let tokens: Vec<_> = self.variables.iter().map(|_| self.writer.fresh("type")).collect();
+        let (rt, names) = (&self.writer.rt, self.variables.iter().map(|own| name(&own.ident)));
+        (names.zip(tokens.clone()).collect(), code!(#(let #tokens = #rt::Ty::NEW;)*))
+    }
+
+    /// The tuple of the variables, by the row that was chosen. Also gives whether any was read.
+    fn rows(&mut self, sources: &Sources, reading: &Reading, rest: Rest) -> (TokenStream, bool) {
+        let mut has_read = false;
+        let is_probe = sources.iter().flatten().any(|(_, way, _)| *way == Way::Probed);
+        let rows = &self.rows[..if is_probe { 1 } else { self.rows.len() }];
+        let mut blocks = Vec::new();
+        for row in rows {
+            let mut binder = Binder::new(self.writer, reading, &mut self.slots, self.only_borrows);
+            for (part, source) in children(row).into_iter().zip(sources) {
+                if let Some((source, way, is_in_order)) = source {
+                    binder.bind(part, source, *way, *is_in_order);
+                }
+            }
+            binder.keep_rest(rest);
+            has_read |= binder.has_read;
+            // rustc reports a variable that is missing from an alternative, by its name.
+            let values = self
+                .variables
+                .iter()
+                .map(|own| binder.bound.get(&name(&own.ident)).unwrap_or(&own.ident));
+            let statements = &binder.statements;
+            blocks.push(code!({ #statements (#(#values,)*) }));
+        }
+        let (chosen, last, numbers) = (&self.chosen, blocks.pop(), 0..blocks.len());
+        let value = if blocks.is_empty() {
+            code!(#last)
+        } else {
+            code!(match #chosen { #(#numbers => #blocks)* _ => #last })
+        };
+        (value, has_read)
+    }
+
+    /// `tuple`, which has the variables, and so settles their `types`.
+    fn settling(&self, types: &HashMap<String, Ident>, tuple: &TokenStream) -> TokenStream {
+        let tokens = self.variables.iter().map(|own| &types[&name(&own.ident)]);
+        let rt = &self.writer.rt;
+        code!(#rt::never!(#rt::settle(#rt::type_of(&#tuple), #rt::type_of(&(#(#tokens.any(),)*))));)
+    }
+
+    fn one_way(&mut self, sources: &Sources, probed: &Sources, rest: Rest) -> TokenStream {
+        let (rt, (types, declarations)) = (&self.writer.rt, self.types());
+        let reading = Reading { gate: code!(#rt::Yes), types: &types, is_total: false };
+        let (value, has_read) = self.rows(sources, &reading, rest);
+        let probe = has_read.then(|| {
+            let (tuple, _) = self.rows(probed, &reading, &mut || None);
+            let settling = self.settling(&types, &tuple);
+            // A variable with `ref` is not read, and its type is settled all the same.
+            code!(#declarations #settling)
+        });
+        code!({
+            #[allow(unused_imports)]
+            use #rt::{Lend as _, LendMut as _, Otherwise as _, Pass as _};
+            #probe
+            #value
+        })
+    }
+
+    /// Copies the variables through `all` if they are `Copy`, and else takes `place` apart. Only rustc
+    /// knows which, so both are written, and it does not borrow-check the way that is not taken.
+    fn two_ways(
+        &mut self,
+        place: &TokenStream,
+        all: &Ident,
+        probed: &Sources,
+        rest: Rest,
+    ) -> TokenStream {
+        let (rt, (types, declarations)) = (&self.writer.rt, self.types());
+        let (gate, taken) = (self.writer.fresh("copies_all"), self.writer.fresh("taken"));
+        let taking = self.one_way(&[Some((place.clone(), Way::InPlace, true))], probed, rest);
+        let reading = Reading { gate: code!(#gate), types: &types, is_total: true };
+        let (copying, _) =
+            self.rows(&[Some((code!(#all), Way::Borrowed, true))], &reading, &mut || None);
+        let settling = self.settling(&types, &code!(#taken.any()));
+        code!({
+            #[allow(unused_imports)]
+            use #rt::Otherwise as _;
+            #declarations
+            let (#gate, #taken) = (#rt::Default::default(), #rt::Ty::NEW);
+            if !#rt::holds(#gate) {
+                #rt::refute(#gate);
+                #taken.of(#taking)
+            } else {
+                #settling
+                #rt::never!(#rt::settle(#gate, #rt::IsCopy(#taken).__answer()));
+                #rt::assume(#gate);
+                #copying
+            }
+        })
+    }
+}

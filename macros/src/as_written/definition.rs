@@ -1,0 +1,225 @@
+//! The hidden methods that a union or marked type gets, so that `#[as_written]` can reach its variants.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
+use syn::{Field, Fields, Lifetime, Visibility};
+
+use crate::common::attributes::carried;
+use crate::common::options::Runtime;
+use crate::derives::{self, Case, Outline, local};
+
+/// The method that answers requests about a variant, or with `None` about a struct.
+pub fn variant_method(variant: Option<&Ident>) -> String {
+    format!("__variant_{}", variant.map(|name| name.unraw().to_string()).unwrap_or_default())
+}
+
+/// The method that builds a variant with named fields.
+pub fn literal_method(variant: &Ident) -> String {
+    format!("__literal_{}", variant.unraw())
+}
+
+/// The names that the code of a [`Way`] can use.
+pub struct Given {
+    /// The value or the borrow of it, which is of the variant in all ways but `peek`.
+    pub this: Ident,
+    /// How long that is borrowed.
+    pub borrow: Lifetime,
+    /// A `&mut Option` for [`Ways::copies`] or [`Ways::lent`], or a `&mut Spare` for an emptied cell.
+    pub slot: Ident,
+    pub copies: Lifetime,
+    pub lent: Lifetime,
+    /// The type of the request.
+    pub request: Ident,
+    pub rt: TokenStream,
+}
+
+impl Given {
+    pub fn new(runtime: &Runtime) -> Self {
+        let [borrow, copies, lent] =
+            ["'__borrow", "'__copies", "'__lent"].map(|own| Lifetime::new(own, Span::call_site()));
+        let (request, rt) = (format_ident!("__Request"), quote!(#runtime::as_written));
+        Self { this: local("this"), borrow, slot: local("slot"), copies, lent, request, rt }
+    }
+
+    /// The type and the value of a held `&'lifetime ty`.
+    pub fn shared(&self, lifetime: &Lifetime, ty: &dyn ToTokens, value: &dyn ToTokens) -> Part {
+        let rt = &self.rt;
+        (quote!(#rt::Held<&#lifetime #rt::Field<#ty>>), quote!(#rt::Held::shared(#value)))
+    }
+
+    /// The same for `&'lifetime mut ty`.
+    pub fn unique(&self, lifetime: &Lifetime, ty: &dyn ToTokens, value: &dyn ToTokens) -> Part {
+        let rt = &self.rt;
+        (quote!(#rt::Held<&#lifetime mut #rt::Field<#ty>>), quote!(#rt::Held::unique(#value)))
+    }
+
+    /// The same for a `ty`.
+    pub fn owned(&self, ty: &dyn ToTokens, value: &dyn ToTokens) -> Part {
+        let rt = &self.rt;
+        (quote!(#rt::Held<#rt::Field<#ty>>), quote!(#rt::Held::owned(#value)))
+    }
+}
+
+/// A type, and a value of it.
+pub type Part = (TokenStream, TokenStream);
+
+/// Statements, and then what they give for each field.
+pub struct Way(pub TokenStream, pub Vec<Part>);
+
+/// How to reach the fields of one variant.
+pub struct Ways {
+    /// Returns `None` for another variant. Each part dereferences to its field.
+    pub peek: Way,
+    pub see: Way,
+    pub change: Way,
+    pub take: Way,
+    /// The type that `see` keeps in its slot.
+    pub copies: TokenStream,
+    /// The type that `change` does.
+    pub lent: TokenStream,
+    /// An expression that builds the variant from the variables of [`Case::bindings`]`("field")`.
+    pub build: TokenStream,
+}
+
+/// The impl, with the types that it needs. `bounds` are those that moving the fields takes.
+pub fn implement(
+    outline: &Outline,
+    vis: &Visibility,
+    bounds: &TokenStream,
+    given: &Given,
+    ways: impl Fn(&Case) -> Ways,
+) -> TokenStream {
+    let (mut types, mut methods) = (TokenStream::new(), TokenStream::new());
+    for case in &outline.variants {
+        let variant = Variant { case, outline, vis, given, ways: ways(case) };
+        types.extend(variant.named_fields());
+        methods.extend([variant.answering(bounds), variant.literal().unwrap_or_default()]);
+    }
+    let (name, (parameters, arguments, bounds)) =
+        (outline.name(), outline.generics.split_for_impl());
+    let excuse = outline.excuse();
+    quote! {
+        #excuse
+        const _: () = {
+            #types
+            #[doc(hidden)]
+            impl #parameters #name #arguments #bounds { #methods }
+        };
+    }
+}
+
+struct Variant<'a> {
+    case: &'a Case<'a>,
+    outline: &'a Outline<'a>,
+    vis: &'a Visibility,
+    given: &'a Given,
+    ways: Ways,
+}
+
+impl Variant<'_> {
+    /// The struct that takes the place of a tuple, if the fields have names.
+    fn struct_name(&self) -> Option<Ident> {
+        matches!(self.case.fields, Fields::Named(_))
+            .then(|| format_ident!("__Fields{}", self.case.number))
+    }
+
+    /// Its fields are as private as the user's.
+    fn named_fields(&self) -> Option<TokenStream> {
+        let (name, rt, count) = (self.struct_name()?, &self.given.rt, self.case.fields.len());
+        let types: Vec<_> = (0..count).map(|at| format_ident!("__T{at}")).collect();
+        let members = derives::members(self.case.fields);
+        let visibilities = (self.case.fields.iter())
+            .map(|Field { vis, .. }| if self.case.in_enum { quote!(pub) } else { quote!(#vis) });
+        Some(quote! {
+            pub struct #name<#(#types),*> { #(#visibilities #members: #types),* }
+            impl<#(#types),*> #rt::HasFields<#count> for #name<#(#types),*> {}
+        })
+    }
+
+    fn together(&self, parts: &[Part]) -> Part {
+        let (types, values): (Vec<_>, Vec<_>) = parts.iter().cloned().unzip();
+        let members = derives::members(self.case.fields);
+        match self.struct_name() {
+            Some(name) => (quote!(#name<#(#types),*>), quote!(#name { #(#members: #values),* })),
+            None => (quote!((#(#types,)*)), quote!((#(#values,)*))),
+        }
+    }
+
+    /// A tuple shows all its fields, so the method of a tuple struct is as private as any of them.
+    fn visibility(&self) -> Option<&Visibility> {
+        if self.case.in_enum || self.struct_name().is_some() {
+            return Some(self.vis);
+        }
+        let mut limits = (self.case.fields.iter().map(|field| &field.vis))
+            .filter(|vis| !matches!(vis, Visibility::Public(_)));
+        let Some(first) = limits.next() else { return Some(self.vis) };
+        let text = |vis: &Visibility| vis.to_token_stream().to_string();
+        limits.all(|other| text(other) == text(first)).then_some(first)
+    }
+
+    fn answering(&self, bounds: &TokenStream) -> TokenStream {
+        let Given { this, borrow, slot, copies, lent, request, rt } = self.given;
+        let Ways { peek, see, change, take, copies: copies_type, lent: lent_type, .. } = &self.ways;
+        let [(peeked, peek), (seen, see), (changed, change), (taken, take)] =
+            [peek, see, change, take].map(|Way(statements, parts)| {
+                let (ty, value) = self.together(parts);
+                (ty, quote!({ #statements #value }))
+            });
+        let name =
+            format_ident!("{}", variant_method(self.case.in_enum.then_some(self.case.ident)));
+        let (vis, count) = (self.visibility(), self.outline.variants.len());
+        quote! {
+            #[cfg_attr(debug_assertions, inline)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            #vis fn #name<#borrow, #copies, #lent, #request>(
+                #this: #request,
+            ) -> #request::Answer<(#rt::Count<#count>, #peeked), #seen, #changed, #taken>
+            where
+                Self: #borrow,
+                #borrow: #copies + #lent,
+                #request: #rt::Request<#borrow, #copies, #lent, Self, #copies_type, #lent_type>,
+                #bounds
+            {
+                #rt::Request::answer(
+                    #this,
+                    |#this: &#borrow Self| #rt::Some((#rt::Count::<#count>, #peek)),
+                    |#this: &#borrow Self, #slot| #see,
+                    |#this: &#borrow mut Self, #slot| #change,
+                    |#this: Self, #slot| #take,
+                )
+            }
+        }
+    }
+
+    fn literal(&self) -> Option<TokenStream> {
+        let (fields, rt) = (self.struct_name().filter(|_| self.case.in_enum)?, &self.given.rt);
+        let name = format_ident!("{}", literal_method(self.case.ident));
+        let may_grow = carried(self.case.attrs, &["non_exhaustive"]).next().is_some();
+        let vis = match self.vis {
+            Visibility::Public(_) if may_grow => quote!(pub(crate)),
+            vis => quote!(#vis),
+        };
+        let blanks = self
+            .case
+            .fields
+            .iter()
+            .map(|Field { ty, .. }| (quote!(#rt::Option<#ty>), quote!(#rt::None)));
+        let (ty, blank) = self.together(&blanks.collect::<Vec<_>>());
+        let (members, bindings) = (derives::members(self.case.fields), self.case.bindings("field"));
+        let (count, build, [this, fill]) =
+            (bindings.len(), &self.ways.build, ["this", "fill"].map(local));
+        Some(quote! {
+            #[inline(always)]
+            #vis fn #name<__Values, __Fill: #rt::FnOnce(&mut #ty, __Values)>(
+                _: #rt::Count<#count>,
+                #fill: __Fill,
+            ) -> #rt::Literal<#ty, Self, __Fill, __Values> {
+                #rt::Literal::new(#blank, #fill, |#this| match #this {
+                    #fields { #(#members: #rt::Some(#bindings)),* } => #build,
+                    _ => #rt::mismatch(),
+                })
+            }
+        })
+    }
+}

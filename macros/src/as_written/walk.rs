@@ -1,0 +1,420 @@
+//! The walk over the item, which keeps track of what is in scope.
+//!
+//! Under `&mut`, a packed field is *lent* from a copy, which is written back at the end of its arm. It has
+//! to be back before the matched place is used again, so the walk also finds the statements that do that.
+
+use std::collections::BTreeSet;
+use std::mem;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::ToTokens;
+use syn::visit_mut::{self, VisitMut};
+use syn::{
+    Attribute, Block, Expr, ExprAssign, ExprStruct, FnArg, Item, Member, Pat, Signature, Stmt, UnOp,
+};
+
+use super::names::{Names, Usage};
+use super::variables::{Kind, Variables};
+use super::{Writer, definition};
+use crate::common::attributes;
+use crate::common::diagnostics::Errors;
+use crate::tailrec::code::{self, code};
+use crate::tailrec::pattern;
+use crate::tailrec::syntax::{self, Place, Projection, fields_of, overlap};
+
+/// A variable, and the fields that lead from it.
+pub type Route = (usize, Vec<Projection>);
+
+/// The slots of one pattern, which may borrow these places.
+pub struct Loan {
+    pub places: Vec<Route>,
+    pub slots: Vec<Ident>,
+    /// How many closures are around it.
+    pub depth: usize,
+}
+
+pub struct Walker {
+    pub writer: Writer,
+    pub variables: Variables,
+    pub errors: Errors,
+    pub loans: Vec<Loan>,
+    /// The loans that have to end before the current statement.
+    due: BTreeSet<usize>,
+    /// Whether the code runs at compile time, where the hidden methods cannot.
+    pub is_constant: bool,
+}
+
+impl Walker {
+    pub fn new(writer: Writer, variables: Variables, errors: Errors) -> Self {
+        Self {
+            writer,
+            variables,
+            errors,
+            loans: Vec::new(),
+            due: BTreeSet::new(),
+            is_constant: false,
+        }
+    }
+
+    pub fn finish(self) -> (Variables, Errors) {
+        (self.variables, self.errors)
+    }
+
+    /// Runs `walk`, and then forgets the variables and loans that it added.
+    pub fn scoped<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let (variables, loans) = (self.variables.mark(), self.loans.len());
+        let result = walk(self);
+        self.variables.leave(variables);
+        self.loans.truncate(loans);
+        self.due.retain(|&loan| loan < loans);
+        result
+    }
+
+    /// Walks code that captures the variables around it.
+    pub fn enclosed<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
+        self.variables.depth += 1;
+        let result = self.scoped(walk);
+        self.variables.depth -= 1;
+        result
+    }
+
+    /// Runs `walk`, and gives the statements that have to come before what it walked.
+    fn ending_loans(&mut self, walk: impl FnOnce(&mut Self)) -> TokenStream {
+        let outer = mem::take(&mut self.due);
+        walk(self);
+        let (rt, mut statements) = (&self.writer.rt, TokenStream::new());
+        for at in mem::replace(&mut self.due, outer) {
+            let Loan { slots, depth, .. } = &self.loans[at];
+            if *depth < self.variables.depth {
+                self.due.insert(at);
+            } else {
+                statements.extend(code!(#(#slots = #rt::None; #rt::end(#slots);)*));
+            }
+        }
+        statements
+    }
+
+    /// Walks an expression whose temporaries end with it. `before` is put in front.
+    pub fn branch(&mut self, body: &mut Expr, before: &TokenStream) {
+        let ending = self.ending_loans(|this| this.visit_expr_mut(body));
+        if !before.is_empty() || !ending.is_empty() {
+            code::wrap(body, &code!({ #before #ending match () { () => __fill } }));
+        }
+    }
+
+    /// The same for a block.
+    pub fn body(&mut self, block: &mut Block, before: &TokenStream) {
+        self.visit_block_mut(block);
+        if !before.is_empty() {
+            let inner =
+                Block { brace_token: block.brace_token, stmts: mem::take(&mut block.stmts) };
+            let inner =
+                Expr::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block: inner });
+            block.stmts = code::statements(before);
+            block.stmts.push(Stmt::Expr(
+                code::fill(
+                    &code!(match () {
+                        () => __fill,
+                    }),
+                    [inner],
+                ),
+                None,
+            ));
+        }
+    }
+
+    pub fn route(&self, expr: &Expr) -> Option<Route> {
+        let place = Place::of(expr);
+        let variable = self.variables.find(syntax::as_ident(place.root)?)?;
+        let fields =
+            fields_of(&place.path()).into_iter().take_while(|step| *step != Projection::Index);
+        Some((variable.id, fields.collect()))
+    }
+
+    pub fn note_use(&mut self, (id, path): &Route) {
+        let borrows = |loan: &Loan| {
+            loan.places.iter().any(|(own, fields)| own == id && overlap(fields, path))
+        };
+        self.due.extend((0..self.loans.len()).filter(|&at| borrows(&self.loans[at])));
+    }
+
+    /// Walks the parts of a place that are not on the way to it.
+    fn inside_place(&mut self, expr: &mut Expr) {
+        match syntax::bare_mut(expr) {
+            Expr::Field(field) => self.inside_place(&mut field.base),
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
+                self.inside_place(&mut unary.expr)
+            }
+            Expr::Index(index) => {
+                self.inside_place(&mut index.expr);
+                self.visit_expr_mut(&mut index.index);
+            }
+            _ => {}
+        }
+    }
+
+    fn spell_out(&mut self, path: &mut syn::Path, usage: Usage) {
+        if let Err(error) = self.writer.names.spell_out(path, usage) {
+            self.errors.push(error);
+        }
+    }
+
+    /// The old value is dropped, and a loan has to end, after the new one is evaluated.
+    fn assignment(&mut self, ExprAssign { left, right, .. }: &mut ExprAssign) {
+        self.visit_expr_mut(right);
+        let mut after = self.ending_loans(|this| this.visit_expr_mut(left));
+        let variable =
+            syntax::as_ident(Place::of(left).root).and_then(|own| self.variables.find(own));
+        match (variable, self.route(left)) {
+            (Some(variable), _) if self.variables.is_captured(variable) => {}
+            (_, Some((id, fields))) if fields.is_empty() && !Place::of(left).has_index() => {
+                let (rt, rests) = (&self.writer.rt, self.variables.rests(id));
+                after.extend(code!(#(#rests = #rt::None;)*));
+            }
+            _ => syntax::words(left).iter().for_each(|word| self.variables.refuse_if_mutable(word)),
+        }
+        if !after.is_empty() {
+            let rt = &self.writer.rt;
+            code::wrap(right, &code!(#rt::first(__fill, { #after })));
+        }
+    }
+
+    /// `Type::Variant { .. }` as calls, if it is that.
+    fn literal(&self, literal: &mut ExprStruct) -> Option<Expr> {
+        let head = self.writer.names.variant(&literal.path).filter(|_| !self.is_constant)?;
+        let mut members: Vec<&Ident> = Vec::new();
+        for field in &literal.fields {
+            // rustc reports a name that is given twice.
+            let Member::Named(name) = &field.member else { return None };
+            members.push(Some(name).filter(|name| !members.contains(name))?);
+        }
+        (literal.dot2_token.is_none() && literal.qself.is_none()).then_some(())?;
+        let (rt, count) = (&self.writer.rt, members.len());
+        let method = head.hidden(&definition::literal_method(head.variant.as_ref()?));
+        let values: Vec<_> = members.iter().map(|_| self.writer.fresh("value")).collect();
+        let (fills, count) = (members.iter().map(|_| code!(__fill)), code!(#rt::Count::<#count>));
+        let count = crate::common::diagnostics::located(count, head.span());
+        let template = code! {
+            #method(#count, |__fields, (#(#values,)*)| { #(__fields.#members = #rt::Some(#values);)* })
+                .with((#(#fills,)*))
+        };
+        Some(code::fill(
+            &template,
+            mem::take(&mut literal.fields).into_iter().map(|field| field.expr),
+        ))
+    }
+
+    /// Walks an item or a method, with the types that its own attributes add.
+    fn item<T>(
+        &mut self,
+        item: &mut T,
+        attrs: fn(&mut T) -> Option<&mut Vec<Attribute>>,
+        walk: fn(&mut Self, &mut T),
+    ) {
+        let types = attrs(item).map(|attrs| super::take_types(attrs, &mut self.errors));
+        let outer = (
+            self.writer.names.clone(),
+            mem::replace(&mut self.is_constant, true),
+            mem::take(&mut self.due),
+        );
+        self.writer.names.add_types(&types.unwrap_or_default());
+        self.enclosed(|this| walk(this, item));
+        (self.writer.names, self.is_constant, self.due) = outer;
+    }
+
+    fn function(&mut self, signature: &mut Signature, body: &mut Block) {
+        self.visit_generics_mut(&mut signature.generics);
+        self.is_constant = signature.constness.is_some();
+        let mark = self.variables.mark();
+        for input in &mut signature.inputs {
+            match input {
+                FnArg::Typed(typed) => self.parameter(&mut typed.pat, Some(&typed.ty), mark),
+                FnArg::Receiver(receiver) => {
+                    let kind = match &receiver.kind {
+                        syn::ReceiverKind::Reference(_, _, Some(_)) => Kind::UniqueReference,
+                        syn::ReceiverKind::Reference(..) => Kind::SharedReference,
+                        syn::ReceiverKind::Typed(_, ty) => Kind::of(ty),
+                        _ => Kind::Unknown,
+                    };
+                    let name = Ident::new("self", receiver.self_token.span);
+                    self.variables.declare_one(&name, receiver.mutability.is_some(), kind);
+                }
+            }
+        }
+        self.body(body, &self.variables.beside(mark, &self.writer.rt));
+    }
+
+    /// Declares a parameter. The first of its function is at `first`.
+    fn parameter(&mut self, written: &mut Pat, ty: Option<&syn::Type>, first: usize) {
+        self.visit_pat_mut(written);
+        let ty = if let Pat::Type(typed) = &*written { Some(&*typed.ty) } else { ty };
+        // What it leaves cannot be declared again.
+        if !pattern::leaves_nothing(written) && ty.is_none_or(|ty| Kind::of(ty) == Kind::Unknown) {
+            self.variables.refuse_from(first);
+        }
+        self.variables.declare(written, ty);
+    }
+}
+
+impl VisitMut for Walker {
+    fn visit_item_mut(&mut self, item: &mut Item) {
+        self.item(item, attributes::of_item, |this, item| match item {
+            Item::Fn(function) => this.function(&mut function.sig, &mut function.block),
+            Item::Impl(block) => {
+                this.writer.names.enter_impl(&block.self_ty);
+                visit_mut::visit_item_impl_mut(this, block);
+            }
+            Item::Mod(syn::ItemMod { content: Some((_, items)), .. }) => {
+                this.writer.names.enter_module();
+                this.writer.names.enter(items.iter_mut());
+                items.retain(|item| !Names::is_emptied(item));
+                items.iter_mut().for_each(|item| this.visit_item_mut(item));
+            }
+            Item::Macro(_) => {}
+            _ => visit_mut::visit_item_mut(this, item),
+        });
+    }
+
+    fn visit_impl_item_fn_mut(&mut self, method: &mut syn::ImplItemFn) {
+        self.item(
+            method,
+            |own| Some(&mut own.attrs),
+            |this, own| this.function(&mut own.sig, &mut own.block),
+        );
+    }
+
+    fn visit_trait_item_fn_mut(&mut self, method: &mut syn::TraitItemFn) {
+        self.item(
+            method,
+            |own| Some(&mut own.attrs),
+            |this, own| {
+                own.default.iter_mut().for_each(|body| this.function(&mut own.sig, body));
+            },
+        );
+    }
+
+    fn visit_const_param_mut(&mut self, parameter: &mut syn::ConstParam) {
+        self.writer.names.add_constant(&parameter.ident);
+    }
+
+    fn visit_attribute_mut(&mut self, _: &mut Attribute) {}
+
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        let items = block
+            .stmts
+            .iter_mut()
+            .filter_map(|own| if let Stmt::Item(item) = own { Some(item) } else { None });
+        self.writer.names.enter(items);
+        self.scoped(|this| {
+            for mut stmt in mem::take(&mut block.stmts) {
+                let mut statements = Vec::new();
+                let ending = this.ending_loans(|this| match stmt {
+                    Stmt::Item(ref item) if Names::is_emptied(item) => {}
+                    Stmt::Local(local) => statements = this.local(local),
+                    _ => {
+                        this.visit_stmt_mut(&mut stmt);
+                        statements.push(stmt);
+                    }
+                });
+                block.stmts.extend(code::statements(&ending).into_iter().chain(statements));
+            }
+        });
+        self.writer.names.leave();
+    }
+
+    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+        self.macro_call(call);
+    }
+
+    fn visit_pat_mut(&mut self, written: &mut Pat) {
+        match written {
+            Pat::Ident(own)
+                if own.by_ref.is_none() && own.mutability.is_none() && own.subpat.is_none() =>
+            {
+                match self.writer.names.spell_out_alone(&own.ident) {
+                    Ok(Some(variant)) => *written = variant,
+                    Ok(None) => {}
+                    Err(error) => self.errors.push(error),
+                }
+                return;
+            }
+            Pat::TupleStruct(own) => self.spell_out(&mut own.path, Usage::Called),
+            Pat::Struct(own) => self.spell_out(&mut own.path, Usage::Braced),
+            Pat::Macro(_) => return,
+            _ => {}
+        }
+        visit_mut::visit_pat_mut(self, written);
+    }
+
+    fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {
+        let written = field.colon_token.is_none().then(|| field.expr.to_token_stream().to_string());
+        self.visit_expr_mut(&mut field.expr);
+        if written.is_some_and(|written| written != field.expr.to_token_stream().to_string()) {
+            field.colon_token = Some(<_>::default());
+        }
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if let Some(route) = self.route(expr) {
+            self.note_use(&route);
+            return self.inside_place(expr);
+        }
+        match expr {
+            Expr::Path(own) if own.qself.is_none() => {
+                self.spell_out(&mut own.path, Usage::AloneInExpression)
+            }
+            Expr::Call(call) => {
+                if let Expr::Path(syn::ExprPath { qself: None, path, .. }) = &mut *call.func {
+                    self.spell_out(path, Usage::Called);
+                }
+                visit_mut::visit_expr_call_mut(self, call);
+            }
+            Expr::Struct(literal) => {
+                self.spell_out(&mut literal.path, Usage::Braced);
+                visit_mut::visit_expr_struct_mut(self, literal);
+                if let Some(calls) = self.literal(literal) {
+                    *expr = calls;
+                }
+            }
+            Expr::Assign(assignment) => self.assignment(assignment),
+            Expr::Match(_) => self.match_expression(expr),
+            Expr::If(own) => {
+                self.conditional(&mut own.cond, &mut own.then_branch);
+                own.else_branch.iter_mut().for_each(|(_, other)| self.branch(other, &code!()));
+            }
+            Expr::While(own) => self.conditional(&mut own.cond, &mut own.body),
+            Expr::ForLoop(own) => {
+                self.visit_expr_mut(&mut own.expr);
+                self.visit_pat_mut(&mut own.pat);
+                self.scoped(|this| {
+                    let beside = this.declare(&own.pat);
+                    this.body(&mut own.body, &beside);
+                });
+            }
+            Expr::Closure(own) => self.enclosed(|this| {
+                let (mark, is_constant) = (this.variables.mark(), mem::take(&mut this.is_constant));
+                own.inputs.iter_mut().for_each(|input| this.parameter(input, None, mark));
+                let beside = this.variables.beside(mark, &this.writer.rt);
+                let was_block = matches!(*own.body, Expr::Block(_));
+                this.branch(&mut own.body, &beside);
+                // A closure captures by the edition of its first and last token.
+                if !was_block || !beside.is_empty() {
+                    let braces = quote::quote_spanned!(own.inputs_begin.span=> { __fill });
+                    if let (Expr::Block(body), Expr::Block(user)) =
+                        (&mut *own.body, code::fill(&braces, []))
+                    {
+                        body.block.brace_token = user.block.brace_token;
+                    }
+                }
+                this.is_constant = is_constant;
+            }),
+            Expr::Async(own) => self.enclosed(|this| this.visit_block_mut(&mut own.block)),
+            Expr::Const(own) => {
+                let is_constant = mem::replace(&mut self.is_constant, true);
+                self.visit_block_mut(&mut own.block);
+                self.is_constant = is_constant;
+            }
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+    }
+}

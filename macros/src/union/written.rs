@@ -1,0 +1,145 @@
+//! How `#[as_written]` reaches the fields of a union.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::Type;
+
+use super::kind::Kind;
+use super::model::{Slot, Union, Variant};
+use super::view::Borrow;
+use crate::as_written::definition::{self, Given, Way, Ways};
+use crate::common::spelling::is_one_of;
+use crate::derives::{Case, Outline};
+
+impl Union {
+    pub fn as_written(&self) -> Option<TokenStream> {
+        let (outline, given) = (Outline::of(&self.input).ok()?, Given::new(&self.options.runtime));
+        let placeholder = self.placeholder(&outline, &given);
+        Some(definition::implement(&outline, &self.input.vis, &quote!(), &given, |case| {
+            self.ways(case, &placeholder, &given)
+        }))
+    }
+
+    /// A function that gives a value to leave in a union while its own is lent.
+    fn placeholder(&self, outline: &Outline, Given { rt, request, .. }: &Given) -> TokenStream {
+        // rustc has confirmed the names of these types.
+        let is_known = |slot: &Slot| {
+            matches!(slot.kind, Kind::Scalar(_) | Kind::Empty | Kind::Buffer | Kind::Optional(..))
+        };
+        let is_free = |case: &Case| self.variants[case.number].slots.iter().all(is_known);
+        match outline.cheapest(is_free, &self.options.runtime) {
+            Some((case, values)) => {
+                let value = self.variants[case.number].constructed(&values);
+                quote!(|_| #value)
+            }
+            None if self.variants.iter().any(Variant::owns) => {
+                quote!(#rt::refuse_lending::<#request, Self>)
+            }
+            None => quote!(|_| #rt::mismatch()),
+        }
+    }
+
+    fn ways(&self, case: &Case, placeholder: &TokenStream, given: &Given) -> Ways {
+        let (variant, Given { this, borrow, slot, lent, rt, .. }) =
+            (&self.variants[case.number], given);
+        let (bindings, union_rt) = (variant.bindings(), &self.rt);
+        let fields = || case.fields.iter().map(|field| &field.ty).zip(&bindings);
+        let owned = variant.of(&self.names.owned, &bindings);
+        let known = |value| quote!(let #owned = #value else { #rt::mismatch() };);
+
+        let (change, lent_type) = if variant.is_in_place() {
+            let (opening, views) = self.checked_views(variant, Borrow::Unique, given);
+            let parts = fields().zip(views).map(|((ty, _), view)| given.unique(borrow, ty, &view));
+            (Way(opening, parts.collect()), quote!(()))
+        } else {
+            // A variant that owns nothing is lent as a copy.
+            let placeholder =
+                if variant.owns() { placeholder.clone() } else { quote!(|_| #rt::mismatch()) };
+            let parts = fields().map(|(ty, field)| given.unique(lent, ty, field));
+            let lending = known(quote!(#rt::Lending::start(#this, #slot, #placeholder)));
+            (Way(lending, parts.collect()), quote!(#rt::Lending<#borrow, Self>))
+        };
+        let (see, copies) = self.see(variant, given);
+        Ways {
+            peek: self.peek(variant, given),
+            see,
+            change,
+            take: Way(
+                known(quote!(#union_rt::Union::unpack_keeping(#this, #slot))),
+                fields().map(|(ty, field)| given.owned(ty, field)).collect(),
+            ),
+            copies,
+            lent: lent_type,
+            build: variant.constructed(&case.bindings("field")),
+        }
+    }
+
+    /// Any code can call the hidden method, so each way tests the variant before it opens it.
+    fn test(&self, variant: &Variant, given: &Given, otherwise: &TokenStream) -> TokenStream {
+        let (tag, this) = (self.tag_of(variant), &given.this);
+        quote!(let #tag = Self::__tag(#this) else { #otherwise };)
+    }
+
+    fn checked_views(
+        &self,
+        variant: &Variant,
+        borrow: Borrow,
+        given: &Given,
+    ) -> (TokenStream, Vec<TokenStream>) {
+        let (rt, this) = (&given.rt, &given.this);
+        let test = self.test(variant, given, &quote!(#rt::mismatch()));
+        let (opening, views) = self.viewed(variant, borrow, &quote!(#this));
+        (quote!(#test #opening), views)
+    }
+
+    fn peek(&self, variant: &Variant, given: &Given) -> Way {
+        let (Given { this, borrow, rt, .. }, union_rt) = (given, &self.rt);
+        let test = self.test(variant, given, &quote!(return #rt::None));
+        let (opening, _) = self.viewed(variant, Borrow::Shared, &quote!(#this));
+        let parts = variant.fields().zip(variant.bindings()).map(|((_, field), binding)| {
+            let ty = &field.ty;
+            if variant.is_boxed {
+                return (quote!(&#borrow #ty), quote!(#binding));
+            }
+            let lent = quote!(#union_rt::Found::lent(#union_rt::Field::found(#binding)));
+            (quote!(#union_rt::Lent<#borrow, #ty>), lent)
+        });
+        Way(quote!(#test #opening), parts.collect())
+    }
+
+    /// Also gives the type of the views that a binding can only refer to while they are kept.
+    fn see(&self, variant: &Variant, given: &Given) -> (Way, TokenStream) {
+        let Given { borrow, slot, copies, rt, .. } = given;
+        let (opening, views) = self.checked_views(variant, Borrow::Shared, given);
+        let view_types = self.field_view_types(variant, Borrow::Shared, borrow);
+        let (mut kept_types, mut kept, mut parts) = (Vec::new(), Vec::new(), Vec::new());
+        for (((at, field), view), view_type) in variant.fields().zip(views).zip(view_types) {
+            let is_copy = !variant.is_boxed && variant.slots[at].kind.is_copy();
+            let position = syn::Index::from(kept.len());
+            let place = match syn::parse2(view_type.clone()) {
+                _ if is_copy => quote!(#slot.#position),
+                Ok(ty) if is_one_of(&ty, &["Lent"]) => quote!(*#slot.#position),
+                Ok(Type::Reference(reference)) => {
+                    parts.push(given.shared(borrow, &reference.elem, &view));
+                    continue;
+                }
+                _ => {
+                    parts.push(given.owned(&view_type, &view));
+                    continue;
+                }
+            };
+            parts.push(given.shared(copies, &field.ty, &quote!(&#place)));
+            kept_types.push(view_type);
+            kept.push(view);
+        }
+        let keeping = quote!(let #slot = &*#rt::Option::insert(#slot, (#(#kept,)*)););
+        (Way(quote!(#opening #keeping), parts), quote!((#(#kept_types,)*)))
+    }
+}
+
+impl Variant {
+    /// Whether a reference can lead to each of its fields.
+    fn is_in_place(&self) -> bool {
+        self.is_boxed || self.slots.iter().all(|slot| matches!(slot.kind, Kind::Whole))
+    }
+}

@@ -1,0 +1,88 @@
+//! Binds a pattern through a borrow of the value, where the plain pattern would have moved nothing.
+
+use crate::verdict::{No, Ty, Yes};
+
+/// From a binding under that borrow to the type `To` that the plain binding has, if `Gate` is `Yes`.
+#[diagnostic::on_unimplemented(
+    message = "`#[as_written]` cannot bind this `{To}` here, as it can only borrow what is matched",
+    label = "this is not `Copy`",
+    note = "it takes apart a variable of the same closure, or a temporary, and then with no `ref`; \
+            put the value in such a variable first"
+)]
+pub trait Read<Gate, To> {
+    fn read(this: Self) -> To;
+}
+
+impl<T> Read<Yes, T> for T {
+    #[inline(always)]
+    fn read(this: T) -> T {
+        this
+    }
+}
+
+macro_rules! copies {
+    ($($ty:ty => |$this:ident| $copy:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: Copy> Read<Yes, T> for $ty {
+            #[inline(always)]
+            fn read($this: Self) -> T {
+                $copy
+            }
+        }
+    )*};
+}
+
+copies! {
+    &T => |this| *this;
+    &mut T => |this| *this;
+    &&T => |this| **this;
+    &&mut T => |this| **this;
+    &mut &T => |this| **this;
+    &mut &mut T => |this| **this;
+}
+
+impl<From, To> Read<No, To> for From {
+    fn read(_: From) -> To {
+        No.unreachable()
+    }
+}
+
+/// See [`Read`].
+#[inline(always)]
+pub fn read<Gate, From: Read<Gate, To>, To>(_gate: Gate, _to: Ty<To>, binding: From) -> To {
+    From::read(binding)
+}
+
+/// `variable.__pass()` moves the variable, or reborrows it if it is a reference.
+pub trait Pass: Sized {
+    #[inline(always)]
+    #[expect(missing_docs)]
+    fn __pass(self) -> Self {
+        self
+    }
+}
+
+impl<T> Pass for T {}
+
+/// `variable.__lend()` borrows the variable, or reborrows it if it is a reference.
+pub trait Lend: Sized {
+    #[inline(always)]
+    #[expect(missing_docs)]
+    fn __lend(self) -> Self {
+        self
+    }
+}
+
+impl<T: ?Sized> Lend for &T {}
+impl<T: ?Sized> Lend for &mut T {}
+
+/// As [`Lend`], for a pattern with `ref mut`.
+pub trait LendMut: Sized {
+    #[inline(always)]
+    #[expect(missing_docs)]
+    fn __lend_mut(self) -> Self {
+        self
+    }
+}
+
+impl<T: ?Sized> LendMut for &mut T {}

@@ -1,0 +1,133 @@
+//! What is asked of a variant's hidden method, and which of its four ways answers.
+
+use core::ops::Deref;
+
+use super::Field;
+use crate::cell::{Holder, Spare};
+
+/// The number of a type's variants, or of a variant's fields.
+pub struct Count<const N: usize>;
+
+/// Asks whether the value, or what it refers to, is of the variant, and for a look at the fields.
+pub struct Peek<'a, X>(pub &'a X);
+
+/// Asks for the fields of a value that is of the variant, in the binding mode of its type.
+///
+/// After the value come two variables that last as long as the bindings: one for copies of packed fields
+/// under `&`, and one for the [`Lending`](super::Lending) under `&mut`. The last part takes an emptied cell.
+pub struct Open<'s, 'l, X, Copies, Lent, H>(
+    pub X,
+    pub &'s mut Option<Copies>,
+    pub &'l mut Option<Lent>,
+    pub H,
+);
+
+/// A [`Peek`] or an [`Open`], for a value of type `U`.
+#[diagnostic::on_unimplemented(
+    message = "this pattern is for a `{U}`, and the value is not one",
+    label = "expected `{U}` or a reference to it"
+)]
+pub trait Request<'a, 's, 'l, U: 'a, Copies: 's, Lent: 'l> {
+    /// One of the four.
+    type Answer<Peeked, Seen, Changed, Taken>;
+
+    /// Calls the one that fits.
+    fn answer<P, S, C, T>(
+        self,
+        peek: impl FnOnce(&'a U) -> Option<P>,
+        see: impl FnOnce(&'a U, &'s mut Option<Copies>) -> S,
+        change: impl FnOnce(&'a mut U, &'l mut Option<Lent>) -> C,
+        take: impl FnOnce(U, &mut Spare) -> T,
+    ) -> Self::Answer<P, S, C, T>;
+}
+
+/// The mode of a value that is no reference.
+pub struct ByValue;
+
+/// The mode of any other.
+pub struct ByReference;
+
+impl ByValue {
+    /// Dereferences to what a guard's bindings are matched against.
+    #[inline(always)]
+    pub fn show<'a, T>(&self, field: &'a T) -> &'a Field<T> {
+        Field::of(field)
+    }
+}
+
+impl ByReference {
+    /// As [`ByValue::show`].
+    #[inline(always)]
+    pub fn show<'a, T>(&self, field: &'a T) -> Shown<&'a Field<T>> {
+        Shown(Field::of(field))
+    }
+}
+
+/// Dereferences to its value.
+pub struct Shown<T>(T);
+
+impl<T> Deref for Shown<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+macro_rules! request {
+    ([$($generics:tt)*] $ty:ty => $answer:ty, |$this:ident, $ways:ident| $body:expr) => {
+        #[diagnostic::do_not_recommend]
+        impl<'a, 's, 'l, U: 'a, Copies: 's, Lent: 'l, $($generics)*> Request<'a, 's, 'l, U, Copies, Lent> for $ty {
+            type Answer<P, S, C, T> = $answer;
+
+            #[cfg_attr(debug_assertions, inline)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn answer<P, S, C, T>(
+                self,
+                peek: impl FnOnce(&'a U) -> Option<P>,
+                see: impl FnOnce(&'a U, &'s mut Option<Copies>) -> S,
+                change: impl FnOnce(&'a mut U, &'l mut Option<Lent>) -> C,
+                take: impl FnOnce(U, &mut Spare) -> T,
+            ) -> $answer {
+                let ($this, $ways) = (self, (peek, see, change, take));
+                $body
+            }
+        }
+    };
+}
+
+macro_rules! peeks {
+    ($mode:ident: $($ty:ty),*) => {$(
+        request!([] Peek<'a, $ty> => Option<($mode, P)>, |this, ways| {
+            Some(($mode, ways.0(this.0)?))
+        });
+    )*};
+}
+
+peeks!(ByValue: U);
+peeks!(ByReference: &U, &mut U, &&U, &mut &U, &&mut U, &mut &mut U, &&&U);
+
+request!([H: Holder<Spare>] Open<'s, 'l, U, (), (), H> => T, |this, ways| {
+    let mut spare = None;
+    let fields = ways.3(this.0, &mut spare);
+    this.3.hold(spare);
+    fields
+});
+
+/// Each type is a way to a `U` that a pattern would follow by itself. `'a` is the longest borrow it allows.
+macro_rules! references {
+    (shared: $($shared:ty),*; unique: $($unique:ty),*;) => {
+        $(request!([H: Holder<()>] Open<'s, 'l, $shared, Copies, (), H> => S, |this, ways| {
+            ways.1(this.0, this.1)
+        });)*
+        $(request!([H: Holder<()>] Open<'s, 'l, $unique, (), Lent, H> => C, |this, ways| {
+            ways.2(this.0, this.2)
+        });)*
+    };
+}
+
+references! {
+    shared: &'a U, &&'a U, &mut &'a U, &'a &mut U, &&&'a U, &mut &&'a U, &&'a &mut U;
+    unique: &'a mut U, &'a mut &mut U;
+}
