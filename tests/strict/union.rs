@@ -95,6 +95,36 @@ pub enum Whole {
     List(#[whole] Vec<Self>),
 }
 
+/// Is only bits.
+#[inline_union(size = 2, crate = ::renamed)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Small {
+    /// A byte.
+    Byte(u8),
+    /// Nothing.
+    Nil,
+}
+
+/// Owns memory, and leaves that to its storage.
+#[inline_union(size = 16, crate = ::renamed)]
+#[derive(Clone, Debug, PartialEq)]
+pub enum Inner {
+    /// A text.
+    Text(String),
+    /// Bits, and a field that is kept whole.
+    Mixed(#[pack] Small, ::core::cell::Cell<u32>),
+}
+
+/// Holds other unions.
+#[inline_union(size = 24, crate = ::renamed)]
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outer {
+    /// One that is viewed by reference.
+    Inner(#[pack] Inner),
+    /// One that is viewed by value.
+    Small(#[pack] Small),
+}
+
 /// Owns buffers.
 #[inline_union(size = 16, crate = ::renamed)]
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

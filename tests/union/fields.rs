@@ -30,6 +30,11 @@ impl Drop for Owner {
     }
 }
 
+/// No packed union is aligned enough to hold it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(align(16))]
+pub struct Aligned;
+
 pub type Small = u8;
 pub type Link = Option<Box<Tracked>>;
 
@@ -58,7 +63,7 @@ macro_rules! in_both_layouts {
             #[inline_union]
             #[allow(deprecated, reason = "it is meant to keep rustc's layout")]
             #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-            pub enum Unpacked { $($variant($($(#[$attribute])? $ty),*),)* Whole(Tracked, [u8; 3]) }
+            pub enum Unpacked { $($variant($($(#[$attribute])? $ty),*),)* Whole(Tracked, [u8; 3], Aligned) }
 
             pub fn packed(rng: &mut Rng) -> Packed {
                 let makers: &[fn(&mut Rng) -> Packed] = &[$(|_rng| Packed::$variant($(draw(_rng, $value)),*)),*];
@@ -68,7 +73,7 @@ macro_rules! in_both_layouts {
             pub fn unpacked(rng: &mut Rng) -> Unpacked {
                 let makers: &[fn(&mut Rng) -> Unpacked] = &[
                     $(|_rng| Unpacked::$variant($(draw(_rng, $value)),*),)*
-                    |rng| Unpacked::Whole(tracked(rng), [1, 2, 3]),
+                    |rng| Unpacked::Whole(tracked(rng), [1, 2, 3], Aligned),
                 ];
                 makers[rng.usize(..makers.len())](rng)
             }

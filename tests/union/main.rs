@@ -23,6 +23,8 @@ mod fields;
 mod generics;
 mod loops;
 mod names;
+mod nested;
+mod niches;
 mod own_drop;
 mod panics;
 mod recursive;
@@ -31,6 +33,7 @@ mod serde_depth;
 mod serde_functions;
 mod sizes;
 mod spellings;
+mod whole;
 
 /// What every module of cases uses.
 mod prelude {

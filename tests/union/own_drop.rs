@@ -20,7 +20,7 @@ mod cases {
     #[inline_union(size = 32)]
     #[derive(Clone)]
     pub enum Label {
-        Text(#[whole] String),
+        Text(String),
         Blank,
     }
 

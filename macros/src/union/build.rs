@@ -107,18 +107,23 @@ impl Union {
                 (self.tag_of(variant), variant.of(&self.names.owned, &variant.bindings()));
             quote!(#tag => { #taking #owned })
         });
-        let copies = self
-            .variants
-            .iter()
-            .filter(|variant| !variant.owns())
-            .map(|variant| self.tag_of(variant));
+        let copies = self.variants.iter().filter_map(|variant| {
+            let owners = variant.slots.iter().filter(|slot| slot.kind.owns());
+            let conditions = owners.map(|slot| match &slot.kind {
+                Kind::DeclaredOrUnion(is_pack) => Some(is_pack),
+                _ => None,
+            });
+            let (conditions, tag) = (conditions.collect::<Option<Vec<_>>>()?, self.tag_of(variant));
+            Some(quote!(#tag => #(#conditions &&)* true,))
+        });
         let (clamping, drop_check) =
             (self.for_narrow_fields("clamp", &quote!(|)), self.drop_check());
         let union = self.impl_header(Some(quote!(#rt::Union)), &self.input.ident);
-        let bool = quote!(#core::primitive::bool);
+        let (bool, plan) = (quote!(#core::primitive::bool), &self.names.plan);
         quote! {
             unsafe #union {
                 type Owned = #owned;
+                const STORAGE: #rt::Size = <#plan as #rt::Planned>::SIZE;
                 #drop_check
 
                 #Hot
@@ -130,7 +135,7 @@ impl Union {
 
                 #[inline]
                 fn is_copy(&self) -> #bool {
-                    match Self::__tag(self) { #(#copies => true,)* _ => false }
+                    match Self::__tag(self) { #(#copies)* _ => false }
                 }
 
                 #[inline]

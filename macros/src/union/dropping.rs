@@ -5,15 +5,43 @@ use quote::quote;
 use syn::Type;
 use syn::ext::IdentExt;
 
-use super::model::{Union, Variant};
+use super::Hot;
+use super::kind::Kind;
+use super::model::{Names, Union, Variant};
 use crate::common::diagnostics::located;
 use crate::common::spelling::{self, is_one_of};
 use crate::derives::links::{self, Search};
 use crate::derives::{Outline, local};
 
 impl Union {
+    /// Whether generated code drops any field.
+    fn drops_fields(&self) -> bool {
+        self.variants.iter().any(Variant::owns) && !self.drops_by_itself() && !self.derives("Copy")
+    }
+
+    /// Whether the storage does that, which leaves `Drop` to the user.
+    ///
+    /// It cannot name the union's parameters, and a loop over links would skip the user's `Drop`. A
+    /// nested union is no link, and has its own guard.
+    fn drops_in_storage(&self) -> bool {
+        let is_declared = |kind: &Kind| matches!(kind, Kind::Declared | Kind::DeclaredOrUnion(_));
+        self.drops_fields()
+            && self.input.generics.params.is_empty()
+            && !self.may_recurse_unless(is_declared)
+    }
+
     fn has_generated_drop(&self) -> bool {
-        self.variants.iter().any(Variant::owns) && !self.drops_by_itself()
+        self.drops_fields() && !self.drops_in_storage()
+    }
+
+    /// The type `bits`, with what makes it drop the fields if that is its job.
+    pub fn owning(&self, bits: TokenStream) -> TokenStream {
+        if !self.drops_in_storage() {
+            return bits;
+        }
+        let (rt, core, Names { plan, unpacked, .. }) = (&self.rt, &self.core, &self.names);
+        let spills = self.slots().any(|slot| slot.kind.spills());
+        quote!(#rt::If<{ #spills || #core::mem::needs_drop::<#unpacked>() }, #rt::Owning<#bits, #plan>, #bits>)
     }
 
     /// The constant that refuses to unpack a union for which the user has implemented `Drop`.
@@ -40,7 +68,7 @@ impl Union {
     pub fn drop_impl(&self, outline: &Outline) -> Option<TokenStream> {
         let core = &self.core;
         let owning: Vec<_> = self.variants.iter().filter(|variant| variant.owns()).collect();
-        if !self.has_generated_drop() {
+        if !self.drops_fields() {
             return None;
         }
         let (rt, is_packed, unpacked) =
@@ -76,17 +104,13 @@ impl Union {
             &quote!(Drop),
             &quote!(unsafe { #core::ptr::drop_in_place(#core::ptr::from_mut(self) as *mut #unpacked) }),
         );
-        let (inherent, header) = (
-            self.impl_header(None, &self.input.ident),
-            self.impl_header(Some(quote!(#core::ops::Drop)), &self.input.ident),
-        );
-        let marker = self.impl_header(Some(quote!(#runtime::GeneratedDrop)), &self.input.ident);
+        let (inherent, caller) = (self.impl_header(None, &self.input.ident), self.drop_caller());
         Some(quote! {
-            #marker {}
+            #caller
 
-            #header {
-                #[inline]
-                fn drop(&mut self) {
+            #inherent {
+                #Hot
+                unsafe fn __drop_in_place(&mut self) {
                     #imports
                     if !#is_moved {
                         #unpacked_drop
@@ -95,9 +119,7 @@ impl Union {
                         unsafe { Self::__drop(#core::mem::ManuallyDrop::new(#core::ptr::read(self))) }
                     }
                 }
-            }
 
-            #inherent {
                 #[inline(never)]
                 unsafe fn __drop(#this: #core::mem::ManuallyDrop<Self>) {
                     #imports
@@ -105,6 +127,35 @@ impl Union {
                 }
             }
         })
+    }
+
+    /// The impl that calls `__drop_in_place`.
+    fn drop_caller(&self) -> TokenStream {
+        let (rt, core, runtime, name) =
+            (&self.rt, &self.core, &self.options.runtime, &self.input.ident);
+        if self.drops_in_storage() {
+            let (plan, own) = (&self.names.plan, self.applied(name));
+            return quote! {
+                unsafe impl #rt::DropsFields for #plan {
+                    #Hot
+                    unsafe fn drop_fields(__storage: *mut ()) {
+                        unsafe { #own::__drop_in_place(&mut *(__storage as *mut #own)) }
+                    }
+                }
+            };
+        }
+        let [marker, header] = [quote!(#runtime::GeneratedDrop), quote!(#core::ops::Drop)]
+            .map(|implemented| self.impl_header(Some(implemented), name));
+        quote! {
+            #marker {}
+
+            #header {
+                #[inline]
+                fn drop(&mut self) {
+                    unsafe { Self::__drop_in_place(self) }
+                }
+            }
+        }
     }
 
     /// Statements that drop the fields of `__node`, less an heir if it has one.

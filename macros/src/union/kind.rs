@@ -27,6 +27,8 @@ pub enum Kind {
     Buffer,
     /// `#[pack]`, or a [compound](is_compound) type.
     Declared,
+    /// `#[pack]` where a union may stand too, with the constant that says whether the type is `Pack`.
+    DeclaredOrUnion(TokenStream),
     /// `#[pack(pointer)]`.
     DeclaredPointer,
     /// With the type in the option.
@@ -156,7 +158,10 @@ impl Kind {
 
     /// Whether a value of its type may be too large for some `#[bits]`.
     pub fn may_misfit(&self) -> bool {
-        matches!(self.innermost(), Self::Scalar(Squeeze::Bits(_)) | Self::Declared)
+        matches!(
+            self.innermost(),
+            Self::Scalar(Squeeze::Bits(_)) | Self::Declared | Self::DeclaredOrUnion(_)
+        )
     }
 
     /// Whether it may have something to drop.
@@ -181,6 +186,9 @@ impl Kind {
                 quote!(#rt::Optional<#inner>)
             }
             (Self::Whole, _) => quote!(#rt::Whole<#ty>),
+            (Self::DeclaredOrUnion(is_pack), _) => {
+                quote!(#rt::If<{ #is_pack }, #rt::Packed<#ty>, #rt::Whole<#ty>>)
+            }
             // The error for a type that is not `Pack` is shown at this path.
             _ => {
                 let (path, span) =

@@ -12,6 +12,7 @@ mod dropping;
 mod kind;
 mod listing;
 mod model;
+mod nested;
 mod options;
 pub mod pack;
 mod refusal;

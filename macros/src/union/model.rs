@@ -137,6 +137,7 @@ impl Union {
             union.variants.push(variant);
         }
         union.check(&mut errors);
+        union.admit_nested();
         errors.finish().map(|()| union)
     }
 
@@ -291,16 +292,21 @@ impl Union {
 
     /// Whether a derive or dropping may come back to the union, and so needs the guard.
     pub fn may_recurse(&self) -> bool {
+        self.may_recurse_unless(|_| false)
+    }
+
+    /// The same, leaving out the fields of some kinds.
+    pub fn may_recurse_unless(&self, is_left_out: impl Fn(&Kind) -> bool) -> bool {
         let mut fields = self
             .variants
             .iter()
             .flat_map(|variant| variant.fields().map(move |field| (variant, field)));
         fields.any(|(variant, (at, field))| {
             let is_pointer_free = !variant.is_boxed
-                && matches!(
-                    variant.slots[at].kind.innermost(),
-                    Kind::Scalar(_) | Kind::Empty | Kind::Function
-                );
+                && match variant.slots[at].kind.innermost() {
+                    Kind::Scalar(_) | Kind::Empty | Kind::Function => true,
+                    kind => is_left_out(kind),
+                };
             !is_pointer_free && may_lead_back(&field.ty)
         })
     }

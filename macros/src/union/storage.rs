@@ -13,14 +13,22 @@ use super::Hot;
 use super::kind::{self, Kind, Squeeze};
 use super::model::{Slot, Union, Variant};
 use crate::common::attributes::carried;
-use crate::common::diagnostics::{located, warning};
+use crate::common::diagnostics::located;
 use crate::common::spelling::{self, is_one_of};
 use crate::derives::{Eraser, local};
 
 impl Union {
-    /// Whether a field is whole, so that the layout is rustc's whatever the planner finds.
+    /// Whether the layout is rustc's whatever the planner finds.
+    ///
+    /// It is if a whole field has no one size. It also is if packing around one would give a generic
+    /// union a `Drop` impl that it does not need otherwise.
     pub fn is_never_packed(&self) -> bool {
-        self.slots().any(|slot| matches!(slot.kind, Kind::Whole))
+        let mut whole = self.slots().filter(|slot| matches!(slot.kind, Kind::Whole));
+        let is_generic = !self.input.generics.params.is_empty();
+        whole.any(|slot| {
+            self.mentions_parameter(&slot.ty)
+                || is_generic && !self.derives("Copy") && !self.may_recurse()
+        })
     }
 
     /// Whether rustc's own glue drops the fields.
@@ -73,6 +81,7 @@ impl Union {
                     ::Bits<#stand_in>
             },
         };
+        let bits = self.owning(bits);
         let attrs = carried(attrs, &["doc", "allow", "deprecated", "must_use"]);
         let (is_copy, listing) = (self.derives("Copy"), self.listing());
         let (planning, reports) = (self.planning(&erased), self.reports());
@@ -142,7 +151,7 @@ impl Union {
                     parse_quote!(&'static #target)
                 }
                 Kind::Function => parse_quote!(fn()),
-                Kind::Declared => erased,
+                Kind::Declared | Kind::DeclaredOrUnion(_) => erased,
                 Kind::Scalar(_) | Kind::Empty | Kind::Whole => parse_quote!(()),
             };
         }
@@ -163,9 +172,12 @@ impl Union {
                 if variant.is_boxed { vec!["cell".to_owned()] } else { labels.collect() };
             quote!(#rt::DeclaredVariant { name: #name, fields: &[#(#labels),*], remedy: #remedy })
         });
+        let mut nesting = TokenStream::new();
         let (shapes, alignments): (Vec<_>, Vec<_>) = (self.slots())
             .map(|slot @ Slot { ty, kind, .. }| {
                 let erased = self.erased(ty, kind);
+                nesting.extend(self.nesting_test(slot, &erased));
+                let nested = self.nested_storage(slot, &erased);
                 let codec = self.codec(slot, &erased);
                 let has_target = matches!(
                     kind.innermost(),
@@ -176,30 +188,35 @@ impl Union {
                         | Kind::DeclaredPointer
                 );
                 let alignment = if has_target {
- let erased = self.confirmed(slot, erased.to_token_stream());
+                    let erased = self.confirmed(slot, erased.to_token_stream());
                     quote!(#core::primitive::usize::trailing_zeros(<#rt::Alignment<#erased>>::__ALIGN))
+                } else if let Kind::DeclaredOrUnion(is_pack) = kind {
+                    quote!(#core::primitive::usize::trailing_zeros(<#rt::Alignment<#rt::If<{ #is_pack }, #erased, ()>>>::__ALIGN))
                 } else {
                     quote!(0)
                 };
-                (quote!(<#codec as #rt::Codec>::SHAPE), alignment)
+                (quote!(#rt::planned_shape::<#codec>(#nested)), alignment)
             })
             .unzip();
         let confirmations = self.confirmations();
         let prefers_packed =
             self.has_type_parameters() || self.variants.iter().any(|variant| variant.is_boxed);
+        let can_pack = !self.is_never_packed();
         let limit =
             self.options.size.as_ref().map_or_else(|| quote!(None), |size| quote!(Some(#size)));
         quote! {
             #[allow(unused_imports)]
-            use #rt::AnyAlignment as _;
+            use #rt::{AnyAlignment as _, NotNested as _};
 
             impl #plan {
                 #confirmations
+                #nesting
                 const DECLARATION: &'static #rt::Declaration<#variant_count, #slot_count> = &#rt::Declaration {
                     name: #name,
                     variants: [#(#variants),*],
                     shapes: [#(#shapes),*],
                     unpacked_bytes: #core::mem::size_of::<#erased>(),
+                    can_pack: #can_pack,
                     prefers_packed: #prefers_packed,
                     limit: #core::option::Option::#limit,
                 };
@@ -238,9 +255,8 @@ impl Union {
             let message = format!(
                 "`{name}` keeps rustc's layout, as this field of `{own}` cannot be packed; use {remedy}"
             );
-            let warning = warning(slot.ty.span(), "union_is_not_packed", &message);
-            let levels = carried(&self.input.attrs, &["allow"]);
-            return quote!(#(#levels)* const _: () = { #warning };);
+            let usage = Ident::new("union_is_not_packed", slot.ty.span());
+            return self.warning_unless_packed(&usage, &quote!(0), [(0, message)]);
         }
 
         // The planner names the first of the widest variants, so one of each spelling is enough.
@@ -251,12 +267,30 @@ impl Union {
         });
         let warnings = candidates.map(|variant| {
             let (number, own) = (variant.number, variant.written.ident.unraw());
-            let advice = if variant.slots.is_empty() { "remove `#[inline_union]`".to_owned() } else { format!("`{own}` is in the way; use {}", variant.remedy()) };
-            let message = format!("`{name}` keeps rustc's layout, as packing gains nothing: {advice}");
-            quote!(impl Packing<#number> { #[deprecated(note = #message)] const gains_nothing: () = (); })
+            let advice = if variant.slots.is_empty() {
+                "remove `#[inline_union]`".to_owned()
+            } else {
+                format!("`{own}` is in the way; use {}", variant.remedy())
+            };
+            (number, format!("`{name}` keeps rustc's layout, as packing gains nothing: {advice}"))
         });
-        let (is_packed, usage) =
-            (self.is_packed(), Ident::new("gains_nothing", self.input.ident.span()));
+        let usage = Ident::new("gains_nothing", self.input.ident.span());
+        let widest = quote!(#rt::Declaration::widest_variant(#plan::DECLARATION));
+        self.warning_unless_packed(&usage, &widest, warnings)
+    }
+
+    /// Warns at `usage`, with the one of `messages` that has the number `chosen`.
+    fn warning_unless_packed(
+        &self,
+        usage: &Ident,
+        chosen: &TokenStream,
+        messages: impl IntoIterator<Item = (usize, String)>,
+    ) -> TokenStream {
+        let (core, is_packed) = (&self.core, self.is_packed());
+        let constant = Ident::new(&usage.to_string(), Span::call_site());
+        let warnings = messages.into_iter().map(|(number, message)| {
+            quote!(impl Packing<#number> { #[deprecated(note = #message)] const #constant: () = (); })
+        });
         let (levels, usize) =
             (carried(&self.input.attrs, &["allow"]), quote!(#core::primitive::usize));
         quote! {
@@ -264,9 +298,9 @@ impl Union {
             #[allow(dead_code, non_upper_case_globals, long_running_const_eval)]
             const _: () = {
                 struct Packing<const VARIANT: #usize>;
-                impl Packing<{ #usize::MAX }> { const gains_nothing: () = (); }
+                impl Packing<{ #usize::MAX }> { const #constant: () = (); }
                 #(#warnings)*
-                Packing::<{ if #is_packed { #usize::MAX } else { #rt::Declaration::widest_variant(#plan::DECLARATION) } }>::#usage
+                Packing::<{ if #is_packed { #usize::MAX } else { #chosen } }>::#usage
             };
         }
     }

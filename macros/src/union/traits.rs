@@ -27,6 +27,7 @@ impl Union {
                 impls.extend(derives::marker(&quote!(#core::cmp::Eq), &outline));
             } else if derives::is_std(path, "Copy") {
                 impls.extend(derives::marker(&quote!(#core::marker::Copy), &outline));
+                impls.extend(self.pack_impl());
             } else if derives::is_std(path, "Default") {
                 impls.extend(self.default_impl());
             }

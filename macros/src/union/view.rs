@@ -115,8 +115,14 @@ impl Union {
         let (sight, root) = (Sight { union: self, borrow, lifetime }, self.options.runtime.root());
         let rt = &self.rt;
         let view = |(slot, field): (&Slot, Ident)| {
-            if borrow == Borrow::Unique && slot.kind.is_copy() {
-                let (ty, words) = (&slot.ty, self.word_count());
+            let (ty, words) = (&slot.ty, self.word_count());
+            if let Kind::DeclaredOrUnion(is_pack) = &slot.kind {
+                let either = match borrow {
+                    Borrow::Shared => quote!(#ty, &#lifetime #ty),
+                    Borrow::Unique => quote!(#root::FieldMut<#lifetime, #ty>, &#lifetime mut #ty),
+                };
+                (quote!(#rt::If<{ #is_pack }, #either>), quote!(#rt::Seen::<#words>::seen(#field)))
+            } else if borrow == Borrow::Unique && slot.kind.is_copy() {
                 (
                     quote!(#root::FieldMut<#lifetime, #ty>),
                     quote!(#rt::Field::guard::<#words>(#field)),
@@ -244,6 +250,7 @@ impl Union {
         let (last, all) = (self.variants.len() - 1, names.clone());
         let (tag, public, this) =
             (derives::generated(&self.names.tag), &self.names.tag_fn, local("this"));
+        let slot_count = self.slots().count();
         quote! {
             /// Which variant this is.
             #Hot
@@ -259,7 +266,7 @@ impl Union {
                     if #is_packed {
                         // A variant of that name would hide the tag's own `ALL`.
                         const __ALL: [#tag; #last + 1] = [#(#tag::#all),*];
-                        match #rt::Plan::rank(#plan::PLAN, #rt::Opened::head::<#plan>(&#this)) {
+                        match #rt::Opened::rank::<#plan, { #last + 1 }, #slot_count>(&#this, #plan::PLAN) {
                             #(#ranks => const { __ALL[#rt::Plan::ranked(#plan::PLAN, #ranks)] },)*
                             _ if const { #rt::Plan::is_open_ended(#plan::PLAN) } => const { __ALL[#rt::Plan::ranked(#plan::PLAN, #last)] },
                             _ => #core::hint::unreachable_unchecked(),

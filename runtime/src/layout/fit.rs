@@ -2,6 +2,7 @@
 
 use super::address::mask;
 use super::shape::Slack;
+use super::whole::set_aside;
 use super::{Address, Pointer, Shape, WORD};
 
 /// The most words that a packed union has.
@@ -42,6 +43,8 @@ pub(crate) enum Stored {
     /// Its top piece is the whole head, plus [`NAN_ROOM`](super::NAN_ROOM). For a NaN that would wrap
     /// around, the head has the variant's tag and the pointer's spot the address of a cell.
     InNanBox { spills: bool },
+    /// As it is, this many bytes into the union.
+    Whole { offset: usize },
 }
 
 /// Where one field is.
@@ -73,6 +76,20 @@ impl Place {
         is_bare: false,
     };
 
+    /// Whether it has any bits of that word.
+    #[inline(always)]
+    pub(crate) const fn touches(&self, word: usize) -> bool {
+        let mut part = 0;
+        while part < PIECES_PER_FIELD {
+            if self.pieces[part].width > 0 && self.pieces[part].word == word {
+                return true;
+            }
+            part += 1;
+        }
+        let first = self.pointer.word;
+        self.pointer.width > 0 && (word == first || self.is_wide && word == first + 1)
+    }
+
     /// Whether all of its address is in the lowest bits of a word, where no plan is needed to find it.
     pub(crate) const fn has_address_lowest(&self) -> bool {
         let Spot { word, offset, width } = self.pointer;
@@ -84,8 +101,11 @@ impl Place {
 /// The words that there are to fill.
 #[derive(Clone, Copy)]
 pub(super) struct Room {
+    /// How many of the head's lowest bits there are to fill.
     pub head_bits: u32,
     pub words: usize,
+    /// That of the union, which is the size of its head.
+    pub alignment: usize,
 }
 
 /// What may be done to make a variant smaller. Each costs a little time.
@@ -105,10 +125,15 @@ pub(super) struct Need {
     pub spare: Option<usize>,
     /// Whether it takes all of the head but the room among the NaNs. `bits` is then for a spill.
     pub is_nan_box: bool,
+    /// Whether it has an integer that takes any more bits that it is given.
+    pub grows: bool,
+    /// Whether it needs no tag.
+    pub is_host: bool,
 }
 
 impl Need {
-    pub const NOTHING: Self = Self { bits: 0, spare: None, is_nan_box: false };
+    pub const NOTHING: Self =
+        Self { bits: 0, spare: None, is_nan_box: false, grows: false, is_host: false };
 }
 
 #[derive(Clone, Copy)]
@@ -139,6 +164,9 @@ pub(super) const fn fit(
     effort: Effort,
     places: &mut [Place],
 ) -> Option<Need> {
+    let Some(room) = set_aside(shapes, room, places.split_at_mut(first_field).1) else {
+        return None;
+    };
     // A wide pointer takes two adjacent words. That leaves the head free if the tail can hold them.
     match Filling::new(room, first_field, places).fill(shapes, effort, 1) {
         None => Filling::new(room, first_field, places).fill(shapes, effort, 0),
@@ -168,10 +196,12 @@ impl<'a> Filling<'a> {
     ) -> Option<Need> {
         let mut field = 0;
         while field < shapes.len() {
-            if shapes[field].is_whole || self.waiting_count + PIECES_PER_FIELD >= MAX_PIECES {
+            if self.waiting_count + PIECES_PER_FIELD >= MAX_PIECES {
                 return None;
             }
-            self.cut(field, shapes[field], effort);
+            if !shapes[field].is_whole {
+                self.cut(field, shapes[field], effort);
+            }
             if self.place(field).is_wide {
                 if next_wide + 1 >= self.room.words || self.used[next_wide] != 0 {
                     return None;
@@ -277,7 +307,7 @@ impl<'a> Filling<'a> {
         while next <= self.room.words {
             let word = next % self.room.words;
             let capacity = if word == 0 { self.room.head_bits } else { WORD };
-            let lacks_carrier = self.has_pointer[word] || capacity < WORD;
+            let lacks_carrier = self.has_pointer[word] || self.room.alignment < size_of::<usize>();
             if self.used[word] + piece.width <= capacity && !(piece.part.is_none() && lacks_carrier)
             {
                 return Some(word);
@@ -315,6 +345,7 @@ impl<'a> Filling<'a> {
                     }
                     part += 1;
                 }
+                self.need.grows |= spill.word == 0;
                 let offset = self.used[spill.word] - spill.width;
                 let width = if spill.word == 0 { spill.width } else { WORD - offset };
                 self.place(field).pointer = Spot { word: spill.word, offset, width };
@@ -323,7 +354,7 @@ impl<'a> Filling<'a> {
                 let is_alone = self.used[place.pointer.word] == place.pointer.width;
                 self.place(field).is_bare = is_alone && place.address.is_uncompressed();
             }
-            Stored::InNanBox { .. } => {}
+            Stored::InNanBox { .. } | Stored::Whole { .. } => {}
         }
     }
 }

@@ -4,22 +4,27 @@
 //! words. Each variant owns a range of the head's values, so a variant with a wide payload has a short
 //! tag. The macro only lists the [`Shape`]s. From those [`fit`] places the fields of one variant,
 //! [`tags`] shares out the head, [`plan`] finds the smallest size for which both succeed, and [`report`]
-//! puts the outcome into words.
+//! puts the outcome into words. A field that cannot be packed is set aside by [`whole`], and where the
+//! tags do not fit, [`host`] lets one variant do without.
 
 // Only generated code calls what is public here, apart from `Shape` and `Layout`.
 #![allow(missing_docs, clippy::must_use_candidate)]
 
 mod address;
+mod block;
 mod fit;
+mod host;
 mod plan;
 mod report;
 mod shape;
 mod tags;
+mod whole;
 
 #[cfg(test)]
 mod tests;
 
 pub(crate) use address::Address;
+use block::Block;
 pub use fit::Place;
 pub(crate) use fit::{Spot, Stored};
 pub use plan::{Declaration, DeclaredVariant, Plan, Size};

@@ -4,9 +4,9 @@
 //! hold the union. The layout may.
 
 use super::fit::{Effort, MAX_WORDS, Need, Room, fit};
-use super::shape::has_whole;
+use super::host::{Candidate, Host};
 use super::tags::Tags;
-use super::{Place, Shape, Stored, WORD};
+use super::{Block, Place, Shape, Stored, WORD};
 
 /// One variant, as the macro describes it.
 pub struct DeclaredVariant {
@@ -25,6 +25,8 @@ pub struct Declaration<const VARIANTS: usize, const FIELDS: usize> {
     pub shapes: [Shape; FIELDS],
     /// What rustc makes of the same fields.
     pub unpacked_bytes: usize,
+    /// False if a field's size is not known.
+    pub can_pack: bool,
     /// Whether to pack even if that is only as small.
     pub prefers_packed: bool,
     pub limit: Option<usize>,
@@ -38,10 +40,13 @@ pub struct Size {
     pub tail_words: usize,
     /// Whether the head is never zero.
     pub has_niche: bool,
+    /// Heads that it never has, which a union around it can use.
+    pub(crate) vacancy: Option<Block>,
 }
 
 impl Size {
-    const UNPACKED: Self = Self { head_bytes: 0, tail_words: 0, has_niche: false };
+    pub const UNPACKED: Self =
+        Self { head_bytes: 0, tail_words: 0, has_niche: false, vacancy: None };
 
     /// The largest that is at most `bytes`, which is not zero.
     pub(super) const fn at_most(bytes: usize) -> Self {
@@ -51,7 +56,7 @@ impl Size {
             1..=MAX_WORDS => (size_of::<usize>(), words - 1),
             _ => (size_of::<usize>(), MAX_WORDS - 1),
         };
-        Self { head_bytes, tail_words, has_niche: true }
+        Self { head_bytes, tail_words, has_niche: true, vacancy: None }
     }
 
     pub const fn is_packed(self) -> bool {
@@ -64,7 +69,8 @@ impl Size {
 
     #[expect(clippy::cast_possible_truncation, reason = "the head is at most a word")]
     pub(super) const fn room(self) -> Room {
-        Room { head_bits: 8 * self.head_bytes as u32, words: 1 + self.tail_words }
+        let (words, alignment) = (1 + self.tail_words, self.head_bytes);
+        Room { head_bits: 8 * self.head_bytes as u32, words, alignment }
     }
 }
 
@@ -83,10 +89,10 @@ impl<const VARIANTS: usize, const FIELDS: usize> Plan<VARIANTS, FIELDS> {
         self.tags.heads[variant]
     }
 
-    /// The rank of the variant that `head` belongs to. If the last is open-ended, it may be higher.
+    /// The rank of the variant that has these words. If the last is open-ended, it may be higher.
     #[inline(always)]
-    pub const fn rank(&self, head: usize) -> usize {
-        self.tags.rank(head)
+    pub(crate) fn rank(&self, word: impl Fn(usize) -> usize) -> usize {
+        self.tags.rank(word(0), word(if let Some(host) = self.tags.host { host.word } else { 0 }))
     }
 
     pub const fn is_open_ended(&self) -> bool {
@@ -105,16 +111,18 @@ impl<const VARIANTS: usize, const FIELDS: usize> Declaration<VARIANTS, FIELDS> {
         let bytes = if smallest.is_packed() { smallest.bytes() } else { self.unpacked_bytes };
         match self.limit {
             // Alignment may yet make it fit.
-            Some(limit @ 1..) if bytes > limit && !has_whole(&self.shapes) => Size::at_most(limit),
+            Some(limit @ 1..) if bytes > limit && self.can_pack => Size::at_most(limit),
             _ => smallest,
         }
     }
 
     const fn smallest(&self) -> Size {
+        // One that is as large can still share its first word with a union around it.
+        let is_for_nesting = self.limit.is_some() && self.unpacked_bytes > size_of::<usize>();
         let mut bytes = 1;
-        while bytes < self.unpacked_bytes + self.prefers_packed as usize
+        while bytes < self.unpacked_bytes + (self.prefers_packed || is_for_nesting) as usize
             && bytes <= MAX_WORDS * size_of::<usize>()
-            && !has_whole(&self.shapes)
+            && self.can_pack
         {
             let size = Size::at_most(bytes);
             if let Some(plan) = self.search(size, &[]) {
@@ -137,23 +145,60 @@ impl<const VARIANTS: usize, const FIELDS: usize> Declaration<VARIANTS, FIELDS> {
         Plan { size, is_complete: false, tags: Tags::NONE, places: [Place::NOWHERE; FIELDS] }
     }
 
-    /// The fastest layout of this size that has a niche, or else one without.
+    /// A layout of this size: with a tag for each variant if there is room, and else with a host.
     const fn search(&self, size: Size, zero_bits: &[u32]) -> Option<Plan<VARIANTS, FIELDS>> {
-        let (room, mut without_niche) = (size.room(), None);
-        let mut attempt = 0;
+        let mut plan = self.search_with(None, size, zero_bits);
+        let (widest, mut variant, mut first_field) = (self.widest_variant(), 0, 0);
+        while variant < VARIANTS && VARIANTS > 1 && plan.is_none() {
+            let (field_count, mut gate) = (self.variants[variant].fields.len(), first_field);
+            while gate < first_field + field_count && plan.is_none() {
+                let shape = &self.shapes[gate];
+                if shape.nested.vacancy.is_some() || variant == widest && shape.spare.is_some() {
+                    let candidate = Candidate { variant, first_field, field_count, gate };
+                    plan = self.search_with(Some(candidate), size, zero_bits);
+                }
+                gate += 1;
+            }
+            (variant, first_field) = (variant + 1, first_field + field_count);
+        }
+        plan
+    }
+
+    /// The fastest layout of this size that has a niche, or else one without.
+    const fn search_with(
+        &self,
+        candidate: Option<Candidate>,
+        size: Size,
+        zero_bits: &[u32],
+    ) -> Option<Plan<VARIANTS, FIELDS>> {
+        let (mut attempt, mut without_niche) = (0, None);
         while attempt < 3 {
             let shifts = if attempt == 0 { None } else { Some(zero_bits) };
             let effort = Effort { shifts, spills: attempt == 2, boxes_nans: false };
             attempt += 1;
-            let mut places = [Place::NOWHERE; FIELDS];
-            let Some(needs) = self.needs(room, effort, &mut places) else { continue };
-            if let Some(tags) = Tags::assign(&needs, room.head_bits, true) {
-                return Some(self.complete(size, tags, places));
+            let (mut places, mut room, mut host) = ([Place::NOWHERE; FIELDS], size.room(), None);
+            if let Some(candidate) = candidate {
+                host = Host::fit(candidate, &self.shapes, room, effort, &mut places);
+                let Some(host) = host else { continue };
+                room = host.leaves(room);
             }
-            if without_niche.is_none() {
-                if let Some(tags) = Tags::assign(&needs, room.head_bits, false) {
-                    without_niche = Some(self.complete(size, tags, places));
-                }
+            let Some(needs) = self.needs(host, room, effort, &mut places) else { continue };
+            let mut tags = None;
+            if !matches!(host, Some(host) if host.vacancy.start > 0 || !host.is_never_zero) {
+                tags = Tags::assign(&needs, room.head_bits, true);
+            }
+            if tags.is_none() {
+                tags = Tags::assign(&needs, room.head_bits, false);
+            }
+            let tags = match (tags, host) {
+                (Some(tags), Some(host)) => tags.beside(host),
+                (Some(tags), None) => tags,
+                (None, _) => continue,
+            };
+            if tags.has_niche {
+                return Some(self.complete(size, tags, places));
+            } else if without_niche.is_none() {
+                without_niche = Some(self.complete(size, tags, places));
             }
         }
         without_niche
@@ -161,14 +206,20 @@ impl<const VARIANTS: usize, const FIELDS: usize> Declaration<VARIANTS, FIELDS> {
 
     const fn needs(
         &self,
+        host: Option<Host>,
         room: Room,
         effort: Effort,
         places: &mut [Place],
     ) -> Option<[Need; VARIANTS]> {
         let (mut needs, mut variant, mut first) = ([Need::NOTHING; VARIANTS], 0, 0);
         while variant < VARIANTS {
-            let Some(need) = self.need(variant, first, room, effort, places) else { return None };
-            needs[variant] = need;
+            if matches!(host, Some(host) if host.variant == variant) {
+                needs[variant].is_host = true;
+            } else if let Some(need) = self.need(variant, first, room, effort, places) {
+                needs[variant] = need;
+            } else {
+                return None;
+            }
             first += self.variants[variant].fields.len();
             variant += 1;
         }
@@ -221,6 +272,7 @@ impl<const VARIANTS: usize, const FIELDS: usize> Declaration<VARIANTS, FIELDS> {
             }
             variant += 1;
         }
-        Plan { size: Size { has_niche: tags.has_niche, ..size }, is_complete: true, tags, places }
+        let size = Size { has_niche: tags.has_niche, vacancy: tags.vacancy, ..size };
+        Plan { size, is_complete: true, tags, places }
     }
 }

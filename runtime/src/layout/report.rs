@@ -18,6 +18,8 @@ pub struct Layout {
     variants: &'static [DeclaredVariant],
     tags: &'static [usize],
     places: &'static [Place],
+    /// The variant that has no tag.
+    host: Option<usize>,
     size: Size,
     bytes: usize,
     plain_bytes: usize,
@@ -34,7 +36,8 @@ impl Layout {
     ) -> Self {
         let Declaration { name, variants, .. } = declaration;
         let (tags, places) = (&plan.tags.heads, &plan.places);
-        Self { name, variants, tags, places, size: plan.size, bytes, plain_bytes }
+        let host = if let Some(host) = plan.tags.host { Some(host.variant) } else { None };
+        Self { name, variants, tags, places, host, size: plan.size, bytes, plain_bytes }
     }
 
     /// The size of the union in bytes.
@@ -66,8 +69,13 @@ impl Display for Layout {
         let column = self.variants.iter().map(|variant| variant.name.chars().count()).max();
         let (column, digits) = (column.unwrap_or(0), 2 + 2 * self.size.head_bytes);
         let mut places = self.places.iter();
-        for (variant, tag) in self.variants.iter().zip(self.tags) {
-            write!(f, "\n  {:column$}  tag {tag:#0digits$x}", variant.name)?;
+        for (number, (variant, tag)) in self.variants.iter().zip(self.tags).enumerate() {
+            write!(f, "\n  {:column$}  ", variant.name)?;
+            if self.host == Some(number) {
+                f.write_str("no tag, as the others have values that it never has")?;
+            } else {
+                write!(f, "tag {tag:#0digits$x}")?;
+            }
             for (field, place) in variant.fields.iter().zip(&mut places) {
                 write!(f, "; {field}: {}", Described(place))?;
             }
@@ -95,6 +103,7 @@ impl Display for Described<'_> {
             Stored::InNanBox { .. } => {
                 return write!(f, "a float, whenever the first word is {NAN_ROOM:#x} or more");
             }
+            Stored::Whole { offset } => return write!(f, "as it is, from byte {offset}"),
             Stored::Exactly if pointer.width > 0 => {
                 write!(f, "address in {pointer}")?;
                 if is_wide {
@@ -215,15 +224,13 @@ impl<const VARIANTS: usize, const FIELDS: usize> Declaration<VARIANTS, FIELDS> {
         while variant < VARIANTS {
             let DeclaredVariant { name, remedy, fields } = self.variants[variant];
             let is_whole = has_whole(self.shapes_from(first, variant));
-            if missing[variant] > 0 || is_whole {
+            if missing[variant] > 0 {
                 refusal.push(&["\n  `", name, "` "]);
                 if is_whole {
-                    refusal.push(&["has a field that cannot be packed"]);
+                    refusal.push(&["has a field that cannot be packed, and "]);
                 }
-                if missing[variant] > 0 {
-                    refusal.push(&[if is_whole { ", and lacks " } else { "lacks " }]);
-                    refusal.push_count(missing[variant] as usize, "bit");
-                }
+                refusal.push(&["lacks "]);
+                refusal.push_count(missing[variant] as usize, "bit");
                 refusal.push(&["; use ", remedy]);
             }
             (variant, first) = (variant + 1, first + fields.len());
@@ -249,7 +256,7 @@ impl<const VARIANTS: usize, const FIELDS: usize> Declaration<VARIANTS, FIELDS> {
                     space = if need.is_nan_box { NAN_ROOM as u128 } else { space };
                     need.bits
                 }
-                None if has_whole(shapes) || in_head > room.head_bits => in_head,
+                None if in_head > room.head_bits => in_head,
                 None => room.head_bits + 1,
             };
             (variant, first) = (variant + 1, first + shapes.len());

@@ -1,5 +1,7 @@
 //! What the planner knows about one field.
 
+use super::Size;
+
 pub(crate) const WORD: u32 = usize::BITS;
 
 /// The number whose `count` lowest bits are set.
@@ -42,6 +44,10 @@ pub struct Shape {
     pub(crate) slack: Slack,
     /// Whether the type can be stored only as it is.
     pub(crate) is_whole: bool,
+    /// That of a whole type, in bytes.
+    pub(crate) alignment: usize,
+    /// The storage of a whole type that is a union.
+    pub(crate) nested: Size,
 }
 
 impl Shape {
@@ -56,6 +62,8 @@ impl Shape {
             zero_bits: 0,
             slack: Slack::None,
             is_whole: count > u128::BITS,
+            alignment: 1,
+            nested: Size::UNPACKED,
         }
     }
 
@@ -85,9 +93,32 @@ impl Shape {
     }
 
     #[expect(clippy::cast_possible_truncation, reason = "it is capped first")]
-    pub(crate) const fn whole(bytes: usize) -> Self {
-        let bytes = if bytes < 1 << 20 { bytes as u32 } else { 1 << 20 };
-        Self { is_whole: true, ..Self::bits(8 * bytes) }
+    pub(crate) const fn whole<T>() -> Self {
+        let bytes = if size_of::<T>() < 1 << 20 { size_of::<T>() as u32 } else { 1 << 20 };
+        Self { is_whole: true, alignment: align_of::<T>(), ..Self::bits(8 * bytes) }
+    }
+
+    /// The size of a type whose shape came from `whole`.
+    pub(crate) const fn bytes(self) -> usize {
+        self.bits as usize / 8
+    }
+
+    /// The shape of a union with these fields as a number, if it is only a head and has no pointer.
+    pub(crate) const fn of_head(size: Size, fields: &[Self]) -> Option<Self> {
+        let mut field = 0;
+        while field < fields.len() {
+            if fields[field].is_whole || fields[field].has_pointer() {
+                return None;
+            }
+            field += 1;
+        }
+        let spare = match size.vacancy {
+            _ if !size.is_packed() || size.tail_words > 0 => return None,
+            Some(vacancy) => Some((vacancy.start, vacancy.last())),
+            None if size.has_niche => Some((0, 0)),
+            None => None,
+        };
+        Some(Self { spare, ..Self::bits(size.room().head_bits) })
     }
 
     pub(crate) const fn has_pointer(self) -> bool {
@@ -123,7 +154,7 @@ impl Shape {
     /// Whether a place that was planned for `planned` can hold this.
     pub(crate) const fn is_like(self, planned: Self) -> bool {
         let has_same_spare = match (self.spare, planned.spare) {
-            (Some((first, _)), Some((planned, _))) => first == planned,
+            (Some((first, last)), Some(planned)) => first == planned.0 && last >= planned.1,
             (_, planned) => planned.is_none(),
         };
         has_same_spare
@@ -131,6 +162,7 @@ impl Shape {
             && self.pointer as u8 == planned.pointer as u8
             && self.may_be_null == planned.may_be_null
             && self.is_whole == planned.is_whole
+            && self.alignment == planned.alignment
     }
 }
 

@@ -2,10 +2,11 @@
 //!
 //! The *narrow* variants get slots of one size from zero upwards, so that one shift tells them
 //! apart. A variant that is too wide for a slot gets a range of its own from the top downwards.
-//! Generated code matches on a variant's *rank* in that order.
+//! Generated code matches on a variant's *rank* in that order. A host comes last.
 
-use super::WORD;
 use super::fit::Need;
+use super::host::Host;
+use super::{Block, WORD};
 
 /// How many of the head's lowest values are free beside an `f64`.
 ///
@@ -32,6 +33,9 @@ pub(super) struct Tags<const VARIANTS: usize> {
     /// The variant of each rank.
     pub ranked: [usize; VARIANTS],
     pub has_niche: bool,
+    /// Heads that no variant has.
+    pub vacancy: Option<Block>,
+    pub host: Option<Host>,
     /// The rank of the variant that has the heads from `NAN_ROOM` on.
     nan_box: Option<usize>,
     /// The wide levels, from the top down.
@@ -85,7 +89,7 @@ impl Census {
         let mut at = 0;
         while at <= needs.len() {
             match if at == 0 { self.pointer } else { Some(at - 1) } {
-                Some(variant) if !needs[variant].is_nan_box && needs[variant].bits <= width => {
+                Some(variant) if !needs[variant].is_nan_box && is_narrow(needs[variant], width) => {
                     return Some(variant);
                 }
                 _ => at += 1,
@@ -119,6 +123,10 @@ impl Census {
     }
 }
 
+const fn is_narrow(need: Need, width: u32) -> bool {
+    need.bits <= width && !need.is_host
+}
+
 /// A value of a slot that the variant in it never takes.
 const fn spare(need: Need, width: u32) -> Option<usize> {
     match need.spare {
@@ -134,6 +142,8 @@ impl<const VARIANTS: usize> Tags<VARIANTS> {
         widths: [0; VARIANTS],
         ranked: [0; VARIANTS],
         has_niche: false,
+        vacancy: None,
+        host: None,
         nan_box: None,
         levels: [Level { start: 0, width: 0, first_rank: 0, count: 0 }; WIDTHS],
         level_count: 0,
@@ -158,13 +168,56 @@ impl<const VARIANTS: usize> Tags<VARIANTS> {
                 pointers += 1;
                 census.pointer = if pointers == 1 { Some(variant) } else { None };
             }
-            census.counts[need.bits as usize] += 1;
+            census.counts[need.bits as usize] += !need.is_host as usize;
             variant += 1;
         }
         let Some(slots) = census.slots(needs, head_bits, wants_niche) else { return None };
         let mut tags = Self { has_niche: wants_niche, slots, ..Self::NONE };
         tags.place(needs, &census, nan_box);
+        tags.vacancy = tags.vacate(needs, &census);
         Some(tags)
+    }
+
+    /// Finds heads that no variant has: between the slots and the wide variants, or in a slot.
+    const fn vacate(&mut self, needs: &[Need; VARIANTS], census: &Census) -> Option<Block> {
+        let Slots { width, skipped, .. } = self.slots;
+        let Some(floor) = census.floor(width) else { return None };
+        let gap = Block::within(((skipped + census.narrow_count(width)) as u128) << width, floor);
+        match gap {
+            Some(gap) if gap.bits >= width => return Some(gap),
+            _ if skipped == 1 => return Some(Block { start: 0, bits: width }),
+            _ => {}
+        }
+        // The upper half of a slot. An integer that may spill gives up a bit for that if no other can.
+        let mut at = 0;
+        while at < 2 * VARIANTS && width > 1 {
+            let variant = at % VARIANTS;
+            if is_narrow(needs[variant], width - 2) && (at >= VARIANTS || !needs[variant].grows) {
+                self.widths[variant] -= needs[variant].grows as u32;
+                let slot = self.heads[variant] as u128 >> width << width;
+                return Some(Block { start: slot | 1 << (width - 1), bits: width - 1 });
+            }
+            at += 1;
+        }
+        gap
+    }
+
+    /// Moves the heads, which were assigned in the room that `host` leaves, to its vacancy.
+    pub const fn beside(mut self, host: Host) -> Self {
+        let mut variant = 0;
+        while variant < VARIANTS {
+            self.heads[variant] |= host.vacancy.start as usize;
+            variant += 1;
+        }
+        (self.heads[host.variant], self.widths[host.variant]) = (host.tag, host.width);
+        self.has_niche = host.is_never_zero && (self.has_niche || host.vacancy.start > 0);
+        self.vacancy = match self.vacancy {
+            Some(Block { start, bits }) if host.word == 0 => {
+                Some(Block { start: start | host.vacancy.start, bits })
+            }
+            _ => None,
+        };
+        Self { host: Some(host), ..self }
     }
 
     const fn place(&mut self, needs: &[Need; VARIANTS], census: &Census, nan_box: Option<usize>) {
@@ -186,7 +239,9 @@ impl<const VARIANTS: usize> Tags<VARIANTS> {
         while variant < VARIANTS {
             let (need, is_first) =
                 (needs[variant], matches!(first, Some(first) if first == variant));
-            let (rank, head, width) = if need.bits > width {
+            let (rank, head, width) = if need.is_host {
+                (VARIANTS - 1, 0, 0)
+            } else if need.bits > width {
                 let level = &mut self.levels[level_of[need.bits as usize]];
                 level.count += 1;
                 (
@@ -221,19 +276,26 @@ impl<const VARIANTS: usize> Tags<VARIANTS> {
     /// Whether the last variant alone has all the heads above the slots, and so needs no test.
     #[inline(always)]
     pub const fn is_open_ended(&self) -> bool {
-        match (self.nan_box, self.level_count) {
-            (Some(_), 0) => true,
-            (None, 1) => self.levels[0].count == 1,
+        match (self.host, self.nan_box, self.level_count) {
+            (Some(Host { word: 0, .. }), _, 0) | (None, Some(_), 0) => true,
+            (None, None, 1) => self.levels[0].count == 1,
             _ => false,
         }
     }
 
     /// The rank of the variant that `head` belongs to. If the last is open-ended, it may be higher.
     ///
-    /// With a constant `self` this is mostly one shift.
+    /// `gate` is the word that tells the host, if there is one. With a constant `self` this is mostly
+    /// one shift.
     #[inline(always)]
-    pub const fn rank(&self, head: usize) -> usize {
+    pub const fn rank(&self, mut head: usize, gate: usize) -> usize {
         let is_open_ended = self.is_open_ended();
+        if let Some(Host { vacancy, .. }) = self.host {
+            if !is_open_ended && !vacancy.contains(gate) {
+                return VARIANTS - 1;
+            }
+            head = head.wrapping_sub(vacancy.start as usize);
+        }
         if let (false, Some(rank), NAN_ROOM..) = (is_open_ended, self.nan_box, head) {
             return rank;
         }

@@ -8,7 +8,7 @@ use core::ptr::NonNull;
 
 use super::scalar::{Integer, MISFIT, Spills, canonical, clamp, extended, fits};
 use super::{Pack, Raw};
-use crate::layout::{Shape, Slack, low_bits};
+use crate::layout::{Shape, Size, Slack, low_bits};
 
 /// [`Pack`], for a type together with a way to store it.
 ///
@@ -17,7 +17,7 @@ use crate::layout::{Shape, Slack, low_bits};
 /// As for `Pack`, for each value that `admit` returns. The raw methods of a whole shape are not called.
 ///
 /// Any code can name any codec. So the callers of `into_raw` promise that the value is admitted, and
-/// that each [`Function`] in the codec is of a `fn` pointer.
+/// that each [`Function`] in the codec is of a `fn` pointer, and each `AsNumber` of a union and its plan.
 #[expect(clippy::missing_safety_doc)]
 pub unsafe trait Codec {
     type Value;
@@ -52,6 +52,11 @@ pub unsafe trait Codec {
         // SAFETY: as in `Pack::lend`.
         unsafe { copy.write_unaligned(Self::from_raw(raw)) }
     }
+}
+
+/// What the planner is told of a field. If its type is a union, `nested` may be that union's storage.
+pub const fn planned_shape<C: Codec>(nested: Size) -> Shape {
+    if C::SHAPE.is_whole { Shape { nested, ..Shape::whole::<C::Value>() } } else { C::SHAPE }
 }
 
 /// The methods of a codec whose raw form is that of `Pack`.
@@ -203,7 +208,7 @@ unsafe impl<C: Codec> Codec for Optional<C> {
     type Value = Option<C::Value>;
     const SHAPE: Shape =
         if C::SHAPE.has_pointer() && size_of::<Self::Value>() > size_of::<C::Value>() {
-            Shape::whole(size_of::<Self::Value>())
+            Shape::whole::<Self::Value>()
         } else {
             C::SHAPE.optional()
         };
@@ -248,13 +253,13 @@ unsafe impl<C: Codec> Codec for Optional<C> {
     }
 }
 
-/// A field that is stored as it is, so that its union keeps rustc's layout.
+/// A field that is stored as it is.
 pub struct Whole<T>(PhantomData<T>);
 
 // SAFETY: the shape is whole.
 unsafe impl<T> Codec for Whole<T> {
     type Value = T;
-    const SHAPE: Shape = Shape::whole(size_of::<T>());
+    const SHAPE: Shape = Shape::whole::<T>();
 
     unsafe fn into_raw(_: T) -> Raw {
         unreachable!("a whole field is never packed")

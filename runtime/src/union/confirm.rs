@@ -35,10 +35,18 @@ pub const fn is_codec<C: Codec>() -> bool {
     note = "to store it as it is, mark the field `#[whole]` in place of any `#[pack]`",
     note = "for a type of your own, derive both; for an owning pointer, write `#[pack(pointer)]`"
 )]
-pub trait PackedValue {}
+pub trait PackedValue<const IS_UNION: bool = false> {}
 
 #[diagnostic::do_not_recommend]
 impl<T: Pack + Copy> PackedValue for T {}
+
+#[diagnostic::do_not_recommend]
+impl<T> PackedValue<true> for T {}
+
+/// Builds only for such a type, or where it is known to be a union instead. Says which.
+pub const fn is_packed_unless<T: PackedValue<IS_UNION>, const IS_UNION: bool>() -> bool {
+    !IS_UNION
+}
 
 /// Builds only for such a type.
 pub const fn is_packed_value<T: PackedValue>() -> bool {

@@ -3,15 +3,17 @@
 //! The parameter `A` is the access that was given: `&'a U` or `&'a mut U`.
 
 use core::marker::PhantomData;
-use core::mem::{self, MaybeUninit};
+use core::mem;
 use core::ptr::NonNull;
 
 use super::boxed::Boxed;
 use super::codec::Codec;
+use super::draft::{Draft, Fitted};
 use super::found::{Found, Location};
 use super::storage::Planned;
-use super::words::{Draft, Fitted, Seat, Source, place_of};
+use super::words::{Seat, Source, place_of};
 use super::{FieldMut, Pack, Raw};
+use crate::layout::{Plan, Stored};
 
 /// A borrowed union.
 pub struct Opened<A, U>(NonNull<U>, PhantomData<A>);
@@ -33,13 +35,18 @@ impl<'a, U> Opened<&'a mut U, U> {
 }
 
 impl<A, U> Opened<A, U> {
+    /// The rank of its variant. If the last is open-ended, it may be higher.
+    ///
     /// # Safety
     ///
-    /// The union is packed, with the layout `P`.
-    #[inline]
-    pub unsafe fn head<P: Planned>(&self) -> usize {
-        // SAFETY: the caller's promise, passed on.
-        unsafe { Source::<P>(self.0.cast(), PhantomData).word(0).addr() }
+    /// The union is packed, with the layout `P`, whose plan this is.
+    #[inline(always)]
+    pub unsafe fn rank<P: Planned, const VARIANTS: usize, const FIELDS: usize>(
+        &self,
+        plan: &Plan<VARIANTS, FIELDS>,
+    ) -> usize {
+        // SAFETY: the plan asks only for words that every variant has initialised.
+        plan.rank(|index| unsafe { Source::<P>(self.0.cast(), PhantomData).word(index).addr() })
     }
 
     /// # Safety
@@ -85,11 +92,24 @@ impl<A, C: Codec, P: Planned, const FIELD: usize> Field<A, C, P, FIELD> {
         Source(self.0, PhantomData)
     }
 
+    /// Whether it lies in the union as it is.
+    const IS_IN_PLACE: bool = !P::SIZE.is_packed() || C::SHAPE.is_whole;
+
+    /// Where it is, if it is in place.
+    #[inline]
+    fn address(&self) -> NonNull<C::Value> {
+        match const { place_of::<C, P, FIELD>().stored } {
+            // SAFETY: the planner put it within the union, and aligned it.
+            Stored::Whole { offset } => unsafe { self.0.add(offset).cast() },
+            _ => self.0.cast(),
+        }
+    }
+
     /// Looks the field up.
     #[inline]
     pub fn found(self) -> Found<A, C> {
-        if const { !P::SIZE.is_packed() } {
-            return Found(Location::InPlace(self.0.cast()), PhantomData);
+        if Self::IS_IN_PLACE {
+            return Found(Location::InPlace(self.address()), PhantomData);
         }
         let place = place_of::<C, P, FIELD>();
         // SAFETY: by `packed_field` this is a field of the union's variant, so its words are there.
@@ -103,7 +123,7 @@ impl<A, C: Codec, P: Planned, const FIELD: usize> Field<A, C, P, FIELD> {
 
     #[inline]
     fn spill(&self) -> Option<NonNull<u64>> {
-        if const { !P::SIZE.is_packed() } {
+        if Self::IS_IN_PLACE {
             return None;
         }
         // SAFETY: as in `found`.
@@ -173,17 +193,18 @@ impl<'a, U, C: Codec, P: Planned, const FIELD: usize> Field<&'a mut U, C, P, FIE
             return;
         }
         let (this, value) = (Self(at, PhantomData), C::admit(value));
-        if const { !P::SIZE.is_packed() } {
+        if Self::IS_IN_PLACE {
             // SAFETY: the field is there, borrowed uniquely, and has nothing to drop.
-            return unsafe { at.cast().write(value) };
+            return unsafe { this.address().write(value) };
         }
         // SAFETY: the value is admitted, and `C` is the field's own codec. The other fields are put
         // back as they are, and the old spill is no longer in it.
         unsafe {
             let (field, old_spill) = (Fitted::<C>::new::<P, FIELD>(value), this.spill());
-            let mut draft = Draft::<P, WORDS>::without(&this.source(), &place_of::<C, P, FIELD>());
+            let place = place_of::<C, P, FIELD>();
+            let mut draft = Draft::<P, WORDS>::without(&this.source(), &place);
             draft.put(field);
-            at.cast::<MaybeUninit<U>>().write(draft.finish());
+            draft.write_back::<U>(&this.source(), &place);
             free_spill(old_spill);
         }
     }

@@ -14,12 +14,14 @@ mod codec;
 mod compound;
 mod concatenation;
 mod confirm;
+mod draft;
 mod field;
 mod found;
 mod guard;
 mod handle;
 mod lending;
 mod link;
+mod nested;
 mod pack;
 mod scalar;
 mod storage;
@@ -43,15 +45,18 @@ pub mod private {
     pub use super::boxed::Boxed;
     pub use super::codec::*;
     pub use super::concatenation::Concatenation;
-    pub use super::confirm::{Confirmed, is_codec, is_packed_value};
+    pub use super::confirm::{Confirmed, is_codec, is_packed_unless, is_packed_value};
+    pub use super::draft::{Draft, Fitted};
     pub use super::field::{Field, Opened};
     pub use super::found::Found;
     pub use super::link::{BoxedVariant, FieldsOf, IsUnion, Itself, Named, Variant};
+    pub use super::nested::{AsNumber, If, Nesting, NotNested, Seen};
     pub use super::pack::{Alignment, AnyAlignment, clamp_field, field_fits};
     pub use super::scalar::{canonical, narrowed, no_bits, scalar_bits};
-    pub use super::storage::{Choice, Padded, Pick, Planned, Storage, from_unpacked};
+    pub use super::storage::{
+        Choice, DropsFields, Owning, Padded, Pick, Planned, Storage, from_unpacked,
+    };
     pub use super::update::{Union, update};
-    pub use super::words::{Draft, Fitted};
     pub use crate::cell::Spare;
     pub use crate::layout::{Declaration, DeclaredVariant, Place, Plan, Refusal, Size};
     pub use crate::tailrec::function_id;

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 use core::mem::{self, ManuallyDrop, MaybeUninit};
 use core::num::NonZero;
-use core::ptr::NonNull;
+use core::ptr::{self, NonNull};
 
 use crate::layout::{Place, Shape, Size};
 
@@ -28,34 +28,88 @@ pub unsafe trait Planned {
 #[repr(transparent)]
 pub struct Storage<Bits, Owner, const IS_COPY: bool>(Bits, PhantomData<Owner>);
 
-impl<Bits: Copy, Owner: Copy> Copy for Storage<Bits, Owner, true> {}
+/// Drops the fields of one union.
+///
+/// # Safety
+///
+/// It does only that.
+pub unsafe trait DropsFields {
+    /// # Safety
+    ///
+    /// `storage` is that of the union, and is not used again.
+    unsafe fn drop_fields(storage: *mut ());
+}
 
-#[expect(clippy::expl_impl_clone_on_copy, reason = "the derive would ask only for `Clone`")]
-impl<Bits: Copy, Owner: Copy> Clone for Storage<Bits, Owner, true> {
-    fn clone(&self) -> Self {
-        *self
+/// Bits that drop their fields themselves, which leaves `Drop` for the user to implement on the union.
+#[repr(transparent)]
+pub struct Owning<Bits, P: DropsFields>(Bits, PhantomData<P>);
+
+impl<Bits, P: DropsFields> Drop for Owning<Bits, P> {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: one is only ever made as the storage of the union of `P`.
+        unsafe { P::drop_fields(ptr::from_mut(self).cast()) }
     }
 }
 
-/// A head of one word, and the tail.
-#[derive(Clone, Copy)]
+/// Takes no room, and has interior mutability if a `T` has.
+#[repr(C, packed)]
+struct Like<T>(ManuallyDrop<[T; 0]>);
+
+/// Bytes that may hold any field of the enum `Erased`.
+///
+/// rustc lets all of a `union` be written through a shared reference if any of its fields has an
+/// `UnsafeCell` in its type, and none of it if not.
 #[repr(C)]
-pub struct Words<Head, const TAIL: usize>(Head, [*const (); TAIL]);
+union Room<Bytes: Copy, Erased> {
+    bytes: Bytes,
+    like: ManuallyDrop<Like<Erased>>,
+}
+
+/// A head of one word, and the tail.
+#[repr(C)]
+pub struct Words<Head, Erased, const TAIL: usize>(
+    Head,
+    Room<[MaybeUninit<*const ()>; TAIL], Erased>,
+);
 
 // SAFETY: they are only bits. The union has a `PhantomData` of the fields that they stand for.
-unsafe impl<Head, const TAIL: usize> Send for Words<Head, TAIL> {}
+unsafe impl<Head, Erased, const TAIL: usize> Send for Words<Head, Erased, TAIL> {}
 // SAFETY: as for `Send`.
-unsafe impl<Head, const TAIL: usize> Sync for Words<Head, TAIL> {}
+unsafe impl<Head, Erased, const TAIL: usize> Sync for Words<Head, Erased, TAIL> {}
 
 /// Room for an enum that has the size and alignment of `Erased`, though perhaps not its padding.
-#[derive(Clone, Copy)]
 #[repr(C)]
-pub struct Padded<Erased, const BYTES: usize>([Erased; 0], [MaybeUninit<u8>; BYTES]);
+pub struct Padded<Erased, const BYTES: usize>(
+    ManuallyDrop<[Erased; 0]>,
+    Room<[MaybeUninit<u8>; BYTES], Erased>,
+);
 
 // SAFETY: it holds no `Erased`. The union has a `PhantomData` of what it does hold.
 unsafe impl<Erased, const BYTES: usize> Send for Padded<Erased, BYTES> {}
 // SAFETY: as for `Send`.
 unsafe impl<Erased, const BYTES: usize> Sync for Padded<Erased, BYTES> {}
+
+macro_rules! copy {
+    ($([$($generics:tt)*] $ty:ty;)*) => {$(
+        impl<$($generics)*> Copy for $ty {}
+
+        #[allow(clippy::expl_impl_clone_on_copy, reason = "the derive would ask only for `Clone`")]
+        impl<$($generics)*> Clone for $ty {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+    )*};
+}
+
+copy! {
+    [Bits: Copy, Owner: Copy] Storage<Bits, Owner, true>;
+    [T: Copy] Like<T>;
+    [Bytes: Copy, Erased: Copy] Room<Bytes, Erased>;
+    [Head: Copy, Erased: Copy, const TAIL: usize] Words<Head, Erased, TAIL>;
+    [Erased: Copy, const BYTES: usize] Padded<Erased, BYTES>;
+}
 
 /// A [`Size`], as a type.
 pub struct Choice<const HEAD_BYTES: usize, const TAIL: usize, const HAS_NICHE: bool>;
@@ -85,7 +139,7 @@ picks! {
     { 1 } => u8, NonZero<u8>;
     { 2 } => u16, NonZero<u16>;
     #[cfg(target_pointer_width = "64")] { 4 } => u32, NonZero<u32>;
-    { size_of::<usize>() } => Words<*const (), TAIL>, Words<NonNull<()>, TAIL>;
+    { size_of::<usize>() } => Words<*const (), Unpacked, TAIL>, Words<NonNull<()>, Unpacked, TAIL>;
 }
 
 /// The union that holds `unpacked`.

@@ -5,6 +5,7 @@ use core::ptr;
 
 use super::scalar::MISFIT;
 use crate::cell::{Release, Spare};
+use crate::layout::Size;
 
 /// An `#[inline_union]`.
 ///
@@ -14,6 +15,9 @@ use crate::cell::{Release, Spare};
 pub unsafe trait Union: From<Self::Owned> {
     /// The enum as it was written.
     type Owned;
+
+    /// The [`Planned::SIZE`](super::storage::Planned::SIZE) of its layout.
+    const STORAGE: Size;
 
     /// Fails the build if the user has implemented `Drop`.
     const HAS_NO_DROP_TO_SKIP: () = ();

@@ -1,24 +1,22 @@
-//! Moves raw fields into and out of the words of a packed union.
+//! Reads raw fields from the words of a packed union.
 
 #![expect(clippy::cast_possible_truncation, reason = "numbers are cut into words on purpose")]
 
 use core::marker::PhantomData;
-use core::mem::{self, ManuallyDrop};
 use core::ptr::{self, NonNull};
 
-use super::boxed::Boxed;
-use super::codec::Codec;
+use super::Raw;
+use super::codec::{Codec, planned_shape};
 use super::scalar::extended;
 use super::storage::Planned;
-use super::{Pack, Raw};
-use crate::layout::{NAN_ROOM, Place, Spot, Stored, WORD, low_bits};
+use crate::layout::{NAN_ROOM, Place, Size, Spot, Stored, WORD, low_bits};
 
 /// The place of field number `FIELD`, which fails the build if it was planned for another shape.
 #[inline(always)]
 pub(super) const fn place_of<C: Codec, P: Planned, const FIELD: usize>() -> Place {
     const {
         assert!(
-            !P::SIZE.is_packed() || C::SHAPE.is_like(P::SHAPES[FIELD]),
+            !P::SIZE.is_packed() || planned_shape::<C>(Size::UNPACKED).is_like(P::SHAPES[FIELD]),
             "this type argument changes the size of a field; make its variant `#[boxed]`"
         );
         P::PLACES[FIELD]
@@ -32,7 +30,7 @@ impl<P: Planned> Source<P> {
     /// # Safety
     ///
     /// For this and all other methods: `self` points to a packed union with the layout `P`, and any
-    /// place is that of a field of its variant.
+    /// place is that of a packed field of its variant. Any word is one that no whole field has, or the head.
     #[inline(always)]
     pub unsafe fn word(&self, index: usize) -> *const () {
         // SAFETY: the storage has this type, and the planner uses no word beyond it.
@@ -169,186 +167,8 @@ impl Seat {
     }
 }
 
-/// A field that is known to fit its place. It owns the value until it is put there.
-pub struct Fitted<C: Codec> {
-    raw: Raw,
-    spill: Option<Boxed<u64>>,
-    place: Place,
-    _codec: PhantomData<C>,
-}
-
-impl<C: Codec> Fitted<C> {
-    /// Prepares a value for field number `FIELD`.
-    ///
-    /// # Safety
-    ///
-    /// As for [`Codec::into_raw`].
-    ///
-    /// # Panics
-    ///
-    /// If it has an address that does not fit. The value is then dropped.
-    #[inline(always)]
-    pub unsafe fn new<P: Planned, const FIELD: usize>(value: C::Value) -> Self {
-        #[cold]
-        #[inline(never)]
-        fn spill(bits: u64) -> Boxed<u64> {
-            Boxed::new(bits)
-        }
-
-        let place = place_of::<C, P, FIELD>();
-        // SAFETY: the caller's promise, passed on.
-        let raw = unsafe { C::into_raw(value) };
-        let mut this = Self { raw, spill: None, place, _codec: PhantomData };
-        let (bits, address) = (this.raw.bits, this.raw.address.addr());
-        let spills = match place.stored {
-            Stored::Spilling { is_signed } => {
-                extended(bits, place.pointer.width - 1, is_signed) & low_bits(C::SHAPE.bits) != bits
-            }
-            Stored::InNanBox { spills } => {
-                spills && ((bits >> (64 - WORD)) as usize).checked_add(NAN_ROOM).is_none()
-            }
-            Stored::Exactly if place.address.fits(address) => false,
-            Stored::Exactly => refuse_address(address),
-        };
-        if spills {
-            this.spill = Some(spill(bits as u64));
-        }
-        this
-    }
-}
-
 #[cold]
 #[inline(never)]
 pub(super) fn refuse_address(address: usize) -> ! {
     panic!("the address {address:#x} does not fit the bits that this `#[inline_union]` has for it")
-}
-
-impl<C: Codec> Drop for Fitted<C> {
-    #[inline]
-    fn drop(&mut self) {
-        // SAFETY: the raw form came from a value, and was not put anywhere.
-        drop(unsafe { C::from_raw(self.raw) });
-    }
-}
-
-/// The words of a packed union while they are put together. Dropping it leaks the fields.
-pub struct Draft<P, const WORDS: usize> {
-    bits: [usize; WORDS],
-    provenance: [*const (); WORDS],
-    _plan: PhantomData<P>,
-}
-
-impl<P: Planned, const WORDS: usize> Draft<P, WORDS> {
-    /// Starts a variant with its tag.
-    #[inline(always)]
-    pub const fn new(tag: usize) -> Self {
-        let mut bits = [0; WORDS];
-        bits[0] = tag;
-        Self { bits, provenance: [ptr::null(); WORDS], _plan: PhantomData }
-    }
-
-    /// The union at `source`, without the field at `place`.
-    ///
-    /// # Safety
-    ///
-    /// As for the methods of `Source`.
-    #[inline(always)]
-    pub(super) unsafe fn without(source: &Source<P>, place: &Place) -> Self {
-        // SAFETY: the caller's promise, passed on.
-        let provenance: [_; WORDS] = core::array::from_fn(|index| unsafe { source.word(index) });
-        let mut bits = provenance.map(<*const ()>::addr);
-        bits[0] ^= place.tag;
-        for spot in place.pieces.into_iter().chain([place.pointer]) {
-            bits[spot.word] &= !spot.spread(usize::MAX);
-        }
-        bits[0] ^= place.tag;
-        Self { bits, provenance, _plan: PhantomData }
-    }
-
-    /// Puts a number that needs no cell.
-    #[inline(always)]
-    pub const fn put_bits(&mut self, place: &Place, bits: u128) {
-        let mut part = 0;
-        while part < place.pieces.len() && place.pieces[part].width > 0 {
-            let (spot, piece) = (place.pieces[part], (bits >> (part as u32 * WORD)) as usize);
-            match (place.stored, spot.word) {
-                (Stored::InNanBox { .. }, 0) => self.bits[0] = piece.wrapping_add(NAN_ROOM),
-                _ => self.bits[spot.word] ^= spot.spread(piece),
-            }
-            part += 1;
-        }
-    }
-
-    #[inline(always)]
-    fn put_pointer(&mut self, spot: Spot, number: usize, provenance: *const ()) {
-        self.bits[spot.word] ^= spot.spread(number);
-        self.provenance[spot.word] = provenance;
-    }
-
-    /// Puts any field.
-    #[inline(always)]
-    pub fn put<C: Codec>(&mut self, field: Fitted<C>) {
-        let mut field = ManuallyDrop::new(field);
-        let (raw, place) = (field.raw, field.place);
-        let number = |address: *const ()| place.address.compress(address.addr());
-        match (place.stored, field.spill.take().map(|cell| cell.into_raw().address)) {
-            (Stored::Spilling { .. }, Some(cell)) => {
-                self.put_pointer(place.pointer, number(cell) << 1 | 1, cell);
-            }
-            (Stored::Spilling { .. }, None) => {
-                self.put_pointer(place.pointer, (raw.bits as usize) << 1, ptr::null());
-            }
-            (_, Some(cell)) => self.put_pointer(place.pointer, number(cell), cell),
-            (_, None) => self.put_bits(&place, raw.bits),
-        }
-        if C::SHAPE.has_pointer() {
-            self.put_pointer(place.pointer, number(raw.address), raw.address);
-        }
-        if place.is_wide {
-            let word = place.pointer.word + 1;
-            (self.bits[word], self.provenance[word]) = (raw.metadata.addr(), raw.metadata);
-        }
-    }
-
-    /// # Safety
-    ///
-    /// `U` is the packed union with this layout, or its storage. Each field of the variant has been put.
-    #[inline(always)]
-    pub unsafe fn finish<U>(mut self) -> U {
-        for (word, bits) in self.provenance.iter_mut().zip(self.bits) {
-            *word = word.with_addr(bits);
-        }
-        // SAFETY: the caller's promise, passed on.
-        unsafe { self.assemble() }
-    }
-
-    /// As `finish`, where no field has a pointer.
-    ///
-    /// # Safety
-    ///
-    /// As for `finish`.
-    #[inline(always)]
-    pub const unsafe fn finish_bits<U>(mut self) -> U {
-        let mut word = 0;
-        while word < WORDS {
-            self.provenance[word] = ptr::without_provenance(self.bits[word]);
-            word += 1;
-        }
-        // SAFETY: the caller's promise, passed on.
-        unsafe { self.assemble() }
-    }
-
-    #[inline(always)]
-    const unsafe fn assemble<U>(&self) -> U {
-        // SAFETY: the storage has this type. If its head is never zero, that is because no variant
-        // with its fields put is.
-        unsafe {
-            match P::SIZE.head_bytes {
-                bytes if bytes == size_of::<usize>() => mem::transmute_copy(&self.provenance),
-                1 => mem::transmute_copy(&(self.bits[0] as u8)),
-                2 => mem::transmute_copy(&(self.bits[0] as u16)),
-                _ => mem::transmute_copy(&(self.bits[0] as u32)),
-            }
-        }
-    }
 }

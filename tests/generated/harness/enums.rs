@@ -151,6 +151,12 @@ pub fn compare(counts: &mut Counts, pair: &Pair) -> Verdict {
     }
     counts.add("variants", count as u64);
     counts.add("enums that were packed", layout.is_packed().into());
+    for (what, words) in [
+        ("enums with a variant that has no tag", "no tag"),
+        ("enums packed around a field", "as it is"),
+    ] {
+        counts.add(what, layout.to_string().contains(words).into());
+    }
     counts.add("enums that became smaller", (size < layout.plain_size()).into());
     Ok(())
 }

@@ -12,7 +12,7 @@ impl<T> Drop for Lease<'_, T> {
 
 #[inline_union(size = 32)]
 enum Path {
-    Temporary(#[whole] String),
+    Temporary(String),
     Root,
 }
 

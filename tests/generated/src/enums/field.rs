@@ -27,7 +27,7 @@ pub struct Field {
     pub value: String,
 }
 
-/// The bits of a field that cannot be packed.
+/// The bits of a field for which no size can be promised.
 pub const WHOLE: u32 = 1000;
 
 const FIXED: &[(&str, &str, u32, Access)] = {
@@ -80,12 +80,18 @@ const FIXED: &[(&str, &str, u32, Access)] = {
         ("#[pack]", "Pen", 23, Guard),
         ("#[pack(pointer)]", "Owner", 48, ReadOnly),
         ("#[pack(pointer)]", "Symbol", 112, ReadOnly),
-        ("", "Tracked", WHOLE, Whole),
+        ("#[pack]", "UnionOfBits", 32, Guard),
+        ("#[pack]", "UnionOfReferences", 64, Guard),
+        ("#[pack]", "UnionOfIntegers", 64, Whole),
+        ("#[pack]", "UnionOfBuffers", 128, Whole),
+        ("", "UnionOfIntegers", 64, Whole),
+        ("", "UnionOfBuffers", 128, Whole),
+        ("", "Tracked", 64, Whole),
         ("#[whole]", "String", WHOLE, Whole),
         ("", "[u8; 3]", WHOLE, Whole),
         ("", "T", WHOLE, Whole),
-        ("#[whole]", "Box<Tracked>", WHOLE, Whole),
-        ("#[whole]", "u16", WHOLE, Whole),
+        ("#[whole]", "Box<Tracked>", 64, Whole),
+        ("#[whole]", "u16", 64, Whole),
     ]
 };
 
@@ -135,13 +141,33 @@ impl Field {
                     Self::new(attribute, ty, bits, access)
                 }
             };
-            while ["", "#[pack]"].contains(&&*field.attribute) && rng.one_in(5) {
+            while ["", "#[pack]"].contains(&&*field.attribute)
+                && !field.is_owning_union()
+                && rng.one_in(5)
+            {
                 field = field.optional();
             }
             if field.bits <= room && is_allowed(&field) {
                 return field;
             }
         }
+    }
+
+    /// Fields that fill `bits`, and so leave no room for a tag but the zero of a `NonZero`.
+    pub fn filling(rng: &mut Rng, bits: u32) -> Vec<Self> {
+        let width = rng.pick(&[8, 16, 32, 64]).min(bits);
+        let mut fields = vec![Self::new("", &format!("NonZero<u{width}>"), width, Access::Guard)];
+        let mut room = bits - width;
+        while room > 0 {
+            let field = match rng.bool() {
+                true => Self::random(rng, room, Self::is_copy),
+                false => Self::narrow("u64", room.min(64)),
+            };
+            room -= field.bits;
+            fields.push(field);
+        }
+        rng.shuffle(&mut fields);
+        fields
     }
 
     fn narrow(integer: &str, bits: u32) -> Self {
@@ -164,6 +190,10 @@ impl Field {
                 .any(|word| self.ty.contains(word));
         let bits = if self.bits == 128 || is_nullable { WHOLE } else { self.bits + 1 };
         Self { ty: format!("Option<{}>", self.ty), bits, access, value, ..self }
+    }
+
+    pub fn is_owning_union(&self) -> bool {
+        self.attribute == "#[pack]" && self.access == Access::Whole
     }
 
     pub fn holds_enum(&self) -> bool {

@@ -95,9 +95,21 @@ impl Enum {
             }
         });
         let mut this = Self { variants: variants.collect(), derives: vec!["Debug"], size: None };
+        if total <= 128 && rng.one_in(5) {
+            let (fields, at) = (Field::filling(rng, total), rng.usize(1..=count));
+            this.variants.insert(at, Variant { fields, is_boxed: false, has_names: false });
+        }
+        // A generic union takes `#[pack]` on one that owns memory only if it owns more.
+        if this.generics().0 != "<>" {
+            let fields = this.variants.iter_mut().flat_map(|variant| &mut variant.fields);
+            fields
+                .filter(|field| field.is_owning_union())
+                .for_each(|field| field.attribute.clear());
+        }
         this.choose_derives(rng, is_copy);
-        this.size =
-            this.sufficient_size(tag_bits).filter(|_| cfg!(target_arch = "x86_64") && rng.bool());
+        this.size = this
+            .sufficient_size(this.variants.len().ilog2() + 1)
+            .filter(|_| cfg!(target_arch = "x86_64") && rng.bool());
         this
     }
 
