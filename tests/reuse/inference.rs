@@ -125,7 +125,7 @@ mod cases {
 #[test]
 fn a_target_that_is_inferred_later() {
     allocates!(0, cases, |n| downcast(Box::new(Tracked::new(n))));
-    agrees!(cases, |n| downcast_twice(Box::new(n)));
+    agrees!(cases, elided = 1, |n| downcast_twice(Box::new(n)));
     agrees!(cases, |n| unzipped(n));
 }
 
@@ -160,10 +160,10 @@ fn a_conversion_sees_its_caller() {
 
 #[test]
 fn no_new_warnings() {
-    agrees!(cases, |n| parentheses(Some(Tracked::new(n).into()), (Box::new(n), 1)));
+    agrees!(cases, elided = 2, |n| parentheses(Some(Tracked::new(n).into()), (Box::new(n), 1)));
 }
 
 #[test]
 fn unsafe_code_keeps_a_box_that_is_only_read() {
-    agrees!(cases, |n| pointed_to(Pair(n, 1).into(), Pair(n, 2).into()));
+    agrees!(cases, elided = 4, |n| pointed_to(Pair(n, 1).into(), Pair(n, 2).into()));
 }

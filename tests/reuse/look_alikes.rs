@@ -216,7 +216,7 @@ fn methods_of_the_users_own() {
     agrees!(cases, |n| own_methods(n));
     agrees!(cases, |n| own_generic_method(Box::new(Generic(Tracked::new(n)))));
     let wrapped = |n| Tracked::new(n);
-    agrees!(cases, |n| Wrapped::both_steps(
+    agrees!(cases, elided = 1, |n| Wrapped::both_steps(
         Wrapped(wrapped(n)).into(),
         Wrapped(wrapped(9)).into(),
         vec![1]
@@ -225,7 +225,7 @@ fn methods_of_the_users_own() {
 
 #[test]
 fn a_box_of_the_users_own() {
-    agrees!(cases, |n| own_box(Box::new(Tracked::new(n))));
+    agrees!(cases, elided = 1, |n| own_box(Box::new(Tracked::new(n))));
 }
 
 #[test]
@@ -236,9 +236,9 @@ fn conversions_and_coercions() {
 
 #[test]
 fn dereferences_that_empty_nothing() {
-    agrees!(cases, |n| other_dereferences(n));
-    agrees!(cases, |n| other_temporaries(Some(&mut &mut Some(1)), n).copied());
-    agrees!(cases, |n| refilled(Box::new(Tracked::new(n))));
+    agrees!(cases, elided = 1, |n| other_dereferences(n));
+    agrees!(cases, elided = 1, |n| other_temporaries(Some(&mut &mut Some(1)), n).copied());
+    agrees!(cases, elided = 1, |n| refilled(Box::new(Tracked::new(n))));
 }
 
 #[test]

@@ -192,6 +192,14 @@ macro_rules! agrees {
     ($cases:ident, buffers = $buffers:literal, $($run:tt)*) => {
         both!($crate::compare::agree_but_for::<$buffers, _, _>, $cases, $($run)*)
     };
+    // The optimiser removes so many boxes from the original, where it sees one made and freed.
+    ($cases:ident, elided = $boxes:literal, $($run:tt)*) => {
+        both!(
+            $crate::compare::agree_but_for::<{ $boxes * !cfg!(debug_assertions) as u64 }, _, _>,
+            $cases,
+            $($run)*
+        )
+    };
     ($cases:ident, $($run:tt)*) => { both!($crate::compare::agree, $cases, $($run)*) };
 }
 

@@ -396,6 +396,8 @@ bodies! {
 
     a_box_in_a_box {
         let cell = Box::new(Box::new((Tracked::new(n), Tracked::new(n + 100))));
+        // Or the optimiser would spare the original these boxes.
+        std::hint::black_box(&cell);
         let (x, _) = **cell;
         Cons(x, Box::new(go(n - 1)))
     }

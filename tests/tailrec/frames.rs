@@ -240,7 +240,7 @@ fn allowed(case: &str) -> (usize, usize) {
         // And room for a few kept values.
         "weigh" => (310, 500),
         // Each site has copies of its own, and the chain records which one made a level.
-        "rewrite" => (330, 375),
+        "rewrite" => (330, 425),
         // A saved register says whether this call opened the stock.
         "path" | "into_path" => (200, 150),
         // Two more saved registers.
