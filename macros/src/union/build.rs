@@ -107,14 +107,9 @@ impl Union {
                 (self.tag_of(variant), variant.of(&self.names.owned, &variant.bindings()));
             quote!(#tag => { #taking #owned })
         });
-        let copies = self.variants.iter().filter_map(|variant| {
-            let owners = variant.slots.iter().filter(|slot| slot.kind.owns());
-            let conditions = owners.map(|slot| match &slot.kind {
-                Kind::DeclaredOrUnion(is_pack) => Some(is_pack),
-                _ => None,
-            });
-            let (conditions, tag) = (conditions.collect::<Option<Vec<_>>>()?, self.tag_of(variant));
-            Some(quote!(#tag => #(#conditions &&)* true,))
+        let copies = self.variants.iter().map(|variant| {
+            let (tag, is_copy) = (self.tag_of(variant), variant.is_copy());
+            quote!(#tag => #is_copy,)
         });
         let (clamping, drop_check) =
             (self.for_narrow_fields("clamp", &quote!(|)), self.drop_check());
@@ -135,7 +130,7 @@ impl Union {
 
                 #[inline]
                 fn is_copy(&self) -> #bool {
-                    match Self::__tag(self) { #(#copies)* _ => false }
+                    match Self::__tag(self) { #(#copies)* }
                 }
 
                 #[inline]
@@ -353,6 +348,16 @@ fn parameter_name(field: &syn::Field) -> Option<Ident> {
 }
 
 impl Variant {
+    /// A constant for whether a copy of its bits is a value too.
+    pub fn is_copy(&self) -> TokenStream {
+        let owners = self.slots.iter().filter(|slot| slot.kind.owns());
+        let conditions = owners.map(|slot| match &slot.kind {
+            Kind::DeclaredOrUnion(is_pack) => is_pack.clone(),
+            _ => quote!(false),
+        });
+        quote!(#(#conditions &&)* true)
+    }
+
     /// Whether its constructor can be `const`.
     pub fn is_constant(&self) -> bool {
         self.slots

@@ -33,7 +33,8 @@ impl Union {
                 quote!(|_| #value)
             }
             None if self.variants.iter().any(Variant::owns) => {
-                quote!(#rt::refuse_lending::<#request, Self>)
+                let copies = self.variants.iter().map(Variant::is_copy);
+                quote!(#rt::refuse_lending::<#request, Self, { #((#copies))&&* }>)
             }
             None => quote!(|_| #rt::mismatch()),
         }
@@ -115,7 +116,18 @@ impl Union {
         let (mut kept_types, mut kept, mut parts) = (Vec::new(), Vec::new(), Vec::new());
         for (((at, field), view), view_type) in variant.fields().zip(views).zip(view_types) {
             let is_copy = !variant.is_boxed && variant.slots[at].kind.is_copy();
-            let position = syn::Index::from(kept.len());
+            let (position, ty) = (syn::Index::from(kept.len()), &field.ty);
+            if let Some(Kind::DeclaredOrUnion(is_pack)) = variant.slots.get(at).map(|own| &own.kind)
+            {
+                let union_rt = &self.rt;
+                let reference = quote!(<#union_rt::Condition<{ #is_pack }> as #union_rt::Choose>::refer::<#ty>(&#slot.#position));
+                let [(copied, value), (lasting, _)] =
+                    [copies, borrow].map(|life| given.shared(life, ty, &reference));
+                parts.push((quote!(#union_rt::If<{ #is_pack }, #copied, #lasting>), value));
+                kept_types.push(view_type);
+                kept.push(view);
+                continue;
+            }
             let place = match syn::parse2(view_type.clone()) {
                 _ if is_copy => quote!(#slot.#position),
                 Ok(ty) if is_one_of(&ty, &["Lent"]) => quote!(*#slot.#position),
@@ -128,7 +140,7 @@ impl Union {
                     continue;
                 }
             };
-            parts.push(given.shared(copies, &field.ty, &quote!(&#place)));
+            parts.push(given.shared(copies, ty, &quote!(&#place)));
             kept_types.push(view_type);
             kept.push(view);
         }

@@ -48,13 +48,17 @@ impl<U: Union> Drop for Lending<'_, U> {
 }
 
 /// Stands for the placeholder of a union that has none. `R` keeps the error until it is asked for.
-pub fn refuse_lending<R, U>(_union: &U) -> U {
+///
+/// It is never called if each variant `IS_COPY`.
+pub fn refuse_lending<R, U, const IS_COPY: bool>(_union: &U) -> U {
     const {
-        panic!(
+        assert!(
+            IS_COPY,
             "a packed field of this union cannot be bound under `&mut`, as no variant could stand in \
              for it meanwhile; add one without fields, or match on `view_mut()`"
-        )
+        );
     }
+    super::mismatch()
 }
 
 /// Moves an emptied slot away, so that rustc sees that it borrows nothing.

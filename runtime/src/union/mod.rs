@@ -50,7 +50,7 @@ pub mod private {
     pub use super::field::{Field, Opened};
     pub use super::found::Found;
     pub use super::link::{BoxedVariant, FieldsOf, IsUnion, Itself, Named, Variant};
-    pub use super::nested::{AsNumber, If, Nesting, NotNested, Seen};
+    pub use super::nested::{AsNumber, Choose, Condition, If, Nesting, NotNested, Seen};
     pub use super::pack::{Alignment, AnyAlignment, clamp_field, field_fits};
     pub use super::scalar::{canonical, narrowed, no_bits, scalar_bits};
     pub use super::storage::{

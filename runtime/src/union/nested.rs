@@ -47,14 +47,27 @@ pub struct Condition<const HOLDS: bool>;
 pub trait Choose {
     /// One of the two.
     type Of<Then, Else>;
+
+    /// A reference to a field, from its view: a copy that is kept somewhere, or else a reference.
+    fn refer<'kept, 'a, T>(view: &'kept Self::Of<T, &'a T>) -> Self::Of<&'kept T, &'a T>;
 }
 
 impl Choose for Condition<true> {
     type Of<Then, Else> = Then;
+
+    #[inline(always)]
+    fn refer<'kept, 'a, T>(view: &'kept Self::Of<T, &'a T>) -> Self::Of<&'kept T, &'a T> {
+        view
+    }
 }
 
 impl Choose for Condition<false> {
     type Of<Then, Else> = Else;
+
+    #[inline(always)]
+    fn refer<'kept, 'a, T>(view: &'kept Self::Of<T, &'a T>) -> Self::Of<&'kept T, &'a T> {
+        view
+    }
 }
 
 /// One of two types.
