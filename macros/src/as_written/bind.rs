@@ -95,10 +95,20 @@ impl<'a> Binder<'a> {
     }
 
     pub fn bind(&mut self, pattern: &Pat, source: &TokenStream, way: Way, is_in_order: bool) {
-        let outer = self.outer(pattern, way, is_in_order);
+        let (rt, outer) = (&self.writer.rt, self.outer(pattern, way, is_in_order));
         // A pattern that is only a name would move a `&mut`, where the user's reborrows it.
         let is_whole = way == Way::InPlace && matches!(outer, Pat::Ident(_));
-        self.emit(&outer, &if is_whole { code!((#source).__pass()) } else { source.clone() });
+        // The loop reuses the cell of a box only if it sees a plain `*`.
+        let is_whole =
+            is_whole && !(self.writer.is_for_loop && source.to_string().starts_with('*'));
+        self.emit(
+            &outer,
+            &if is_whole {
+                code!({ use #rt::Pass as _; (#source).__pass() })
+            } else {
+                source.clone()
+            },
+        );
     }
 
     /// Puts what is left over in the place that `slot` gives, which is dropped when the plain value would be.
@@ -114,7 +124,10 @@ impl<'a> Binder<'a> {
 
     fn emit(&mut self, outer: &Pat, source: &TokenStream) {
         let (rt, reads) = (&self.writer.rt, mem::take(&mut self.reads));
-        self.statements.extend(code!(let (#outer) = (#source) else { #rt::mismatch() }; #reads));
+        self.statements.extend(match outer {
+            Pat::Ident(name) if name.subpat.is_none() => code!(let #name = #source; #reads),
+            _ => code!(let (#outer) = (#source) else { #rt::mismatch() }; #reads),
+        });
         for part in mem::take(&mut self.parts) {
             self.part(&part);
         }
@@ -225,8 +238,11 @@ impl<'a> Binder<'a> {
         let (method, all) =
             (writer.names.head(pattern).map(|head| head.method()), writer.fresh("fields"));
         let (statements, fields) = writer.fields(pattern, &all, &code!(&mut));
+        let may_empty =
+            matches!(way, Way::InPlace | Way::Moved) && !self.only_borrows && !fields.is_empty();
+        let holder = if may_empty { code!(#rt::TO_STOCK) } else { code!(()) };
         self.statements.extend(code! {
-            let mut #all = #method(#rt::Open(#value, &mut #copies, &mut #lent, ()));
+            let mut #all = #method(#rt::Open(#value, &mut #copies, &mut #lent, #holder));
             #statements
         });
 
@@ -270,7 +286,7 @@ impl<'a> Binder<'a> {
         let (rt, span) = (&self.writer.rt, Span::mixed_site().located_at(span));
         let require = located(code!(#rt::require), span);
         self.statements.extend(quote_spanned! {span=>
-            let __holds = #rt::decide!(#verdict);
+            let __holds = #rt::decide!(#rt::asked!(#verdict));
             #require!(#rt::No, (__holds, #message));
         });
     }

@@ -87,7 +87,7 @@ impl Writer {
             let message = "`#[as_written]` cannot see what a macro in this pattern binds; write its pattern out";
             return Err(Error::new_spanned(written, message));
         }
-        let mut roots = Vec::new();
+        let (rt, mut roots) = (&self.rt, Vec::new());
         let outer = self.temporary_roots(written, subject, &mut roots);
         let refs =
             || pattern::bindings(written).into_iter().filter(|own| own.written.by_ref.is_some());
@@ -136,13 +136,17 @@ impl Writer {
             }),
             _ if builder.variables.is_empty() => None,
             (Access::Place(place), _) if !has_ref => {
-                Some(builder.two_ways(place, &all, &probed, rest))
+                Some(builder.two_ways(written, place, &all, &probed, rest))
             }
             (access, variable) => {
                 let (source, way) = match (access, variable) {
                     (Access::Reference, _) if !has_ref => (code!(#variable), Way::InPlace),
-                    (_, Some(variable)) if writes => (code!(#variable.__lend_mut()), Way::Borrowed),
-                    (_, Some(variable)) => (code!(#variable.__lend()), Way::Borrowed),
+                    (_, Some(variable)) if writes => {
+                        (code!({ use #rt::LendMut as _; #variable.__lend_mut() }), Way::Borrowed)
+                    }
+                    (_, Some(variable)) => {
+                        (code!({ use #rt::Lend as _; #variable.__lend() }), Way::Borrowed)
+                    }
                     (_, None) => (code!(#all), Way::Borrowed),
                 };
                 Some(builder.one_way(&[Some((source, way, true))], &probed, rest))
@@ -300,8 +304,6 @@ impl Builder<'_> {
             code!(#declarations #settling)
         });
         code!({
-            #[allow(unused_imports)]
-            use #rt::{Lend as _, LendMut as _, Otherwise as _, Pass as _};
             #probe
             #value
         })
@@ -311,6 +313,7 @@ impl Builder<'_> {
     /// knows which, so both are written, and it does not borrow-check the way that is not taken.
     fn two_ways(
         &mut self,
+        written: &Pat,
         place: &TokenStream,
         all: &Ident,
         probed: &Sources,
@@ -323,18 +326,19 @@ impl Builder<'_> {
         let (copying, _) =
             self.rows(&[Some((code!(#all), Way::Borrowed, true))], &reading, &mut || None);
         let settling = self.settling(&types, &code!(#taken.any()));
+        let witness = (self.writer.is_for_loop && !self.only_borrows).then(rest).flatten();
+        let emptied = witness.map(|witness| self.writer.emptied(written, place, &witness, &gate));
         code!({
-            #[allow(unused_imports)]
-            use #rt::Otherwise as _;
             #declarations
             let (#gate, #taken) = (#rt::Default::default(), #rt::Ty::NEW);
             if !#rt::holds(#gate) {
                 #rt::refute(#gate);
-                #taken.of(#taking)
+                #rt::Ty::of(#taken, #taking)
             } else {
                 #settling
-                #rt::never!(#rt::settle(#gate, #rt::IsCopy(#taken).__answer()));
+                #rt::never!(#rt::settle(#gate, #rt::asked!(#rt::IsCopy(#taken).__answer())));
                 #rt::assume(#gate);
+                #emptied
                 #copying
             }
         })

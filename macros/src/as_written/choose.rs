@@ -69,7 +69,7 @@ impl Chooser<'_> {
         let next =
             fields.into_iter().rfold(next, |next, shape::Field { pattern, variable, .. }| {
                 if self.is_guarded && binds(pattern) {
-                    self.test(&code!(*#mode.show(&**#variable)), pattern, true, next)
+                    self.test(&code!(*#mode.__show(&**#variable)), pattern, true, next)
                 } else {
                     self.test(&code!(**#variable), pattern, false, next)
                 }

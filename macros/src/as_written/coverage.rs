@@ -61,7 +61,7 @@ impl Writer {
                     enum #name<__Other> { #(#variants,)* __AnotherVariant(__Other) }
                 });
                 let is_all = code!(#rt::Same(#rt::type_of(&#count), #rt::Ty::<#rt::Count<#named>>::NEW).__answer());
-                code!(#name::__AnotherVariant(#rt::refute(#is_all)))
+                code!(#name::__AnotherVariant(#rt::refute(#rt::asked!(#is_all))))
             }));
         }
         let (statements, values) = (
@@ -70,8 +70,6 @@ impl Writer {
         );
         let body = code!({
             #rt::never!({
-                #[allow(unused_imports)]
-                use #rt::Otherwise as _;
                 #enums
                 #statements
                 match #values { #(#rows)* }

@@ -7,16 +7,24 @@ use syn::{Field, Fields, Lifetime, Visibility};
 
 use crate::common::attributes::carried;
 use crate::common::options::Runtime;
+use crate::common::spelling::name_hash;
 use crate::derives::{self, Case, Outline, local};
 
-/// The method that answers requests about a variant, or with `None` about a struct.
-pub fn variant_method(variant: Option<&Ident>) -> String {
-    format!("__variant_{}", variant.map(|name| name.unraw().to_string()).unwrap_or_default())
+/// The prefix of the method that answers requests about a variant, or about a struct.
+pub const VARIANT: &str = "__variant_";
+/// That of the one that builds a variant from named fields.
+pub const LITERAL: &str = "__literal_";
+/// That of the one that takes them in the [`order`] of their declaration.
+pub const IN_ORDER: &str = "__InOrder_";
+
+pub fn method(prefix: &str, variant: Option<&Ident>) -> String {
+    format!("{prefix}{}", variant.map(|name| name.unraw().to_string()).unwrap_or_default())
 }
 
-/// The method that builds a variant with named fields.
-pub fn literal_method(variant: &Ident) -> String {
-    format!("__literal_{}", variant.unraw())
+/// A number that stands for these names in this order.
+pub fn order<'a>(names: impl Iterator<Item = &'a Ident>) -> u64 {
+    let names: Vec<_> = names.map(|name| name_hash(name).to_string()).collect();
+    name_hash(&format_ident!("_{}", names.join("_")))
 }
 
 /// The names that the code of a [`Way`] can use.
@@ -167,7 +175,7 @@ impl Variant<'_> {
                 (ty, quote!({ #statements #value }))
             });
         let name =
-            format_ident!("{}", variant_method(self.case.in_enum.then_some(self.case.ident)));
+            format_ident!("{}", method(VARIANT, self.case.in_enum.then_some(self.case.ident)));
         let (vis, count) = (self.visibility(), self.outline.variants.len());
         quote! {
             #[cfg_attr(debug_assertions, inline)]
@@ -194,7 +202,8 @@ impl Variant<'_> {
 
     fn literal(&self) -> Option<TokenStream> {
         let (fields, rt) = (self.struct_name().filter(|_| self.case.in_enum)?, &self.given.rt);
-        let name = format_ident!("{}", literal_method(self.case.ident));
+        let [name, in_order] = [LITERAL, IN_ORDER]
+            .map(|prefix| format_ident!("{}", method(prefix, Some(self.case.ident))));
         let may_grow = carried(self.case.attrs, &["non_exhaustive"]).next().is_some();
         let vis = match self.vis {
             Visibility::Public(_) if may_grow => quote!(pub(crate)),
@@ -209,7 +218,17 @@ impl Variant<'_> {
         let (members, bindings) = (derives::members(self.case.fields), self.case.bindings("field"));
         let (count, build, [this, fill]) =
             (bindings.len(), &self.ways.build, ["this", "fill"].map(local));
+        let types = self.case.fields.iter().map(|field| &field.ty);
+        let order = order(self.case.fields.iter().filter_map(|field| field.ident.as_ref()));
         Some(quote! {
+            #[inline(always)]
+            #vis fn #in_order<const __ORDER: #rt::u64>(#(#bindings: #types),*) -> Self
+            where
+                #rt::Order<__ORDER>: #rt::IsDeclared<#order>,
+            {
+                #build
+            }
+
             #[inline(always)]
             #vis fn #name<__Values, __Fill: #rt::FnOnce(&mut #ty, __Values)>(
                 _: #rt::Count<#count>,

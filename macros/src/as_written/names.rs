@@ -57,11 +57,13 @@ pub struct Head {
 impl Head {
     /// The path of its hidden method, with errors about that shown at its name.
     pub fn method(&self) -> TokenStream {
-        self.hidden(&definition::variant_method(self.variant.as_ref()))
+        self.hidden(definition::VARIANT)
     }
 
-    pub fn hidden(&self, method: &str) -> TokenStream {
-        let (ty, method) = (&self.ty, Ident::new(method, self.span()));
+    /// The same for the one whose name has this prefix.
+    pub fn hidden(&self, prefix: &str) -> TokenStream {
+        let method = definition::method(prefix, self.variant.as_ref());
+        let (ty, method) = (&self.ty, Ident::new(&method, self.span()));
         quote!(#ty::#method)
     }
 

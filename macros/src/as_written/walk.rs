@@ -9,13 +9,12 @@ use std::mem;
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
-use syn::{
-    Attribute, Block, Expr, ExprAssign, ExprStruct, FnArg, Item, Member, Pat, Signature, Stmt, UnOp,
-};
+use syn::{Attribute, Block, Expr, ExprAssign, FnArg, Item, Pat, Signature, Stmt, UnOp};
 
+use super::Writer;
+use super::for_loop::Looping;
 use super::names::{Names, Usage};
 use super::variables::{Kind, Variables};
-use super::{Writer, definition};
 use crate::common::attributes;
 use crate::common::diagnostics::Errors;
 use crate::tailrec::code::{self, code};
@@ -42,6 +41,7 @@ pub struct Walker {
     due: BTreeSet<usize>,
     /// Whether the code runs at compile time, where the hidden methods cannot.
     pub is_constant: bool,
+    pub looping: Looping,
 }
 
 impl Walker {
@@ -53,6 +53,7 @@ impl Walker {
             loans: Vec::new(),
             due: BTreeSet::new(),
             is_constant: false,
+            looping: Looping::default(),
         }
     }
 
@@ -179,52 +180,34 @@ impl Walker {
         }
     }
 
-    /// `Type::Variant { .. }` as calls, if it is that.
-    fn literal(&self, literal: &mut ExprStruct) -> Option<Expr> {
-        let head = self.writer.names.variant(&literal.path).filter(|_| !self.is_constant)?;
-        let mut members: Vec<&Ident> = Vec::new();
-        for field in &literal.fields {
-            // rustc reports a name that is given twice.
-            let Member::Named(name) = &field.member else { return None };
-            members.push(Some(name).filter(|name| !members.contains(name))?);
-        }
-        (literal.dot2_token.is_none() && literal.qself.is_none()).then_some(())?;
-        let (rt, count) = (&self.writer.rt, members.len());
-        let method = head.hidden(&definition::literal_method(head.variant.as_ref()?));
-        let values: Vec<_> = members.iter().map(|_| self.writer.fresh("value")).collect();
-        let (fills, count) = (members.iter().map(|_| code!(__fill)), code!(#rt::Count::<#count>));
-        let count = crate::common::diagnostics::located(count, head.span());
-        let template = code! {
-            #method(#count, |__fields, (#(#values,)*)| { #(__fields.#members = #rt::Some(#values);)* })
-                .with((#(#fills,)*))
-        };
-        Some(code::fill(
-            &template,
-            mem::take(&mut literal.fields).into_iter().map(|field| field.expr),
-        ))
-    }
-
     /// Walks an item or a method, with the types that its own attributes add.
-    fn item<T>(
+    fn item<T: ToTokens>(
         &mut self,
         item: &mut T,
         attrs: fn(&mut T) -> Option<&mut Vec<Attribute>>,
         walk: fn(&mut Self, &mut T),
     ) {
-        let types = attrs(item).map(|attrs| super::take_types(attrs, &mut self.errors));
-        let outer = (
-            self.writer.names.clone(),
-            mem::replace(&mut self.is_constant, true),
-            mem::take(&mut self.due),
-        );
-        self.writer.names.add_types(&types.unwrap_or_default());
+        let own = attrs(item).map_or(&mut [][..], |attrs| &mut attrs[..]);
+        let has = |name| own.iter().any(|attr| attributes::is_named(attr, name));
+        let (is_looped, reuses) = (has("tailrec_mod_constr"), has("reuse_cells"));
+        let types = super::take_types(own, &mut self.errors);
+        let outer = (self.writer.names.clone(), self.writer.is_for_loop, self.looping.clone());
+        let (is_constant, due) =
+            (mem::replace(&mut self.is_constant, true), mem::take(&mut self.due));
+        self.writer.names.add_types(&types);
+        self.writer.is_for_loop |= is_looped || reuses;
+        if is_looped {
+            self.looping.add_functions(item);
+        }
         self.enclosed(|this| walk(this, item));
-        (self.writer.names, self.is_constant, self.due) = outer;
+        (self.writer.names, self.writer.is_for_loop, self.looping) = outer;
+        (self.is_constant, self.due) = (is_constant, due);
     }
 
     fn function(&mut self, signature: &mut Signature, body: &mut Block) {
         self.visit_generics_mut(&mut signature.generics);
         self.is_constant = signature.constness.is_some();
+        self.looping.enter(&signature.output);
         let mark = self.variables.mark();
         for input in &mut signature.inputs {
             match input {
@@ -371,8 +354,9 @@ impl VisitMut for Walker {
             }
             Expr::Struct(literal) => {
                 self.spell_out(&mut literal.path, Usage::Braced);
+                let spelling = self.looping.spelling(literal);
                 visit_mut::visit_expr_struct_mut(self, literal);
-                if let Some(calls) = self.literal(literal) {
+                if let Some(calls) = self.literal(literal, spelling.as_ref()) {
                     *expr = calls;
                 }
             }

@@ -104,8 +104,18 @@ pub const FORWARDING: &[&str] = &["unwrap", "expect"];
 pub const COPYING: &[&str] = &["clone", "to_owned", "to_string"];
 
 /// Methods of std's traits that take a reference.
-pub const BORROWING: &[&str] =
-    &["as_mut", "as_ref", "borrow", "borrow_mut", "deref", "deref_mut", "fmt", "hash"];
+pub const BORROWING: &[&str] = &[
+    "__lend",
+    "__lend_mut",
+    "as_mut",
+    "as_ref",
+    "borrow",
+    "borrow_mut",
+    "deref",
+    "deref_mut",
+    "fmt",
+    "hash",
+];
 
 /// Methods that take a reference on any of std's containers that has them.
 #[rustfmt::skip]
@@ -148,7 +158,7 @@ pub fn borrows_a_container(method: &str) -> bool {
 
 /// Whether the name settles the matter so often that nothing more is worth asking.
 pub fn is_commonplace(method: &str) -> bool {
-    let names = ["into", "into_iter", "into_value", "unpack", "unwrap", "expect"];
+    let names = ["__pass", "into", "into_iter", "into_value", "unpack", "unwrap", "expect"];
     names.contains(&method) || borrows_a_container(method)
 }
 
@@ -164,7 +174,8 @@ pub fn consumes(method: &str, receiver: &Type) -> Claim {
         (method == "into_value", Question::IsDeepBox),
     ];
     let asked = questions.into_iter().filter(|(applies, _)| *applies);
-    Claim::Known(method == "into").or(Claim::any(asked.map(|(_, question)| receiver.ask(question))))
+    Claim::Known(method == "into" || method == "__pass")
+        .or(Claim::any(asked.map(|(_, question)| receiver.ask(question))))
 }
 
 /// That `method` only borrows a receiver of this type. If it does not, the build fails.
@@ -182,7 +193,7 @@ pub fn borrows(method: &str, receiver: &Type) -> Claim {
 /// Whether the method, by its name, makes no cell and calls nothing that might.
 pub fn only_looks(method: &str) -> bool {
     let is_comparison = ["cmp", "partial_cmp", "max", "min", "len"].contains(&method);
-    let has_prefix = ["is_", "checked_", "saturating_", "wrapping_"]
+    let has_prefix = ["__", "is_", "checked_", "saturating_", "wrapping_"]
         .iter()
         .any(|prefix| method.starts_with(prefix));
     is_comparison || has_prefix || FORWARDING.contains(&method) || lends(method)

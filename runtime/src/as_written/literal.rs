@@ -25,3 +25,16 @@ impl<Fields, U, F: FnOnce(&mut Fields, V), V> Literal<Fields, U, F, V> {
         (self.build)(self.blank)
     }
 }
+
+/// The hash of the names of some fields, in one order.
+pub struct Order<const HASH: u64>;
+
+/// The [`Order`] that a variant's fields are declared in.
+#[diagnostic::on_unimplemented(
+    message = "a recursive call can join the loop only if these fields are in the order of their declaration",
+    label = "write all of them in that order, or put `#[tailcall(false)]` before the call"
+)]
+pub trait IsDeclared<const HASH: u64> {}
+
+#[diagnostic::do_not_recommend]
+impl<const HASH: u64> IsDeclared<HASH> for Order<HASH> {}

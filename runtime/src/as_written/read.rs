@@ -86,3 +86,33 @@ pub trait LendMut: Sized {
 }
 
 impl<T: ?Sized> LendMut for &mut T {}
+
+/// A verdict that nothing is left to drop in a place.
+pub trait Witness<T>: Sized {
+    /// `T`, unless it holds.
+    type Left;
+
+    /// Only its type is used.
+    fn left(self, _place: &T) -> Option<Self::Left> {
+        None
+    }
+}
+
+impl<T> Witness<T> for Yes {
+    type Left = ();
+}
+
+impl<T> Witness<T> for No {
+    type Left = T;
+}
+
+/// Tells the loop that `$place` has moved, and gives `$witness` the type of what may still be there.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __emptied {
+    ($place:expr, $witness:ident, $is_empty:expr) => {
+        $crate::__never!(
+            $witness = $crate::__private::as_written::Witness::left($is_empty, &$place)
+        );
+    };
+}

@@ -22,6 +22,9 @@ pub struct Open<'s, 'l, X, Copies, Lent, H>(
     pub H,
 );
 
+/// The last part of an [`Open`] that may empty a cell. The loop can put a variable in its place.
+pub const TO_STOCK: () = ();
+
 /// A [`Peek`] or an [`Open`], for a value of type `U`.
 #[diagnostic::on_unimplemented(
     message = "this pattern is for a `{U}`, and the value is not one",
@@ -50,15 +53,15 @@ pub struct ByReference;
 impl ByValue {
     /// Dereferences to what a guard's bindings are matched against.
     #[inline(always)]
-    pub fn show<'a, T>(&self, field: &'a T) -> &'a Field<T> {
+    pub fn __show<'a, T>(&self, field: &'a T) -> &'a Field<T> {
         Field::of(field)
     }
 }
 
 impl ByReference {
-    /// As [`ByValue::show`].
+    /// As [`ByValue::__show`].
     #[inline(always)]
-    pub fn show<'a, T>(&self, field: &'a T) -> Shown<&'a Field<T>> {
+    pub fn __show<'a, T>(&self, field: &'a T) -> Shown<&'a Field<T>> {
         Shown(Field::of(field))
     }
 }

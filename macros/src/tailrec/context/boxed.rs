@@ -7,6 +7,7 @@ use syn::Path;
 
 use super::constructor::{Constructor, Form};
 use super::{Context, Layer, Level, Nature, Preparation};
+use crate::as_written::for_loop;
 use crate::common::spelling::name_hash;
 use crate::tailrec::claim::Claim;
 use crate::tailrec::code::code;
@@ -42,16 +43,22 @@ pub struct VariantGuess {
 impl VariantGuess {
     /// `union` and `fields` are tokens for types, and `gate` will hold the verdict on the claim.
     pub fn new(path: &Path, union: &Ident, fields: &[Ident], gate: &Ident) -> Self {
-        let hash = syntax::segment(path, 0).map(name_hash);
+        // The name of `#[as_written]`'s own constructor is reserved, and so needs no test.
+        let hidden = for_loop::constructed(path);
+        let hash = hidden.as_ref().or(syntax::segment(path, 0)).map(name_hash);
         let variant = code!(__rt::Variant(#union, __rt::Ty::<__rt::Named<#hash>>::NEW));
         let fields_type = code!(__rt::type_of(&(#(#fields.any(),)*)));
         Self {
             claim: Claim::Asked(code!(__rt::Same(#variant.__answer(), #fields_type).__answer())),
-            identity: code!({
-                let __constructor = #path;
-                __rt::never!(#union.of(__constructor(#(#fields.any()),*)));
-                #gate.constructs(#variant, __constructor)
-            }),
+            identity: if hidden.is_some() {
+                code!(true)
+            } else {
+                code!({
+                    let __constructor = #path;
+                    __rt::never!(#union.of(__constructor(#(#fields.any()),*)));
+                    #gate.constructs(#variant, __constructor)
+                })
+            },
             variant,
         }
     }

@@ -145,6 +145,11 @@ impl Emitter<'_> {
             return false;
         }
         let holder = self.holder(spare);
+        // `#[as_written]` has left a place for the holder.
+        if let (Expr::Call(call), Emptying::Unpack) = (&mut *expr, emptying) {
+            call.args.last_mut().into_iter().for_each(|last| *last = code::fill(&holder, []));
+            return true;
+        }
         let taken = |method: TokenStream, pointer: &dyn ToTokens| {
             frame::moved(&code!(__gate.#method((#pointer), #holder)))
         };

@@ -4,6 +4,7 @@ use syn::{Expr, ExprCall, ExprMethodCall};
 
 use super::walk::Walker;
 use super::{Emptying, Event, Filling, Kind, ValueId};
+use crate::as_written::is_runtime_path;
 use crate::tailrec::context::pointer;
 use crate::tailrec::known;
 use crate::tailrec::syntax::{self, Node, Place, Projection, bare};
@@ -19,6 +20,7 @@ impl Walker<'_, '_> {
         match expr {
             Expr::MethodCall(call) => self.note_method(Node::of(expr), call),
             Expr::Call(call) => self.note_function(expr, call),
+            Expr::Macro(call) if is_runtime_path(&call.mac.path) => {}
             Expr::Macro(call) if known::kind_of(&call.mac).is_none() => self.other_call(false),
             _ => {}
         }
@@ -117,6 +119,7 @@ impl Walker<'_, '_> {
     fn note_function(&mut self, expr: &Expr, call: &ExprCall) {
         let node = Node::of(expr);
         match syntax::as_path(&call.func) {
+            Some(path) if self.written_call(node, call, path) => {}
             Some(path) if call.args.len() == 1 && super::place::is_unwrap_or_clone(path) => {
                 if !self.around.is_fixed {
                     let emptying = Emptying::UnwrapOrClone;

@@ -21,6 +21,14 @@ use crate::tailrec::syntax::{self, Node, any_token};
 pub struct Parsed(OnceCell<Box<(Vec<Expr>, Parsed, Node)>>);
 
 impl Parsed {
+    /// Keeps the arguments of `call` in `next`, and moves that on.
+    pub(super) fn hold<'a>(next: &mut &'a Self, arguments: Vec<Expr>, call: Node) -> &'a [Expr] {
+        let (arguments, later, _) =
+            &**next.0.get_or_init(|| Box::new((arguments, Self::default(), call)));
+        *next = later;
+        arguments
+    }
+
     /// Those of each call, at the addresses that the walk saw them at.
     pub fn by_call(mut self) -> HashMap<Node, Vec<Expr>> {
         let mut all = HashMap::new();
@@ -61,6 +69,9 @@ fn parse_arguments(input: ParseStream, kind: MacroKind) -> syn::Result<(Vec<Expr
 
 impl<'a> Walker<'a, '_> {
     pub fn statement_macro(&mut self, stmt: &Stmt, call: &Macro) {
+        if self.written_macro(Node::of(stmt), call) {
+            return;
+        }
         if self.scoped(|this| this.macro_call(Node::of(stmt), call, false)).is_some() {
             self.lasting(Origin::Trusted(Node::of(stmt), Trust::DeclaresNothing));
         } else {
@@ -71,6 +82,9 @@ impl<'a> Walker<'a, '_> {
 
     pub fn expression_macro(&mut self, expr: &Expr, call: &Macro) {
         let (node, temporaries) = (Node::of(expr), self.scope.temporaries.len());
+        if self.written_macro(node, call) {
+            return;
+        }
         let kind = self.macro_call(node, call, known::is_list(call));
         let is_followed = |&id: &ValueId| match self.flow.values[id].origin {
             Origin::InMacro(own, _) => own == node,
@@ -147,9 +161,7 @@ impl<'a> Walker<'a, '_> {
         };
         let parsed = call.parse_body_with(|input: ParseStream| parse_arguments(input, kind));
         let (arguments, rest) = parsed.unwrap_or_else(|_| (Vec::new(), call.tokens.clone()));
-        let (arguments, next, _) =
-            &**self.parsed.0.get_or_init(|| Box::new((arguments, Parsed::default(), node)));
-        self.parsed = next;
+        let arguments = Parsed::hold(&mut self.parsed, arguments, node);
         self.within(
             |around| {
                 (around.seal, around.is_fixed) =

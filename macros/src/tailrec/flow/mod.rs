@@ -16,6 +16,7 @@ mod place;
 mod replay;
 mod scope;
 mod walk;
+mod written;
 
 use std::collections::HashMap;
 use std::ops::Range;
