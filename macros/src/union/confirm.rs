@@ -51,13 +51,12 @@ impl Union {
     }
 
     /// Bounds for the `Copy` of a view. As they have a `for`, one that is false is no error.
-    pub fn copy_bounds(&self) -> impl Iterator<Item = syn::WherePredicate> {
+    pub fn copy_bounds(&self) -> Vec<syn::WherePredicate> {
         let core = &self.core;
         let by_value = self.slots().filter(|slot| matches!(slot.kind.innermost(), Kind::Declared));
-        let bounds: Vec<_> = by_value
+        by_value
             .filter(|slot| self.confirmation(slot).is_some())
             .map(|Slot { ty, .. }| syn::parse_quote!(for<'__any> #ty: #core::marker::Copy))
-            .collect();
-        bounds.into_iter()
+            .collect()
     }
 }

@@ -350,7 +350,7 @@ impl Variant {
 
     /// The attributes that would make it smaller.
     fn remedy(&self) -> String {
-        let mut remedies = Vec::new();
+        let (mut remedies, mut may_be_packable) = (Vec::new(), false);
         for Slot { ty, kind, .. } in &self.slots {
             let is_plain = matches!(kind, Kind::Scalar(Squeeze::None));
             let is_library = !spelling::parts(ty).is_empty()
@@ -361,18 +361,20 @@ impl Variant {
                 (is_plain && kind::is_integer(ty), "`#[bits(N)]`"),
                 (is_plain && (kind::is_long_integer(ty) || is_one_of(ty, &["f64"])), "`#[spill]`"),
                 (is_plain && is_one_of(ty, &["f64"]), "`#[canonical_nan]`"),
-                (matches!(kind, Kind::Whole) && !is_library, "`#[pack]`"),
             ];
+            may_be_packable |= matches!(kind, Kind::Whole) && !is_library;
             for (applies, remedy) in offers {
                 if applies && !remedies.contains(&remedy) {
                     remedies.push(remedy);
                 }
             }
         }
-        match (self.is_boxed || self.slots.is_empty(), &remedies[..]) {
+        let remedy = match (self.is_boxed || self.slots.is_empty(), &remedies[..]) {
             (true, _) => "fewer variants".to_owned(),
             (_, []) => "`#[boxed]` on the variant".to_owned(),
             _ => format!("{} on a field, or `#[boxed]` on the variant", remedies.join(" or ")),
-        }
+        };
+        let packing = ", or `#[pack]` if the type is an alias of a number, or is yours and can derive `Copy` and `Pack`";
+        remedy + if may_be_packable { packing } else { "" }
     }
 }
