@@ -1,6 +1,6 @@
 //! How `#[as_written]` reaches the fields of a union.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::Type;
 
@@ -9,7 +9,7 @@ use super::model::{Slot, Union, Variant};
 use super::view::Borrow;
 use crate::as_written::definition::{self, Given, Way, Ways};
 use crate::common::spelling::is_one_of;
-use crate::derives::{Case, Outline};
+use crate::derives::{Case, Outline, local};
 
 impl Union {
     pub fn as_written(&self) -> Option<TokenStream> {
@@ -43,10 +43,14 @@ impl Union {
     fn ways(&self, case: &Case, placeholder: &TokenStream, given: &Given) -> Ways {
         let (variant, Given { this, borrow, slot, lent, rt, .. }) =
             (&self.variants[case.number], given);
-        let (bindings, union_rt) = (variant.bindings(), &self.rt);
+        let bindings = variant.bindings();
         let fields = || case.fields.iter().map(|field| &field.ty).zip(&bindings);
         let owned = variant.of(&self.names.owned, &bindings);
-        let known = |value| quote!(let #owned = #value else { #rt::mismatch() };);
+        let taking = |value: &Ident, spare: &TokenStream| {
+            let test = self.test(variant, &quote!(&#value), &quote!(#rt::mismatch()));
+            let taking = self.take_fields(variant, &quote!(&mut *#value), spare);
+            quote!(#test let mut #value = #rt::unpacked(#value); #taking)
+        };
 
         let (change, lent_type) = if variant.is_in_place() {
             let (opening, views) = self.checked_views(variant, Borrow::Unique, given);
@@ -57,8 +61,17 @@ impl Union {
             let placeholder =
                 if variant.owns() { placeholder.clone() } else { quote!(|_| #rt::mismatch()) };
             let parts = fields().map(|(ty, field)| given.unique(lent, ty, field));
-            let lending = known(quote!(#rt::Lending::start(#this, #slot, #placeholder)));
-            (Way(lending, parts.collect()), quote!(#rt::Lending<#borrow, Self>))
+            let (value, types) = (local("value"), case.fields.iter().map(|field| &field.ty));
+            let (taking, tuple) = (taking(&value, &quote!()), quote!((#(#bindings,)*)));
+            let packed = variant.constructed(&bindings);
+            let lending = quote! {
+                let #value = #rt::vacate(#this, #placeholder);
+                #taking
+                let #tuple = #rt::Lending::start(#slot, #this, #tuple, |#this, #tuple| {
+                    #rt::repack(#this, #owned, |#value| match #value { #owned => #packed, _ => #rt::mismatch() })
+                });
+            };
+            (Way(lending, parts.collect()), quote!(#rt::Lending<#borrow, Self, (#(#types,)*)>))
         };
         let (see, copies) = self.see(variant, given);
         Ways {
@@ -66,7 +79,7 @@ impl Union {
             see,
             change,
             take: Way(
-                known(quote!(#union_rt::Union::unpack_keeping(#this, #slot))),
+                taking(this, &quote!(#slot)),
                 fields().map(|(ty, field)| given.owned(ty, field)).collect(),
             ),
             copies,
@@ -76,8 +89,8 @@ impl Union {
     }
 
     /// Any code can call the hidden method, so each way tests the variant before it opens it.
-    fn test(&self, variant: &Variant, given: &Given, otherwise: &TokenStream) -> TokenStream {
-        let (tag, this) = (self.tag_of(variant), &given.this);
+    fn test(&self, variant: &Variant, this: &TokenStream, otherwise: &TokenStream) -> TokenStream {
+        let tag = self.tag_of(variant);
         quote!(let #tag = Self::__tag(#this) else { #otherwise };)
     }
 
@@ -88,14 +101,14 @@ impl Union {
         given: &Given,
     ) -> (TokenStream, Vec<TokenStream>) {
         let (rt, this) = (&given.rt, &given.this);
-        let test = self.test(variant, given, &quote!(#rt::mismatch()));
+        let test = self.test(variant, &quote!(#this), &quote!(#rt::mismatch()));
         let (opening, views) = self.viewed(variant, borrow, &quote!(#this));
         (quote!(#test #opening), views)
     }
 
     fn peek(&self, variant: &Variant, given: &Given) -> Way {
         let (Given { this, borrow, rt, .. }, union_rt) = (given, &self.rt);
-        let test = self.test(variant, given, &quote!(return #rt::None));
+        let test = self.test(variant, &quote!(#this), &quote!(return #rt::None));
         let (opening, _) = self.viewed(variant, Borrow::Shared, &quote!(#this));
         let parts = variant.fields().zip(variant.bindings()).map(|((_, field), binding)| {
             let ty = &field.ty;
