@@ -9,11 +9,11 @@ use syn::spanned::Spanned;
 use syn::{Pat, PatIdent};
 
 use super::Writer;
-use super::shape::{self, binds, has_rest, is_of_user_type, with_children};
+use super::shape::{self, binds, has_rest, is_of_user_type, key, with_children};
 use crate::common::diagnostics::located;
 use crate::tailrec::code::{self, code};
 use crate::tailrec::pattern::{self, children};
-use crate::tailrec::syntax::{bare_pattern, name};
+use crate::tailrec::syntax::bare_pattern;
 
 /// How the value is held.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,6 +26,31 @@ pub enum Way {
     Borrowed,
     /// The code never runs. It gives those types.
     Probed,
+}
+
+/// Where a part of the value is, among all that the plain value would drop.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Order {
+    /// What it leaves comes before all that stays where it is.
+    Known,
+    Unknown,
+    /// rustc drops an array in another order once anything may have moved out of it.
+    InArray,
+}
+
+impl Order {
+    pub fn unless(self, is_unknown: bool) -> Self {
+        if is_unknown { self.max(Self::Unknown) } else { self }
+    }
+
+    /// That of the parts of `node`.
+    pub fn inside(self, node: &Pat, writer: &Writer) -> Self {
+        if matches!(bare_pattern(node), Pat::Slice(_)) {
+            Self::InArray
+        } else {
+            self.unless(writer.leaves_in_unknown_order(node))
+        }
+    }
 }
 
 /// How bindings are read under [`Way::Borrowed`].
@@ -50,8 +75,7 @@ struct Part {
     variable: Ident,
     pattern: Pat,
     way: Way,
-    /// Whether what it leaves is the first that the plain value would drop, of all that remains.
-    is_in_order: bool,
+    order: Order,
 }
 
 pub struct Binder<'a> {
@@ -68,6 +92,8 @@ pub struct Binder<'a> {
     left: Vec<(Ident, Span)>,
     /// Whether a part that stays in place has been passed.
     is_past_a_stay: bool,
+    /// Whether the pattern is in a variant's field, with no `&` on the way.
+    may_be_view: bool,
     parts: Vec<Part>,
     reads: TokenStream,
 }
@@ -89,13 +115,14 @@ impl<'a> Binder<'a> {
             has_read: false,
             left: Vec::new(),
             is_past_a_stay: false,
+            may_be_view: false,
             parts: Vec::new(),
             reads: TokenStream::new(),
         }
     }
 
-    pub fn bind(&mut self, pattern: &Pat, source: &TokenStream, way: Way, is_in_order: bool) {
-        let (rt, outer) = (&self.writer.rt, self.outer(pattern, way, is_in_order));
+    pub fn bind(&mut self, pattern: &Pat, source: &TokenStream, way: Way, order: Order) {
+        let (rt, outer) = (&self.writer.rt, self.outer(pattern, way, order));
         // A pattern that is only a name would move a `&mut`, where the user's reborrows it.
         let is_whole = way == Way::InPlace && matches!(outer, Pat::Ident(_));
         // The loop reuses the cell of a box only if it sees a plain `*`.
@@ -134,7 +161,7 @@ impl<'a> Binder<'a> {
     }
 
     /// What rustc can match of `pattern` by itself.
-    fn outer(&mut self, pattern: &Pat, way: Way, is_in_order: bool) -> Pat {
+    fn outer(&mut self, pattern: &Pat, way: Way, order: Order) -> Pat {
         let writer = self.writer;
         let is_variant = writer.names.head(pattern).is_some();
         if !binds(pattern) && (way != Way::Moved || self.only_borrows || pattern::is_rest(pattern))
@@ -144,7 +171,7 @@ impl<'a> Binder<'a> {
         }
         let is_own = matches!(way, Way::InPlace | Way::Moved);
         let way_of_part = match bare_pattern(pattern) {
-            _ if !binds(pattern) && !writer.leaves(pattern) && !writer.has_variant(pattern) => {
+            Pat::Lit(_) | Pat::Range(_) | Pat::Reference(_) if !binds(pattern) => {
                 return shape::pattern(&code!(_));
             }
             _ if is_variant || !binds(pattern) => way,
@@ -154,35 +181,43 @@ impl<'a> Binder<'a> {
             },
             Pat::Reference(_) if is_own => Way::Borrowed,
             Pat::Reference(reference) if way == Way::Borrowed => {
-                return self.outer(&reference.pat, way, is_in_order);
+                let may_be_view = mem::take(&mut self.may_be_view);
+                let inner = self.outer(&reference.pat, way, order);
+                self.may_be_view = may_be_view;
+                return inner;
             }
             _ if way == Way::Moved && (has_rest(pattern) || is_of_user_type(pattern)) => way,
-            _ => return self.node(pattern, way, is_in_order),
+            _ => return self.node(pattern, way, order),
         };
-        let (variable, is_in_order) = (writer.fresh("part"), is_in_order && !self.is_past_a_stay);
+        let (variable, order) = (writer.fresh("part"), order.unless(self.is_past_a_stay));
         let outer = shape::pattern(&variable.to_token_stream());
-        self.parts.push(Part { variable, pattern: pattern.clone(), way: way_of_part, is_in_order });
+        self.parts.push(Part { variable, pattern: pattern.clone(), way: way_of_part, order });
         outer
     }
 
-    fn node(&mut self, pattern: &Pat, way: Way, is_in_order: bool) -> Pat {
-        let is_in_order = is_in_order && !self.writer.leaves_in_unknown_order(pattern);
-        let node = with_children(pattern, |child| self.outer(child, way, is_in_order));
+    fn node(&mut self, pattern: &Pat, way: Way, order: Order) -> Pat {
+        let order = order.inside(pattern, self.writer);
+        let node = with_children(pattern, |child| self.outer(child, way, order));
         self.is_past_a_stay |= way == Way::InPlace && is_of_user_type(pattern);
         node
     }
 
     fn binding(&mut self, binding: &PatIdent, way: Way) -> Pat {
-        let (rt, own) = (&self.writer.rt, name(&binding.ident));
+        let (rt, own) = (&self.writer.rt, key(&binding.ident));
         let variable = code::located(self.writer.fresh("bound"), binding.ident.span());
         let inner = (binding.subpat.as_ref())
             .filter(|(_, inner)| binds(inner) || pattern::is_rest(inner))
-            .map(|(_, inner)| match self.outer(inner, way, true) {
+            .map(|(_, inner)| match self.outer(inner, way, Order::Known) {
                 rest @ Pat::Rest(_) => code!(@ #rest),
                 inner => code!(@ (#inner)),
             });
         let Reading { gate, types, is_total } = self.reading;
-        if way == Way::Borrowed && (*is_total || binding.by_ref.is_none()) {
+        let is_shared = binding.by_ref.is_some() && binding.mutability.is_none();
+        // A field's view may be a handle, which is not of the plain type.
+        let is_read = *is_total || binding.by_ref.is_none() || is_shared && !self.may_be_view;
+        if way == Way::Borrowed && !is_read && is_shared {
+            self.reads.extend(code!(let #variable = #rt::Share::share(#variable);));
+        } else if way == Way::Borrowed && is_read {
             let (ty, read) = (&types[&own], located(code!(#rt::read), binding.ident.span()));
             self.reads.extend(code!(let #variable = #read(#gate, #ty, #variable);));
             self.has_read = true;
@@ -192,25 +227,34 @@ impl<'a> Binder<'a> {
         shape::pattern(&code!(#modifiers #variable #inner))
     }
 
-    fn part(&mut self, Part { variable, pattern, way, is_in_order }: &Part) {
+    fn part(&mut self, Part { variable, pattern, way, order }: &Part) {
         let (writer, source) = (self.writer, variable.to_token_stream());
         match bare_pattern(pattern) {
             _ if !binds(pattern) && writer.leaves(pattern) => {
-                self.leave(variable, pattern.span(), *is_in_order);
+                self.leave(variable, variable, pattern.span(), *order);
             }
             _ if writer.names.head(pattern).is_some() => {
-                self.variant(pattern, variable, *way, *is_in_order);
-            }
-            Pat::Reference(_) => self.bind(pattern, &source, Way::Borrowed, true),
-            // What is inside `name @` can only be copied.
-            Pat::Ident(binding) => {
-                for inner in children(pattern) {
-                    self.bind(inner, &code!(&#variable), Way::Borrowed, true);
+                if *order == Order::InArray
+                    && matches!(way, Way::InPlace | Way::Moved)
+                    && !self.only_borrows
+                {
+                    let rt = &writer.rt;
+                    self.require(
+                        &code!(#rt::is_harmless!(#rt::type_of(&#variable))),
+                        IN_ARRAY,
+                        pattern.span(),
+                    );
                 }
-                self.bound.insert(name(&binding.ident), variable.clone());
+                self.variant(pattern, variable, *way, *order);
             }
-            // Its variants may differ, and none has anything to drop.
-            _ if !binds(pattern) => {}
+            Pat::Reference(_) => self.bind(pattern, &source, Way::Borrowed, Order::Known),
+            // What is inside `name @` can only be copied.
+            Pat::Ident(binding) if binds(pattern) => {
+                for inner in children(pattern) {
+                    self.bind(inner, &code!(&#variable), Way::Borrowed, Order::Known);
+                }
+                self.bound.insert(key(&binding.ident), variable.clone());
+            }
             _ => {
                 if has_rest(pattern) {
                     self.drop_now(variable, pattern.span());
@@ -219,18 +263,21 @@ impl<'a> Binder<'a> {
                     let verdict = code!(#rt::drops_only_fields!(#rt::type_of(&#variable)));
                     self.require(&verdict, HAS_DROP, pattern.span());
                 }
-                let node = self.node(pattern, *way, *is_in_order);
-                self.emit(&node, &source);
+                // No field of any of these alternatives has anything to drop.
+                if !matches!(bare_pattern(pattern), Pat::Or(_) | Pat::Ident(_)) {
+                    let node = self.node(pattern, *way, *order);
+                    self.emit(&node, &source);
+                }
             }
         }
     }
 
-    fn variant(&mut self, pattern: &Pat, value: &Ident, way: Way, is_in_order: bool) {
+    fn variant(&mut self, pattern: &Pat, value: &Ident, way: Way, order: Order) {
         let (writer, rt) = (self.writer, &self.writer.rt);
         let (copies, lent) = if way == Way::Probed {
             (code!(#rt::None), code!(#rt::None))
         } else {
-            let (copies, lent) = (writer.fresh("copies"), writer.fresh("lent"));
+            let (copies, lent) = (writer.fresh("copies"), writer.fresh("copy_of_packed_field"));
             self.slots.copies.push(copies.clone());
             self.slots.lent.push(lent.clone());
             (code!(#copies), code!(#lent))
@@ -253,7 +300,9 @@ impl<'a> Binder<'a> {
         for shape::Field { pattern, variable, .. } in fields {
             if binds(pattern) || way == Way::Moved && !stay_together && !self.only_borrows {
                 let is_past_a_stay = mem::take(&mut self.is_past_a_stay);
-                let outer = self.outer(pattern, way, is_in_order && !stay_together);
+                self.may_be_view = true;
+                let outer = self.outer(pattern, way, order.unless(stay_together));
+                self.may_be_view = false;
                 self.emit(
                     &shape::pattern(&code!(#rt::Field(#outer))),
                     &code!(#rt::Held::take(#variable)),
@@ -262,12 +311,16 @@ impl<'a> Binder<'a> {
             }
         }
         if stay_together {
-            self.leave(&all, pattern.span(), is_in_order);
+            self.leave(&all, value, pattern.span(), order);
         }
     }
 
-    fn leave(&mut self, variable: &Ident, span: Span, is_in_order: bool) {
-        if is_in_order && !self.only_borrows {
+    /// `whole` is what the variable is, or has the fields of. If that is a reference, no borrow is kept.
+    fn leave(&mut self, variable: &Ident, whole: &Ident, span: Span, order: Order) {
+        if order == Order::Known && !self.only_borrows {
+            let rt = &self.writer.rt;
+            let verdict = code!(#rt::decide!(#rt::asked!(#rt::IsReference(#rt::type_of(&#whole)).__answer())));
+            self.statements.extend(code!(let #variable = #rt::Left::left(#verdict, #variable);));
             self.left.push((variable.clone(), span));
         } else {
             self.drop_now(variable, span);
@@ -294,6 +347,8 @@ impl<'a> Binder<'a> {
 
 const DROPPED_EARLY: &str = "what this pattern leaves has a destructor, which `#[as_written]` cannot run \
     in its usual order here; give each part a name, or match on a variable that holds only this value";
+const IN_ARRAY: &str = "`#[as_written]` cannot take apart an array's element by value and keep the order \
+    of destructors; match on a tuple, or on a reference";
 const HAS_DROP: &str = "this value has a destructor, which `#[as_written]` cannot run in its usual order \
     here; bind all of it, and read its fields in the arm";
 

@@ -7,12 +7,12 @@ use quote::ToTokens;
 use syn::{Error, Expr, Pat, PatIdent, Result};
 
 use super::Writer;
-use super::bind::{self, Binder, Reading, Slots, Way};
+use super::bind::{self, Binder, Order, Reading, Slots, Way};
 use super::choose::Chooser;
-use super::shape::{self, binds, is_of_user_type, with_children};
+use super::shape::{self, binds, is_of_user_type, key, with_children};
 use crate::tailrec::code::code;
 use crate::tailrec::pattern::{self, children};
-use crate::tailrec::syntax::{bare_pattern, name};
+use crate::tailrec::syntax::bare_pattern;
 
 /// What is matched.
 pub struct Subject {
@@ -48,6 +48,27 @@ pub struct Case {
     pub values: Option<TokenStream>,
 }
 
+impl Case {
+    /// The pattern and the value that declare its slots.
+    pub fn slots(&self, rt: &TokenStream) -> (TokenStream, TokenStream) {
+        let Slots { copies, lent } = &self.slots;
+        let empty = copies.iter().chain(lent).map(|_| code!(#rt::None));
+        (code!((#(mut #copies,)* #(mut #lent,)*)), code!((#(#empty,)*)))
+    }
+
+    /// The statements that bind the user's variables.
+    pub fn binding(&self, attrs: &dyn ToTokens, rt: &TokenStream) -> TokenStream {
+        let (Some(values), (slots, empty)) = (&self.values, self.slots(rt)) else { return code!() };
+        let (names, allowances) = (&self.names, allowances());
+        code!(let #slots = #empty; #attrs #allowances let #names = #values;)
+    }
+}
+
+/// For code that repeats the user's patterns.
+pub fn allowances() -> TokenStream {
+    code!(#[allow(irrefutable_let_patterns, unreachable_code, unused_assignments, unused_parens)])
+}
+
 /// A part of the value that rustc's pattern binds, with the rest of the user's pattern for it.
 struct Root {
     variable: Ident,
@@ -55,14 +76,14 @@ struct Root {
     place: TokenStream,
     pattern: Pat,
     is_moved: bool,
-    is_in_order: bool,
+    order: Order,
 }
 
 /// Gives the place for what one pattern leaves over, if there can be one.
 pub type Rest<'a> = &'a mut dyn FnMut() -> Option<TokenStream>;
 
 /// A value, and how it is held, for each root.
-type Sources = [Option<(TokenStream, Way, bool)>];
+type Sources = [Option<(TokenStream, Way, Order)>];
 
 struct Builder<'a> {
     writer: &'a Writer,
@@ -97,7 +118,8 @@ impl Writer {
         let (pattern, is_split) = outer.map_or_else(
             || {
                 let (variable, place, pattern) = (all.clone(), code!(*#all), written.clone());
-                roots = vec![Root { variable, place, pattern, is_moved: false, is_in_order: true }];
+                roots =
+                    vec![Root { variable, place, pattern, is_moved: false, order: Order::Known }];
                 let mutability = (writes && subject.variable.is_none()).then(|| code!(mut));
                 (code!(ref #mutability #all), false)
             },
@@ -111,7 +133,7 @@ impl Writer {
         .map_err(|error| Error::new_spanned(written, error))?;
         let mut variables: Vec<&PatIdent> = Vec::new();
         for bound in pattern::bindings(written) {
-            if variables.iter().all(|known| known.ident != bound.written.ident) {
+            if variables.iter().all(|known| key(&known.ident) != key(&bound.written.ident)) {
                 variables.push(bound.written);
             }
         }
@@ -125,12 +147,14 @@ impl Writer {
             slots: Slots::default(),
         };
 
-        let probed: Vec<_> =
-            roots.iter().map(|root| Some((root.place.clone(), Way::Probed, true))).collect();
+        let probed: Vec<_> = roots
+            .iter()
+            .map(|root| Some((root.place.clone(), Way::Probed, Order::Known)))
+            .collect();
         let values = match (&subject.access, &subject.variable) {
             _ if is_split => roots.iter().any(|root| root.is_moved).then(|| {
                 let moved = |root: &Root| {
-                    root.is_moved.then(|| (root.place.clone(), Way::Moved, root.is_in_order))
+                    root.is_moved.then(|| (root.place.clone(), Way::Moved, root.order))
                 };
                 builder.one_way(&roots.iter().map(moved).collect::<Vec<_>>(), &probed, rest)
             }),
@@ -149,7 +173,7 @@ impl Writer {
                     }
                     (_, None) => (code!(#all), Way::Borrowed),
                 };
-                Some(builder.one_way(&[Some((source, way, true))], &probed, rest))
+                Some(builder.one_way(&[Some((source, way, Order::Known))], &probed, rest))
             }
         };
 
@@ -195,18 +219,18 @@ impl Writer {
         roots: &mut Vec<Root>,
     ) -> Option<Pat> {
         matches!(subject.access, Access::Temporary).then_some(())?;
-        let outer = self.outside(written, &mut (true, false), true, roots);
+        let outer = self.outside(written, &mut (Order::Known, false), true, roots);
         let refers =
             |own: &pattern::Bound| own.written.by_ref.is_some() && !own.is_behind_reference;
         (!roots.iter().any(|root| pattern::bindings(&root.pattern).iter().any(refers)))
             .then_some(outer)
     }
 
-    /// `state` is whether the order of drops is known here, and whether a part that stays has been passed.
+    /// `state` is the order here, and whether a part that stays has been passed.
     fn outside(
         &self,
         pattern: &Pat,
-        state: &mut (bool, bool),
+        state: &mut (Order, bool),
         is_in_tuples: bool,
         roots: &mut Vec<Root>,
     ) -> Pat {
@@ -217,12 +241,12 @@ impl Writer {
         } else if self.names.head(node).is_none()
             && !matches!(node, Pat::Ident(_) | Pat::Or(_) | Pat::Reference(_))
         {
-            let is_known = state.0;
-            state.0 &= !self.leaves_in_unknown_order(node);
+            let order = state.0;
+            state.0 = order.inside(node, self);
             let is_in_tuples = is_in_tuples && matches!(node, Pat::Tuple(_));
             let outer =
                 with_children(node, |child| self.outside(child, state, is_in_tuples, roots));
-            *state = (is_known, state.1 || is_of_user_type(node));
+            *state = (order, state.1 || is_of_user_type(node));
             return outer;
         }
         // An empty variant is moved too, so that the loop finds nothing left in the temporary.
@@ -240,7 +264,7 @@ impl Writer {
             }
         }
         let place = if is_moved { code!(#variable) } else { code!(*#variable) };
-        roots.push(Root { variable, place, pattern, is_moved, is_in_order: state.0 && !state.1 });
+        roots.push(Root { variable, place, pattern, is_moved, order: state.0.unless(state.1) });
         state.1 |= !is_moved && self.leaves(node);
         shape::pattern(&outer)
     }
@@ -250,7 +274,7 @@ impl Builder<'_> {
     /// A token for the type of each variable, and the statement that declares them.
     fn types(&self) -> (HashMap<String, Ident>, TokenStream) {
         let tokens: Vec<_> = self.variables.iter().map(|_| self.writer.fresh("type")).collect();
-        let (rt, names) = (&self.writer.rt, self.variables.iter().map(|own| name(&own.ident)));
+        let (rt, names) = (&self.writer.rt, self.variables.iter().map(|own| key(&own.ident)));
         (names.zip(tokens.clone()).collect(), code!(#(let #tokens = #rt::Ty::NEW;)*))
     }
 
@@ -263,8 +287,8 @@ impl Builder<'_> {
         for row in rows {
             let mut binder = Binder::new(self.writer, reading, &mut self.slots, self.only_borrows);
             for (part, source) in children(row).into_iter().zip(sources) {
-                if let Some((source, way, is_in_order)) = source {
-                    binder.bind(part, source, *way, *is_in_order);
+                if let Some((source, way, order)) = source {
+                    binder.bind(part, source, *way, *order);
                 }
             }
             binder.keep_rest(rest);
@@ -273,7 +297,7 @@ impl Builder<'_> {
             let values = self
                 .variables
                 .iter()
-                .map(|own| binder.bound.get(&name(&own.ident)).unwrap_or(&own.ident));
+                .map(|own| binder.bound.get(&key(&own.ident)).unwrap_or(&own.ident));
             let statements = &binder.statements;
             blocks.push(code!({ #statements (#(#values,)*) }));
         }
@@ -288,7 +312,7 @@ impl Builder<'_> {
 
     /// `tuple`, which has the variables, and so settles their `types`.
     fn settling(&self, types: &HashMap<String, Ident>, tuple: &TokenStream) -> TokenStream {
-        let tokens = self.variables.iter().map(|own| &types[&name(&own.ident)]);
+        let tokens = self.variables.iter().map(|own| &types[&key(&own.ident)]);
         let rt = &self.writer.rt;
         code!(#rt::never!(#rt::settle(#rt::type_of(&#tuple), #rt::type_of(&(#(#tokens.any(),)*))));)
     }
@@ -321,10 +345,11 @@ impl Builder<'_> {
     ) -> TokenStream {
         let (rt, (types, declarations)) = (&self.writer.rt, self.types());
         let (gate, taken) = (self.writer.fresh("copies_all"), self.writer.fresh("taken"));
-        let taking = self.one_way(&[Some((place.clone(), Way::InPlace, true))], probed, rest);
+        let taking =
+            self.one_way(&[Some((place.clone(), Way::InPlace, Order::Known))], probed, rest);
         let reading = Reading { gate: code!(#gate), types: &types, is_total: true };
         let (copying, _) =
-            self.rows(&[Some((code!(#all), Way::Borrowed, true))], &reading, &mut || None);
+            self.rows(&[Some((code!(#all), Way::Borrowed, Order::Known))], &reading, &mut || None);
         let settling = self.settling(&types, &code!(#taken.any()));
         let witness = (self.writer.is_for_loop && !self.only_borrows).then(rest).flatten();
         let emptied = witness.map(|witness| self.writer.emptied(written, place, &witness, &gate));

@@ -60,7 +60,7 @@ impl Writer {
                     #[allow(dead_code, nonstandard_style)]
                     enum #name<__Other> { #(#variants,)* __AnotherVariant(__Other) }
                 });
-                let is_all = code!(#rt::Same(#rt::type_of(&#count), #rt::Ty::<#rt::Count<#named>>::NEW).__answer());
+                let is_all = code!(#rt::Same(#rt::count(&#count), #rt::Ty::<#rt::Count<#named>>::NEW).__answer());
                 code!(#name::__AnotherVariant(#rt::refute(#rt::asked!(#is_all))))
             }));
         }

@@ -5,6 +5,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Field, Fields, Lifetime, Visibility};
 
+use super::names::can_be_guessed;
 use crate::common::attributes::carried;
 use crate::common::options::Runtime;
 use crate::common::spelling::name_hash;
@@ -177,12 +178,14 @@ impl Variant<'_> {
         let name =
             format_ident!("{}", method(VARIANT, self.case.in_enum.then_some(self.case.ident)));
         let (vis, count) = (self.visibility(), self.outline.variants.len());
+        let can_glob = self.outline.variants.iter().all(|own| can_be_guessed(own.ident));
+        let variants = quote!(#rt::Variants::<#count, #can_glob>);
         quote! {
             #[cfg_attr(debug_assertions, inline)]
             #[cfg_attr(not(debug_assertions), inline(always))]
             #vis fn #name<#borrow, #copies, #lent, #request>(
                 #this: #request,
-            ) -> #request::Answer<(#rt::Count<#count>, #peeked), #seen, #changed, #taken>
+            ) -> #request::Answer<(#variants, #peeked), #seen, #changed, #taken>
             where
                 Self: #borrow,
                 #borrow: #copies + #lent,
@@ -191,7 +194,7 @@ impl Variant<'_> {
             {
                 #rt::Request::answer(
                     #this,
-                    |#this: &#borrow Self| #rt::Some((#rt::Count::<#count>, #peek)),
+                    |#this: &#borrow Self| #rt::Some((#variants, #peek)),
                     |#this: &#borrow Self, #slot| #see,
                     |#this: &#borrow mut Self, #slot| #change,
                     |#this: Self, #slot| #take,

@@ -10,11 +10,15 @@ use super::for_loop::Spelling;
 use super::walk::Walker;
 use crate::common::diagnostics::located;
 use crate::tailrec::code::{self, code};
+use crate::tailrec::flow::extends_temporary;
 
 impl Walker {
     /// The calls that take the place of `literal`, if it is such a variant.
     pub fn literal(&self, literal: &mut ExprStruct, spelling: Option<&Spelling>) -> Option<Expr> {
         let head = self.writer.names.variant(&literal.path).filter(|_| !self.is_constant)?;
+        // A call would not keep that temporary.
+        (!(self.is_extending && literal.fields.iter().any(|field| extends_temporary(&field.expr))))
+            .then_some(())?;
         let mut members: Vec<&Ident> = Vec::new();
         for field in &literal.fields {
             // rustc reports a name that is given twice.

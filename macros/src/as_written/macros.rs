@@ -9,7 +9,7 @@ use syn::{Expr, Macro, Pat, Result, Token};
 use super::walk::Walker;
 use crate::tailrec::code::{self, code};
 use crate::tailrec::known::{self, MacroKind};
-use crate::tailrec::syntax;
+use crate::tailrec::syntax::{self, Place};
 
 /// Expressions, each with the `,` or `;` after it.
 fn arguments(input: ParseStream) -> Result<Vec<(Expr, Option<TokenTree>)>> {
@@ -38,9 +38,26 @@ fn as_match(input: ParseStream) -> Result<Expr> {
 }
 
 impl Walker {
+    /// Any but a known macro may declare a variable that it is given.
+    pub fn statement_macro(&mut self, call: &mut Macro) {
+        let words = call.tokens.clone().into_iter().filter(|_| known::kind_of(call).is_none());
+        let words: Vec<_> = words
+            .flat_map(|token| {
+                if let TokenTree::Literal(_) = token { Vec::new() } else { syntax::words(&token) }
+            })
+            .collect();
+        self.macro_call(call);
+        for word in &words {
+            self.variables.hide(word);
+        }
+    }
+
     pub fn macro_call(&mut self, call: &mut Macro) {
         let name = syntax::segment(&call.path, 0).map(syntax::name).unwrap_or_default();
         let kind = known::kind_of(call);
+        if kind.is_none() && self.is_async {
+            self.note_await();
+        }
         if kind == Some(MacroKind::Matches) {
             if let Ok(mut test) = call.parse_body_with(as_match) {
                 // The call stays, for rustc to confirm that it tests a pattern.
@@ -54,7 +71,10 @@ impl Walker {
         let is_code =
             kind != Some(MacroKind::Quotes) && !name.contains("match") && !name.contains("quote");
         let Some(mut arguments) = call.parse_body_with(arguments).ok().filter(|_| is_code) else {
-            return self.unknown_tokens(&call.tokens);
+            if kind != Some(MacroKind::Quotes) {
+                self.unknown_tokens(&mut call.tokens);
+            }
+            return;
         };
         let mut has_changed = false;
         let mut walk = |this: &mut Self| {
@@ -65,6 +85,13 @@ impl Walker {
                         false
                     }
                     Expr::Assign(named) if kind.is_some() => this.changes(&mut named.right),
+                    // It may be assigned to.
+                    _ if kind.is_none() && Place::of(argument).is_simple() => {
+                        if let Some(name) = syntax::as_ident(Place::of(argument).root) {
+                            this.variables.refuse_if_mutable(name);
+                        }
+                        this.changes(argument)
+                    }
                     _ => this.changes(argument),
                 };
             }
@@ -73,7 +100,7 @@ impl Walker {
         if kind.is_some() {
             walk(self)
         } else {
-            self.enclosed(walk)
+            self.enclosed(false, walk)
         }
         if has_changed {
             let written = std::mem::take(&mut call.tokens);
@@ -96,10 +123,19 @@ impl Walker {
         before != expr.to_token_stream().to_string()
     }
 
-    fn unknown_tokens(&mut self, tokens: &TokenStream) {
+    /// Notes what tokens that cannot be read as code may do.
+    pub fn unknown_tokens(&mut self, tokens: &mut TokenStream) {
         for word in syntax::words(tokens) {
             self.note_word(&word);
             self.variables.refuse_if_mutable(&word);
+        }
+        self.spell_out_tokens(tokens);
+    }
+
+    fn spell_out_tokens(&mut self, tokens: &mut TokenStream) {
+        match self.writer.names.spell_out_tokens(tokens.clone()) {
+            Ok(spelt) => *tokens = spelt,
+            Err(error) => self.errors.push(error),
         }
     }
 

@@ -5,13 +5,24 @@
 use std::collections::HashMap;
 use std::mem;
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::quote;
 use syn::{Error, Fields, Item, Pat, Path, Result, Type, UseTree, Visibility, parse_quote};
 
 use super::definition;
-use crate::common::spelling;
+use crate::common::spelling::{self, is_punct};
 use crate::tailrec::syntax::{self, bare_pattern, name};
+
+/// Under `use Type::*` these are left alone, as are names in lower case and those like `MAX_DEPTH`.
+const NEVER_GUESSED: [&str; 5] = ["Some", "None", "Ok", "Err", "Self"];
+
+/// Whether a variant of this name is found under `use Type::*`.
+pub fn can_be_guessed(variant: &Ident) -> bool {
+    let is_constant = syntax::is_constant(&variant.clone().into()) && name(variant).contains('_');
+    syntax::is_capitalised(variant)
+        && !is_constant
+        && !NEVER_GUESSED.contains(&name(variant).as_str())
+}
 
 #[derive(Clone)]
 pub struct Names {
@@ -37,15 +48,15 @@ enum Meaning {
     /// A constant, a function, or a struct without braces.
     Value,
     Type,
+    /// A const parameter.
+    Parameter,
 }
 
 /// How a name is used.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Usage {
     Braced,
-    Called,
-    AloneInPattern,
-    AloneInExpression,
+    Other,
 }
 
 /// A variant, or a struct.
@@ -89,8 +100,20 @@ impl Names {
         self.own_type = spelling::name(ty).map(name);
     }
 
-    pub fn enter_module(&mut self) {
-        self.layers.clear();
+    /// Starts the scope of a module.
+    pub fn enter_module(&mut self, items: &mut [Item]) -> Result<()> {
+        // It may import all that its parent has.
+        let has_glob = |item: &Item| matches!(item, Item::Use(own) if syntax::any_token(quote!(#own), &mut |token, _| is_punct(Some(token), "*")));
+        if !items.iter().any(has_glob) {
+            self.layers.clear();
+        }
+        self.enter(items.iter_mut());
+        let in_file =
+            items.iter().find(|item| matches!(item, Item::Mod(own) if own.content.is_none()));
+        let message = "`#[as_written]` cannot pass imported variants on to a module in another file; import them in the functions instead";
+        in_file
+            .filter(|_| self.has_imports())
+            .map_or(Ok(()), |module| Err(Error::new_spanned(module, message)))
     }
 
     /// Starts a scope with these items, and takes the imports of variants out of them.
@@ -125,7 +148,7 @@ impl Names {
 
     /// Notes a const parameter, which is no variant.
     pub fn add_constant(&mut self, ident: &Ident) {
-        let named = HashMap::from([(name(ident), Meaning::Value)]);
+        let named = HashMap::from([(name(ident), Meaning::Parameter)]);
         self.layers.push(Layer { named, globs: Vec::new() });
     }
 
@@ -176,7 +199,18 @@ impl Names {
         self.types.contains(&name(ident)) || own.is_some_and(|own| self.types.contains(own))
     }
 
-    fn has_glob(&self) -> bool {
+    fn has_imports(&self) -> bool {
+        let mut meanings = self.layers.iter().flat_map(|layer| layer.named.values());
+        self.has_glob() || meanings.any(|own| matches!(own, Meaning::Variant(_)))
+    }
+
+    /// Whether the variants of `ty` are imported with `*`.
+    pub fn is_globbed(&self, ty: &Path) -> bool {
+        let mut globs = self.layers.iter().flat_map(|layer| &layer.globs);
+        globs.any(|own| syntax::segment(own, 0) == syntax::segment(ty, 0))
+    }
+
+    pub fn has_glob(&self) -> bool {
         self.layers.iter().any(|layer| !layer.globs.is_empty())
     }
 
@@ -187,16 +221,20 @@ impl Names {
         let (None, 1) = (path.leading_colon, path.segments.len()) else { return Ok(()) };
         let written = path.segments[0].clone();
         let own = name(&written.ident);
-        let mut meanings = self.layers.iter().rev().filter_map(|layer| layer.named.get(&own));
-        let mut full = match meanings
-            .find(|own| usage == Usage::Braced || !matches!(own, Meaning::Type))
-        {
+        // A glob hides what is outside its block, but an imported variant stays one.
+        let inner = self.layers.iter().rposition(|layer| !layer.globs.is_empty()).unwrap_or(0);
+        let meaning = self.layers.iter().enumerate().rev().find_map(|(at, layer)| {
+            layer.named.get(&own).filter(|meaning| match meaning {
+                Meaning::Variant(_) | Meaning::Parameter => true,
+                Meaning::Type => at >= inner && usage == Usage::Braced,
+                Meaning::Imported | Meaning::Value => at >= inner,
+            })
+        });
+        let mut full = match meaning {
             Some(Meaning::Variant(full)) => full.clone(),
             Some(_) => return Ok(()),
-            None if !syntax::is_constructor(path)
-                || ["Some", "None", "Ok", "Err", "Self"].contains(&own.as_str())
-                || usage == Usage::Braced && self.is_type(&written.ident)
-                || usage == Usage::AloneInExpression && syntax::is_constant(path) =>
+            None if !can_be_guessed(&written.ident)
+                || usage == Usage::Braced && self.is_type(&written.ident) =>
             {
                 return Ok(());
             }
@@ -225,7 +263,7 @@ impl Names {
     /// As `spell_out`, for a pattern that is one name.
     pub fn spell_out_alone(&self, ident: &Ident) -> Result<Option<Pat>> {
         let mut path = Path::from(ident.clone());
-        self.spell_out(&mut path, Usage::AloneInPattern)?;
+        self.spell_out(&mut path, Usage::Other)?;
         if path.segments.len() > 1 {
             return Ok(Some(parse_quote!(#path)));
         }
@@ -237,6 +275,43 @@ impl Names {
             && !syntax::is_constant(&path)
             && self.layers.iter().any(is_imported);
         Ok(is_unsure.then(|| parse_quote!(#ident {})))
+    }
+
+    /// As `spell_out`, in tokens that cannot be read as code. A name that was left alone there, with its
+    /// import gone, could become a pattern that matches anything.
+    pub fn spell_out_tokens(&self, tokens: TokenStream) -> Result<TokenStream> {
+        if !self.has_imports() {
+            return Ok(tokens);
+        }
+        let (all, mut spelt): (Vec<_>, _) = (tokens.into_iter().collect(), TokenStream::new());
+        let is_separator = |at: usize| is_punct(all.get(at), ":") && is_punct(all.get(at + 1), ":");
+        for (at, token) in all.iter().enumerate() {
+            let is_alone = !is_punct(all[..at].last(), "$'")
+                && !at.checked_sub(2).is_some_and(is_separator)
+                && !is_separator(at + 1)
+                && !is_punct(all.get(at + 1), "!<");
+            match token {
+                TokenTree::Group(group) => {
+                    let mut inner =
+                        Group::new(group.delimiter(), self.spell_out_tokens(group.stream())?);
+                    inner.set_span(group.span());
+                    spelt.extend([TokenTree::from(inner)]);
+                }
+                TokenTree::Ident(word) if is_alone => {
+                    let mut path = Path::from(word.clone());
+                    self.spell_out(&mut path, Usage::Other)?;
+                    if path.segments.len() > 1
+                        && !self.layers.iter().any(|own| own.named.contains_key(&name(word)))
+                    {
+                        let message = "`#[as_written]` cannot tell whether this is a variant from `use ..::*`; write its path, or import the variants by name";
+                        return Err(Error::new(word.span(), message));
+                    }
+                    spelt.extend(quote!(#path));
+                }
+                _ => spelt.extend([token.clone()]),
+            }
+        }
+        Ok(spelt)
     }
 
     /// What `path` names, if that is a variant of one of the types.

@@ -12,6 +12,11 @@ use crate::tailrec::syntax::{self, bare_pattern};
 /// The most alternatives that one pattern is written out as.
 const MAX_ROWS: usize = 1024;
 
+/// Tells variables apart, also those of one name that different macros wrote.
+pub fn key(variable: &Ident) -> String {
+    syntax::name(variable) + &syntax::hygiene(variable)
+}
+
 pub fn binds(pattern: &Pat) -> bool {
     !pattern::bindings(pattern).is_empty()
 }

@@ -8,7 +8,8 @@ use std::collections::{HashMap, HashSet};
 use proc_macro2::{Ident, TokenStream};
 use syn::{Pat, Type};
 
-use crate::common::spelling::{bare, is_scalar};
+use super::shape::key;
+use crate::common::spelling::bare;
 use crate::tailrec::code::{code, numbered};
 use crate::tailrec::pattern;
 
@@ -16,7 +17,6 @@ use crate::tailrec::pattern;
 pub enum Kind {
     SharedReference,
     UniqueReference,
-    Scalar,
     Unknown,
 }
 
@@ -25,7 +25,6 @@ impl Kind {
         match bare(ty) {
             Type::Reference(own) if own.mutability.is_some() => Self::UniqueReference,
             Type::Reference(_) => Self::SharedReference,
-            ty if is_scalar(ty) => Self::Scalar,
             _ => Self::Unknown,
         }
     }
@@ -39,6 +38,8 @@ impl Kind {
 pub struct Variable {
     pub id: usize,
     pub kind: Kind,
+    /// Whether a macro may have declared another of its name.
+    pub may_be_hidden: bool,
     ident: Ident,
     is_mutable: bool,
     /// How many closures are around it.
@@ -59,6 +60,8 @@ pub struct Variables {
     count: usize,
     /// How many closures are around the code.
     pub depth: usize,
+    /// The depth of the innermost one that has `move`.
+    pub moved_below: usize,
     /// What the walk before this one found.
     known: Rests,
     found: Rests,
@@ -82,7 +85,7 @@ impl Variables {
     pub fn declare_one(&mut self, ident: &Ident, is_mutable: bool, kind: Kind) {
         let (id, ident, depth) = (self.count, ident.clone(), self.depth);
         self.count += 1;
-        self.scope.push(Variable { id, kind, ident, is_mutable, depth });
+        self.scope.push(Variable { id, kind, may_be_hidden: false, ident, is_mutable, depth });
     }
 
     pub fn declare(&mut self, pattern: &Pat, ty: Option<&Type>) {
@@ -95,19 +98,35 @@ impl Variables {
                 (Some(_), None) => Kind::SharedReference,
                 _ => ty.filter(|_| is_whole).map_or(Kind::Unknown, Kind::of),
             };
-            if self.scope[mark..].iter().all(|known| known.ident != written.ident) {
+            if self.scope[mark..].iter().all(|known| key(&known.ident) != key(&written.ident)) {
                 self.declare_one(&written.ident, written.mutability.is_some(), kind);
             }
         }
     }
 
     pub fn find(&self, ident: &Ident) -> Option<&Variable> {
-        self.scope.iter().rfind(|own| own.ident == *ident)
+        // Spans that differ may still be of one macro's code.
+        let mut named = self.scope.iter().filter(|own| own.ident == *ident);
+        named.clone().rfind(|own| key(&own.ident) == key(ident)).or(named.next_back())
     }
 
     /// Whether the code is in a closure that the variable is outside of.
     pub fn is_captured(&self, variable: &Variable) -> bool {
         variable.depth < self.depth
+    }
+
+    pub fn is_moved_in(&self, variable: &Variable) -> bool {
+        variable.depth < self.moved_below
+    }
+
+    /// Forgets what is known of the variable of this name, for the rest of the scope.
+    pub fn hide(&mut self, ident: &Ident) {
+        let hidden = self.find(ident).map(|own| Variable {
+            kind: Kind::Unknown,
+            may_be_hidden: true,
+            ..own.clone()
+        });
+        self.scope.extend(hidden);
     }
 
     /// No rest can go beside the variables from `mark` on.

@@ -1,7 +1,4 @@
 //! The walk over the item, which keeps track of what is in scope.
-//!
-//! Under `&mut`, a packed field is *lent* from a copy, which is written back at the end of its arm. It has
-//! to be back before the matched place is used again, so the walk also finds the statements that do that.
 
 use std::collections::BTreeSet;
 use std::mem;
@@ -11,26 +8,16 @@ use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, ExprAssign, FnArg, Item, Pat, Signature, Stmt, UnOp};
 
-use super::Writer;
 use super::for_loop::Looping;
+use super::loans::Loan;
 use super::names::{Names, Usage};
 use super::variables::{Kind, Variables};
+use super::{Writer, shape};
 use crate::common::attributes;
 use crate::common::diagnostics::Errors;
-use crate::tailrec::code::{self, code};
+use crate::tailrec::code::{self, code, numbered};
 use crate::tailrec::pattern;
-use crate::tailrec::syntax::{self, Place, Projection, fields_of, overlap};
-
-/// A variable, and the fields that lead from it.
-pub type Route = (usize, Vec<Projection>);
-
-/// The slots of one pattern, which may borrow these places.
-pub struct Loan {
-    pub places: Vec<Route>,
-    pub slots: Vec<Ident>,
-    /// How many closures are around it.
-    pub depth: usize,
-}
+use crate::tailrec::syntax::{self, Place, Projection};
 
 pub struct Walker {
     pub writer: Writer,
@@ -38,9 +25,12 @@ pub struct Walker {
     pub errors: Errors,
     pub loans: Vec<Loan>,
     /// The loans that have to end before the current statement.
-    due: BTreeSet<usize>,
+    pub due: BTreeSet<usize>,
     /// Whether the code runs at compile time, where the hidden methods cannot.
     pub is_constant: bool,
+    pub is_async: bool,
+    /// Whether it is in a `let` that keeps a borrowed temporary.
+    pub is_extending: bool,
     pub looping: Looping,
 }
 
@@ -53,6 +43,8 @@ impl Walker {
             loans: Vec::new(),
             due: BTreeSet::new(),
             is_constant: false,
+            is_async: false,
+            is_extending: false,
             looping: Looping::default(),
         }
     }
@@ -71,28 +63,16 @@ impl Walker {
         result
     }
 
-    /// Walks code that captures the variables around it.
-    pub fn enclosed<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
+    /// Walks code that captures the variables around it, by `move` or not, and has the rest to itself.
+    pub fn enclosed(&mut self, is_move: bool, walk: impl FnOnce(&mut Self)) {
+        let outer = (self.is_constant, self.is_async, self.variables.moved_below);
         self.variables.depth += 1;
-        let result = self.scoped(walk);
-        self.variables.depth -= 1;
-        result
-    }
-
-    /// Runs `walk`, and gives the statements that have to come before what it walked.
-    fn ending_loans(&mut self, walk: impl FnOnce(&mut Self)) -> TokenStream {
-        let outer = mem::take(&mut self.due);
-        walk(self);
-        let (rt, mut statements) = (&self.writer.rt, TokenStream::new());
-        for at in mem::replace(&mut self.due, outer) {
-            let Loan { slots, depth, .. } = &self.loans[at];
-            if *depth < self.variables.depth {
-                self.due.insert(at);
-            } else {
-                statements.extend(code!(#(#slots = #rt::None; #rt::end(#slots);)*));
-            }
+        if is_move {
+            self.variables.moved_below = self.variables.depth;
         }
-        statements
+        self.scoped(walk);
+        self.variables.depth -= 1;
+        (self.is_constant, self.is_async, self.variables.moved_below) = outer;
     }
 
     /// Walks an expression whose temporaries end with it. `before` is put in front.
@@ -124,21 +104,6 @@ impl Walker {
         }
     }
 
-    pub fn route(&self, expr: &Expr) -> Option<Route> {
-        let place = Place::of(expr);
-        let variable = self.variables.find(syntax::as_ident(place.root)?)?;
-        let fields =
-            fields_of(&place.path()).into_iter().take_while(|step| *step != Projection::Index);
-        Some((variable.id, fields.collect()))
-    }
-
-    pub fn note_use(&mut self, (id, path): &Route) {
-        let borrows = |loan: &Loan| {
-            loan.places.iter().any(|(own, fields)| own == id && overlap(fields, path))
-        };
-        self.due.extend((0..self.loans.len()).filter(|&at| borrows(&self.loans[at])));
-    }
-
     /// Walks the parts of a place that are not on the way to it.
     fn inside_place(&mut self, expr: &mut Expr) {
         match syntax::bare_mut(expr) {
@@ -154,29 +119,31 @@ impl Walker {
         }
     }
 
-    fn spell_out(&mut self, path: &mut syn::Path, usage: Usage) {
+    pub fn spell_out(&mut self, path: &mut syn::Path, usage: Usage) {
         if let Err(error) = self.writer.names.spell_out(path, usage) {
             self.errors.push(error);
         }
     }
 
-    /// The old value is dropped, and a loan has to end, after the new one is evaluated.
-    fn assignment(&mut self, ExprAssign { left, right, .. }: &mut ExprAssign) {
+    /// A loan ends after the new value is evaluated, and the old one's rests are dropped once it is stored.
+    fn assignment(&mut self, expr: &mut Expr) {
+        let Expr::Assign(ExprAssign { left, right, .. }) = expr else { return };
         self.visit_expr_mut(right);
-        let mut after = self.ending_loans(|this| this.visit_expr_mut(left));
-        let variable =
-            syntax::as_ident(Place::of(left).root).and_then(|own| self.variables.find(own));
-        match (variable, self.route(left)) {
-            (Some(variable), _) if self.variables.is_captured(variable) => {}
-            (_, Some((id, fields))) if fields.is_empty() && !Place::of(left).has_index() => {
-                let (rt, rests) = (&self.writer.rt, self.variables.rests(id));
-                after.extend(code!(#(#rests = #rt::None;)*));
+        let (ending, rt) = (self.ending_loans(|this| this.visit_expr_mut(left)), &self.writer.rt);
+        if !ending.is_empty() {
+            code::wrap(right, &code!(#rt::first(__fill, { #ending })));
+        }
+        let place = Place::of(left);
+        let is_whole = place.path().iter().all(|step| *step == Projection::Deref);
+        match syntax::as_ident(place.root).and_then(|own| self.variables.find(own)) {
+            Some(variable) if self.variables.is_captured(variable) => {}
+            Some(variable) if is_whole => {
+                let rests = self.variables.rests(variable.id);
+                if !rests.is_empty() {
+                    code::wrap(expr, &code!(#rt::first(__fill, { #(#rests = #rt::None;)* })));
+                }
             }
             _ => syntax::words(left).iter().for_each(|word| self.variables.refuse_if_mutable(word)),
-        }
-        if !after.is_empty() {
-            let rt = &self.writer.rt;
-            code::wrap(right, &code!(#rt::first(__fill, { #after })));
         }
     }
 
@@ -192,21 +159,24 @@ impl Walker {
         let (is_looped, reuses) = (has("tailrec_mod_constr"), has("reuse_cells"));
         let types = super::take_types(own, &mut self.errors);
         let outer = (self.writer.names.clone(), self.writer.is_for_loop, self.looping.clone());
-        let (is_constant, due) =
-            (mem::replace(&mut self.is_constant, true), mem::take(&mut self.due));
+        let due = mem::take(&mut self.due);
         self.writer.names.add_types(&types);
         self.writer.is_for_loop |= is_looped || reuses;
         if is_looped {
             self.looping.add_functions(item);
         }
-        self.enclosed(|this| walk(this, item));
+        self.enclosed(false, |this| {
+            this.is_constant = true;
+            walk(this, item);
+        });
         (self.writer.names, self.writer.is_for_loop, self.looping) = outer;
-        (self.is_constant, self.due) = (is_constant, due);
+        self.due = due;
     }
 
     fn function(&mut self, signature: &mut Signature, body: &mut Block) {
         self.visit_generics_mut(&mut signature.generics);
-        self.is_constant = signature.constness.is_some();
+        (self.is_constant, self.is_async) =
+            (signature.constness.is_some(), signature.asyncness.is_some());
         self.looping.enter(&signature.output);
         let mark = self.variables.mark();
         for input in &mut signature.inputs {
@@ -229,13 +199,38 @@ impl Walker {
 
     /// Declares a parameter. The first of its function is at `first`.
     fn parameter(&mut self, written: &mut Pat, ty: Option<&syn::Type>, first: usize) {
+        if let Pat::Type(typed) = written {
+            return self.parameter(&mut typed.pat, Some(&typed.ty), first);
+        }
         self.visit_pat_mut(written);
-        let ty = if let Pat::Type(typed) = &*written { Some(&*typed.ty) } else { ty };
-        // What it leaves cannot be declared again.
-        if !pattern::leaves_nothing(written) && ty.is_none_or(|ty| Kind::of(ty) == Kind::Unknown) {
+        let mut named = written.clone();
+        // It has to be declared again if there are rests before it.
+        if matches!(written, Pat::Wild(_)) {
+            named =
+                shape::pattern(&numbered("parameter", self.variables.mark()).into_token_stream());
+            if !self.variables.beside(first, &self.writer.rt).is_empty() {
+                *written = named.clone();
+            }
+        } else if !pattern::leaves_nothing(written)
+            && !ty.is_some_and(|ty| Kind::of(ty).is_reference())
+        {
             self.variables.refuse_from(first);
         }
-        self.variables.declare(written, ty);
+        self.variables.declare(&named, ty);
+    }
+
+    /// Declares the variables of `pattern`, and gives the statements that go beside them.
+    pub fn declare(&mut self, pattern: &Pat) -> TokenStream {
+        let mark = self.variables.mark();
+        self.variables.declare(pattern, None);
+        self.variables.beside(mark, &self.writer.rt)
+    }
+
+    /// Declares them where no statement can follow.
+    pub fn declare_without_rests(&mut self, pattern: &Pat) {
+        let mark = self.variables.mark();
+        self.variables.declare(pattern, None);
+        self.variables.refuse_from(mark);
     }
 }
 
@@ -248,12 +243,13 @@ impl VisitMut for Walker {
                 visit_mut::visit_item_impl_mut(this, block);
             }
             Item::Mod(syn::ItemMod { content: Some((_, items)), .. }) => {
-                this.writer.names.enter_module();
-                this.writer.names.enter(items.iter_mut());
+                if let Err(error) = this.writer.names.enter_module(items) {
+                    this.errors.push(error);
+                }
                 items.retain(|item| !Names::is_emptied(item));
                 items.iter_mut().for_each(|item| this.visit_item_mut(item));
             }
-            Item::Macro(_) => {}
+            Item::Macro(own) => this.unknown_tokens(&mut own.mac.tokens),
             _ => visit_mut::visit_item_mut(this, item),
         });
     }
@@ -305,6 +301,10 @@ impl VisitMut for Walker {
         self.writer.names.leave();
     }
 
+    fn visit_stmt_macro_mut(&mut self, call: &mut syn::StmtMacro) {
+        self.statement_macro(&mut call.mac);
+    }
+
     fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
         self.macro_call(call);
     }
@@ -321,9 +321,9 @@ impl VisitMut for Walker {
                 }
                 return;
             }
-            Pat::TupleStruct(own) => self.spell_out(&mut own.path, Usage::Called),
+            Pat::TupleStruct(own) => self.spell_out(&mut own.path, Usage::Other),
             Pat::Struct(own) => self.spell_out(&mut own.path, Usage::Braced),
-            Pat::Macro(_) => return,
+            Pat::Macro(own) => return self.unknown_tokens(&mut own.mac.tokens),
             _ => {}
         }
         visit_mut::visit_pat_mut(self, written);
@@ -343,15 +343,7 @@ impl VisitMut for Walker {
             return self.inside_place(expr);
         }
         match expr {
-            Expr::Path(own) if own.qself.is_none() => {
-                self.spell_out(&mut own.path, Usage::AloneInExpression)
-            }
-            Expr::Call(call) => {
-                if let Expr::Path(syn::ExprPath { qself: None, path, .. }) = &mut *call.func {
-                    self.spell_out(path, Usage::Called);
-                }
-                visit_mut::visit_expr_call_mut(self, call);
-            }
+            Expr::Path(own) if own.qself.is_none() => self.spell_out(&mut own.path, Usage::Other),
             Expr::Struct(literal) => {
                 self.spell_out(&mut literal.path, Usage::Braced);
                 let spelling = self.looping.spelling(literal);
@@ -360,7 +352,15 @@ impl VisitMut for Walker {
                     *expr = calls;
                 }
             }
-            Expr::Assign(assignment) => self.assignment(assignment),
+            Expr::Assign(_) => self.assignment(expr),
+            Expr::Unsafe(own) => {
+                self.visit_block_mut(&mut own.block);
+                self.note_unsafe();
+            }
+            Expr::Await(own) => {
+                self.visit_expr_mut(&mut own.base);
+                self.note_await();
+            }
             Expr::Match(_) => self.match_expression(expr),
             Expr::If(own) => {
                 self.conditional(&mut own.cond, &mut own.then_branch);
@@ -375,8 +375,9 @@ impl VisitMut for Walker {
                     this.body(&mut own.body, &beside);
                 });
             }
-            Expr::Closure(own) => self.enclosed(|this| {
-                let (mark, is_constant) = (this.variables.mark(), mem::take(&mut this.is_constant));
+            Expr::Closure(own) => self.enclosed(own.capture.is_some(), |this| {
+                (this.is_constant, this.is_async) = (false, own.asyncness.is_some());
+                let mark = this.variables.mark();
                 own.inputs.iter_mut().for_each(|input| this.parameter(input, None, mark));
                 let beside = this.variables.beside(mark, &this.writer.rt);
                 let was_block = matches!(*own.body, Expr::Block(_));
@@ -390,9 +391,11 @@ impl VisitMut for Walker {
                         body.block.brace_token = user.block.brace_token;
                     }
                 }
-                this.is_constant = is_constant;
             }),
-            Expr::Async(own) => self.enclosed(|this| this.visit_block_mut(&mut own.block)),
+            Expr::Async(own) => self.enclosed(own.capture.is_some(), |this| {
+                (this.is_constant, this.is_async) = (false, true);
+                this.visit_block_mut(&mut own.block);
+            }),
             Expr::Const(own) => {
                 let is_constant = mem::replace(&mut self.is_constant, true);
                 self.visit_block_mut(&mut own.block);

@@ -11,7 +11,7 @@ pub mod code;
 mod conditions;
 mod context;
 mod emit;
-mod flow;
+pub mod flow;
 mod frame;
 mod group;
 pub mod known;

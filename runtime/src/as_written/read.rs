@@ -41,6 +41,14 @@ copies! {
     &mut &mut T => |this| **this;
 }
 
+#[diagnostic::do_not_recommend]
+impl<'a, T: ?Sized> Read<Yes, &'a T> for &'a mut T {
+    #[inline(always)]
+    fn read(this: Self) -> &'a T {
+        this
+    }
+}
+
 impl<From, To> Read<No, To> for From {
     fn read(_: From) -> To {
         No.unreachable()
@@ -51,6 +59,43 @@ impl<From, To> Read<No, To> for From {
 #[inline(always)]
 pub fn read<Gate, From: Read<Gate, To>, To>(_gate: Gate, _to: Ty<To>, binding: From) -> To {
     From::read(binding)
+}
+
+/// From a binding under that borrow to one with `ref`.
+pub trait Share {
+    /// Its type.
+    type Shared;
+
+    /// Gives up writing through it.
+    fn share(this: Self) -> Self::Shared;
+}
+
+impl<T: ?Sized> Share for &T {
+    type Shared = Self;
+
+    #[inline(always)]
+    fn share(this: Self) -> Self {
+        this
+    }
+}
+
+impl<'a, T: ?Sized> Share for &'a mut T {
+    type Shared = &'a T;
+
+    #[inline(always)]
+    fn share(this: Self) -> &'a T {
+        this
+    }
+}
+
+/// The view of an optional pointer.
+impl<T> Share for Option<T> {
+    type Shared = Self;
+
+    #[inline(always)]
+    fn share(this: Self) -> Self {
+        this
+    }
 }
 
 /// `variable.__pass()` moves the variable, or reborrows it if it is a reference.
@@ -87,23 +132,29 @@ pub trait LendMut: Sized {
 
 impl<T: ?Sized> LendMut for &mut T {}
 
-/// A verdict that nothing is left to drop in a place.
-pub trait Witness<T>: Sized {
+/// A verdict that there is nothing to drop in a `T`.
+pub trait Left<T>: Sized {
     /// `T`, unless it holds.
     type Left;
 
-    /// Only its type is used.
-    fn left(self, _place: &T) -> Option<Self::Left> {
-        None
-    }
+    /// What has to be kept of `value`.
+    fn left(self, value: T) -> Self::Left;
 }
 
-impl<T> Witness<T> for Yes {
+impl<T> Left<T> for Yes {
     type Left = ();
+
+    #[inline(always)]
+    fn left(self, _: T) {}
 }
 
-impl<T> Witness<T> for No {
+impl<T> Left<T> for No {
     type Left = T;
+
+    #[inline(always)]
+    fn left(self, value: T) -> T {
+        value
+    }
 }
 
 /// Tells the loop that `$place` has moved, and gives `$witness` the type of what may still be there.
@@ -111,8 +162,9 @@ impl<T> Witness<T> for No {
 #[macro_export]
 macro_rules! __emptied {
     ($place:expr, $witness:ident, $is_empty:expr) => {
-        $crate::__never!(
-            $witness = $crate::__private::as_written::Witness::left($is_empty, &$place)
-        );
+        $crate::__never!({
+            use $crate::__private::as_written::{Left, Some, type_of};
+            $witness = Some(Left::left($is_empty, type_of(&$place).any()));
+        });
     };
 }

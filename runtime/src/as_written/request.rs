@@ -1,12 +1,33 @@
 //! What is asked of a variant's hidden method, and which of its four ways answers.
 
-use core::ops::Deref;
-
-use super::Field;
+use super::guard::{ByReference, ByValue};
 use crate::cell::{Holder, Spare};
+use crate::verdict::Ty;
 
-/// The number of a type's variants, or of a variant's fields.
+/// A number of variants or of fields.
 pub struct Count<const N: usize>;
+
+/// How many variants a type has, and whether all their names are found under `use Type::*`.
+pub struct Variants<const N: usize, const CAN_GLOB: bool>;
+
+/// Their number.
+pub fn count<const N: usize, const CAN_GLOB: bool>(_: &Variants<N, CAN_GLOB>) -> Ty<Count<N>> {
+    Ty::NEW
+}
+
+/// See [`Variants`].
+#[diagnostic::on_unimplemented(
+    message = "`#[as_written]` cannot find all the variants of this type under `use ..::*`; import them by name",
+    label = "one of them is named like a variable or a constant, or is called `Some`, `None`, `Ok` or `Err`"
+)]
+pub trait CanGlob {}
+
+#[diagnostic::do_not_recommend]
+impl<const N: usize> CanGlob for Variants<N, true> {}
+
+/// Compiles only if they are.
+#[inline(always)]
+pub fn can_glob(_: &impl CanGlob) {}
 
 /// Asks whether the value, or what it refers to, is of the variant, and for a look at the fields.
 pub struct Peek<'a, X>(pub &'a X);
@@ -42,40 +63,6 @@ pub trait Request<'a, 's, 'l, U: 'a, Copies: 's, Lent: 'l> {
         change: impl FnOnce(&'a mut U, &'l mut Option<Lent>) -> C,
         take: impl FnOnce(U, &mut Spare) -> T,
     ) -> Self::Answer<P, S, C, T>;
-}
-
-/// The mode of a value that is no reference.
-pub struct ByValue;
-
-/// The mode of any other.
-pub struct ByReference;
-
-impl ByValue {
-    /// Dereferences to what a guard's bindings are matched against.
-    #[inline(always)]
-    pub fn __show<'a, T>(&self, field: &'a T) -> &'a Field<T> {
-        Field::of(field)
-    }
-}
-
-impl ByReference {
-    /// As [`ByValue::__show`].
-    #[inline(always)]
-    pub fn __show<'a, T>(&self, field: &'a T) -> Shown<&'a Field<T>> {
-        Shown(Field::of(field))
-    }
-}
-
-/// Dereferences to its value.
-pub struct Shown<T>(T);
-
-impl<T> Deref for Shown<T> {
-    type Target = T;
-
-    #[inline(always)]
-    fn deref(&self) -> &T {
-        &self.0
-    }
 }
 
 macro_rules! request {

@@ -27,6 +27,7 @@ use syn::{Expr, Pat};
 
 pub use self::frames::{FrameId, Frames, Passage};
 pub use self::macros::Parsed;
+pub use self::place::extends_temporary;
 pub use self::replay::{Join, replay};
 pub use self::scope::kind_of_type;
 pub use self::walk::walk;

@@ -379,7 +379,7 @@ fn any_extending(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
 }
 
 /// Whether `let x = expr` keeps a temporary alive for as long as `x`.
-pub(super) fn extends_temporary(expr: &Expr) -> bool {
+pub fn extends_temporary(expr: &Expr) -> bool {
     any_extending(expr, &|part| match part {
         Expr::Reference(reference) => {
             !matches!(Place::of(&reference.expr).root, Expr::Path(_) | Expr::Lit(_))
