@@ -1,5 +1,6 @@
 //! What the benchmarks share.
 
+pub mod json;
 pub mod list;
 
 use std::hint::black_box;

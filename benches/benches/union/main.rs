@@ -1,5 +1,6 @@
 //! `#[inline_union]`, beside the plain enum, a NaN box written by hand, and `enum-ptr`.
 
+mod json;
 mod list;
 mod machine;
 mod pointers;
@@ -77,5 +78,5 @@ fn values(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, values, pointers::pointers, list::lists, symbolic::symbolic);
+criterion_group!(benches, values, pointers::pointers, list::lists, symbolic::symbolic, json::json);
 criterion_main!(benches);

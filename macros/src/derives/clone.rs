@@ -12,8 +12,11 @@ impl Methods<'_> {
     pub fn clone(&self) -> TokenStream {
         let (core, runtime) = (self.core, self.access.runtime());
         let nodes = self.match_on(|variant, fields| {
-            let mut values: Vec<_> = (fields.iter())
-                .map(|field| quote_spanned!(field.span()=> #core::clone::Clone::clone(#field)))
+            let mut values: Vec<_> = (fields.iter().enumerate())
+                .map(|(position, field)| match self.access.cloner(variant, position) {
+                    Some(cloner) => quote!(#cloner(#field)),
+                    None => quote_spanned!(field.span()=> #core::clone::Clone::clone(#field)),
+                })
                 .collect();
             if let (Some((link, filler)), Some(last)) = (self.hollow(variant), values.last_mut()) {
                 let source = self.access.lasting(variant, &fields[fields.len() - 1], &quote!(__this));

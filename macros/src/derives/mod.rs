@@ -60,6 +60,11 @@ pub trait Access {
     /// A value that compares equal and hashes as the plain enum's discriminant does.
     fn discriminant(&self, reference: &TokenStream) -> TokenStream;
 
+    /// A function to clone the field at `position` with, if one is faster than its `Clone`.
+    fn cloner(&self, _variant: &Case, _position: usize) -> Option<TokenStream> {
+        None
+    }
+
     /// An expression of type `Self`.
     fn construct(&self, variant: &Case, values: Vec<TokenStream>) -> TokenStream;
 

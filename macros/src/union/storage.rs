@@ -77,7 +77,7 @@ impl Union {
             (true, _) => unpacked.clone(),
             (_, true) => quote!(#core::mem::ManuallyDrop<#unpacked>),
             _ => quote! {
-                <#rt::Choice<{ #size.head_bytes }, { #size.tail_words }, { #size.has_niche }> as #rt::Pick>
+                <#rt::Choice<{ #size.head_bytes }, { #size.tail_words }, { #size.tail_words == 1 }, { #size.has_niche }> as #rt::Pick>
                     ::Bits<#stand_in>
             },
         };

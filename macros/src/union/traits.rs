@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::kind::Kind;
-use super::model::{Union, Variant};
+use super::model::{Slot, Union, Variant};
 use crate::common::options::Runtime;
 use crate::common::spelling;
 use crate::derives::{self, Access, Outline, Trait};
@@ -64,11 +64,32 @@ impl Union {
         quote!(#runtime::guarded_for(#runtime::DEFAULT_FRAME, #runtime::Purpose::#purpose, move || { #call }))
     }
 
+    /// An arm that returns the clone of a variant of `#[pack]` fields and bits. It needs no guard, as those
+    /// are `Copy`, or unions with a guard of their own.
+    fn clone_declared(&self, variant: &Variant) -> Option<TokenStream> {
+        let is_declared =
+            |slot: &Slot| matches!(slot.kind, Kind::Declared | Kind::DeclaredOrUnion(_));
+        let slots = || variant.slots.iter();
+        if !slots().any(is_declared) || !slots().all(|slot| is_declared(slot) || !slot.kind.owns())
+        {
+            return None;
+        }
+        let (core, tag, fields) = (&self.core, self.tag_of(variant), variant.bindings());
+        let clones: Vec<_> =
+            fields.iter().map(|field| quote!(#core::clone::Clone::clone(#field))).collect();
+        let (lending, clone) =
+            (self.lend(variant, &quote!(self), &fields), variant.constructed(&clones));
+        Some(quote!(#tag => { #lending return #clone }))
+    }
+
     /// Statements that return a copy of the bits, for the variants whose clone is that.
     fn clone_by_bits(&self) -> TokenStream {
         let core = &self.core;
         let rt = &self.rt;
         let arms = self.variants.iter().filter_map(|variant| {
+            if let Some(copying) = self.clone_declared(variant) {
+                return Some(copying);
+            }
             let (slots, mut conditions, mut counts) =
                 (variant.slot_bindings(), Vec::new(), Vec::new());
             for (slot, binding) in variant.slots.iter().zip(&slots) {
@@ -177,6 +198,11 @@ impl Access for ThroughUnion<'_> {
     fn discriminant(&self, reference: &TokenStream) -> TokenStream {
         let runtime = self.runtime();
         quote!(#runtime::core::mem::discriminant(&Self::__tag(#reference)))
+    }
+
+    fn cloner(&self, case: &derives::Case, position: usize) -> Option<TokenStream> {
+        let (rt, slot) = (&self.union.rt, self.union.variants[case.number].slots.get(position)?);
+        matches!(slot.kind, Kind::Buffer).then(|| quote!(#rt::Duplicate::duplicate))
     }
 
     fn construct(&self, variant: &derives::Case, values: Vec<TokenStream>) -> TokenStream {

@@ -163,6 +163,33 @@ unsafe impl<T: ToOwned<Owned: Buffered<Target = T>> + ?Sized> Buffered for Cow<'
     }
 }
 
+/// `Clone`, in a form that is inlined. Then neither the original nor the clone has to be in memory.
+pub trait Duplicate {
+    /// A clone.
+    fn duplicate(this: &Self) -> Self;
+}
+
+impl Duplicate for String {
+    #[inline(always)]
+    fn duplicate(this: &Self) -> Self {
+        str::to_owned(this)
+    }
+}
+
+impl<T: Clone> Duplicate for Vec<T> {
+    #[inline(always)]
+    fn duplicate(this: &Self) -> Self {
+        <[T]>::to_vec(this)
+    }
+}
+
+impl<T: ToOwned + ?Sized> Duplicate for Cow<'_, T> {
+    #[inline(always)]
+    fn duplicate(this: &Self) -> Self {
+        this.clone()
+    }
+}
+
 /// The cell that `raw`, which is that of a `B`, has spilled to.
 #[inline(always)]
 pub(super) fn cell_of<B>(raw: Raw) -> Option<*mut B> {

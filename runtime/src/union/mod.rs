@@ -43,6 +43,7 @@ pub mod private {
     pub use core::option::Option::{self, None, Some};
 
     pub use super::boxed::Boxed;
+    pub use super::buffered::Duplicate;
     pub use super::codec::*;
     pub use super::concatenation::Concatenation;
     pub use super::confirm::{Confirmed, is_codec, is_packed_unless, is_packed_value};

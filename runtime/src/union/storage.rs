@@ -59,8 +59,8 @@ struct Like<T>(ManuallyDrop<[T; 0]>);
 /// Bytes that may hold any field of the enum `Erased`.
 ///
 /// rustc lets all of a `union` be written through a shared reference if any of its fields has an
-/// `UnsafeCell` in its type, and none of it if not.
-#[repr(C)]
+/// `UnsafeCell` in its type, and none of it if not. It has no `repr(C)`, which would keep it out of registers.
+#[allow(dead_code, reason = "it is only reached through pointers")]
 union Room<Bytes: Copy, Erased> {
     bytes: Bytes,
     like: ManuallyDrop<Like<Erased>>,
@@ -68,15 +68,12 @@ union Room<Bytes: Copy, Erased> {
 
 /// A head of one word, and the tail.
 #[repr(C)]
-pub struct Words<Head, Erased, const TAIL: usize>(
-    Head,
-    Room<[MaybeUninit<*const ()>; TAIL], Erased>,
-);
+pub struct Words<Head, Tail: Copy, Erased>(Head, Room<Tail, Erased>);
 
 // SAFETY: they are only bits. The union has a `PhantomData` of the fields that they stand for.
-unsafe impl<Head, Erased, const TAIL: usize> Send for Words<Head, Erased, TAIL> {}
+unsafe impl<Head, Tail: Copy, Erased> Send for Words<Head, Tail, Erased> {}
 // SAFETY: as for `Send`.
-unsafe impl<Head, Erased, const TAIL: usize> Sync for Words<Head, Erased, TAIL> {}
+unsafe impl<Head, Tail: Copy, Erased> Sync for Words<Head, Tail, Erased> {}
 
 /// Room for an enum that has the size and alignment of `Erased`, though perhaps not its padding.
 #[repr(C)]
@@ -107,12 +104,17 @@ copy! {
     [Bits: Copy, Owner: Copy] Storage<Bits, Owner, true>;
     [T: Copy] Like<T>;
     [Bytes: Copy, Erased: Copy] Room<Bytes, Erased>;
-    [Head: Copy, Erased: Copy, const TAIL: usize] Words<Head, Erased, TAIL>;
+    [Head: Copy, Tail: Copy, Erased: Copy] Words<Head, Tail, Erased>;
     [Erased: Copy, const BYTES: usize] Padded<Erased, BYTES>;
 }
 
-/// A [`Size`], as a type.
-pub struct Choice<const HEAD_BYTES: usize, const TAIL: usize, const HAS_NICHE: bool>;
+/// A [`Size`], as a type. A pair of words is passed in registers, unless one of them is in an array.
+pub struct Choice<
+    const HEAD_BYTES: usize,
+    const TAIL: usize,
+    const IS_PAIR: bool,
+    const HAS_NICHE: bool,
+>;
 
 /// The storage for a [`Choice`].
 pub trait Pick {
@@ -121,25 +123,29 @@ pub trait Pick {
 }
 
 macro_rules! picks {
-    ($($(#[$cfg:meta])* $bytes:block => $any:ty, $never_zero:ty;)*) => {$(
+    ($($(#[$cfg:meta])* $bytes:block, $is_pair:literal => $any:ty, $never_zero:ty;)*) => {$(
         $(#[$cfg])*
-        impl<const TAIL: usize> Pick for Choice<$bytes, TAIL, false> {
+        impl<const TAIL: usize> Pick for Choice<$bytes, TAIL, $is_pair, false> {
             type Bits<Unpacked> = $any;
         }
 
         $(#[$cfg])*
-        impl<const TAIL: usize> Pick for Choice<$bytes, TAIL, true> {
+        impl<const TAIL: usize> Pick for Choice<$bytes, TAIL, $is_pair, true> {
             type Bits<Unpacked> = $never_zero;
         }
     )*};
 }
 
+type Word = MaybeUninit<*const ()>;
+
 picks! {
-    { 0 } => Unpacked, Unpacked;
-    { 1 } => u8, NonZero<u8>;
-    { 2 } => u16, NonZero<u16>;
-    #[cfg(target_pointer_width = "64")] { 4 } => u32, NonZero<u32>;
-    { size_of::<usize>() } => Words<*const (), Unpacked, TAIL>, Words<NonNull<()>, Unpacked, TAIL>;
+    { 0 }, false => Unpacked, Unpacked;
+    { 1 }, false => u8, NonZero<u8>;
+    { 2 }, false => u16, NonZero<u16>;
+    #[cfg(target_pointer_width = "64")] { 4 }, false => u32, NonZero<u32>;
+    { size_of::<usize>() }, true => Words<*const (), Word, Unpacked>, Words<NonNull<()>, Word, Unpacked>;
+    { size_of::<usize>() }, false
+        => Words<*const (), [Word; TAIL], Unpacked>, Words<NonNull<()>, [Word; TAIL], Unpacked>;
 }
 
 /// The union that holds `unpacked`.
