@@ -64,8 +64,8 @@ impl Union {
         quote!(#runtime::guarded_for(#runtime::DEFAULT_FRAME, #runtime::Purpose::#purpose, move || { #call }))
     }
 
-    /// An arm that returns the clone of a variant of `#[pack]` fields and bits. It needs no guard, as those
-    /// are `Copy`, or unions with a guard of their own.
+    /// An arm that returns the clone of a variant of `#[pack]` fields and bits. It needs no guard if those
+    /// are `Copy`.
     fn clone_declared(&self, variant: &Variant) -> Option<TokenStream> {
         let is_declared =
             |slot: &Slot| matches!(slot.kind, Kind::Declared | Kind::DeclaredOrUnion(_));
@@ -79,7 +79,8 @@ impl Union {
             fields.iter().map(|field| quote!(#core::clone::Clone::clone(#field))).collect();
         let (lending, clone) =
             (self.lend(variant, &quote!(self), &fields), variant.constructed(&clones));
-        Some(quote!(#tag => { #lending return #clone }))
+        let is_copy = variant.is_copy();
+        Some(quote!(#tag => if const { #is_copy } { #lending return #clone } else { false },))
     }
 
     /// Statements that return a copy of the bits, for the variants whose clone is that.

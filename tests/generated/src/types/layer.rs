@@ -147,6 +147,13 @@ pub fn of_link(rng: &mut Rng) -> Vec<Layer> {
     layers
 }
 
+/// What a union packs with no cell of its own. With no layer, it holds the next type in place.
+pub fn of_packed(rng: &mut Rng) -> Vec<Layer> {
+    let choices: [&[Layer]; 7] =
+        [&[VEC], &[VEC], &[OPTION, VEC], &[VEC, BOX], &[VEC, VEC], &[BOX], &[]];
+    rng.pick(&choices).to_vec()
+}
+
 pub fn of_payload(rng: &mut Rng) -> Vec<Layer> {
     match rng.u8(..8) {
         0 => vec![OPTION],
