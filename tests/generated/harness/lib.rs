@@ -6,6 +6,7 @@ mod data;
 pub mod enums;
 mod fields;
 pub mod functions;
+pub mod matches;
 mod mimics;
 mod parts;
 mod probes;
@@ -20,6 +21,7 @@ use std::time::Duration;
 
 /// What every generated case uses.
 pub mod prelude {
+    pub use std::convert::identity;
     pub use std::marker::PhantomData;
     pub use std::num::NonZero;
     pub use std::rc::Rc;
@@ -27,13 +29,16 @@ pub mod prelude {
 
     pub use bumpalo::Bump;
     pub use fastrand::Rng;
-    pub use modcons::{Deep, inline_union, reuse_cells, stack_safe, tailrec_mod_constr};
+    pub use modcons::{
+        Deep, as_written, inline_union, reuse_cells, stack_safe, tailrec_mod_constr,
+    };
     pub use oracle::{twice, unchanged};
 
     pub use crate::data::*;
     pub use crate::enums::{Transcript, Value};
     pub use crate::fields::*;
     pub use crate::functions::{Buffers, Order, Show, Start};
+    pub use crate::matches::{Both, is, read};
     pub use crate::mimics::*;
     pub use crate::probes::*;
     pub use crate::rounds::*;

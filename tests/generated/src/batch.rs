@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use crate::diagnostics::{self, ByCase, Diagnostic};
+use crate::enums::matches;
 use crate::hostile::Vocabulary;
 use crate::options::Options;
 use crate::report::{Failure, Report};
@@ -102,7 +103,10 @@ impl<'a> Batch<'a> {
             }
             for case in std::mem::take(cases) {
                 match errors.remove(&case.name) {
-                    Some(errors) => refused.push((case, errors)),
+                    Some(errors) => match matches::without_refused(&case.source, &errors) {
+                        Some(source) => cases.push(Case { source, ..case }),
+                        None => refused.push((case, errors)),
+                    },
                     None => cases.push(case),
                 }
             }

@@ -8,6 +8,7 @@ pub struct Diagnostic {
     pub text: String,
     /// The line of the case that it points at.
     pub line: String,
+    pub number: usize,
 }
 
 pub type ByCase = BTreeMap<String, Vec<Diagnostic>>;
@@ -19,7 +20,7 @@ pub fn by_case(printed: &str, level: &str, cases: &[Case]) -> ByCase {
     for text in parted.split('\0').filter(|text| text.starts_with(level)) {
         if let Some((case, number)) = place_at_fault(text, cases) {
             let line = case.source.lines().nth(number - 1).unwrap_or_default().to_owned();
-            let diagnostic = Diagnostic { text: format!("{text}\n"), line };
+            let diagnostic = Diagnostic { text: format!("{text}\n"), line, number };
             found.entry(case.name.clone()).or_default().push(diagnostic);
         }
     }

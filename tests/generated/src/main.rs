@@ -1,5 +1,5 @@
-//! Writes random functions, enums and recursive types, compiles each with and without the attributes
-//! of modcons, and compares what the two copies do.
+//! Writes random functions, enums, recursive types and matches, compiles each with and without the
+//! attributes of modcons, and compares what the two copies do.
 
 mod batch;
 mod choice;
@@ -29,6 +29,8 @@ struct Kind {
     generate: Generate,
     /// How many go into one program.
     batch_size: usize,
+    /// How many cases the hostile names are taken from.
+    sample_size: usize,
     /// Whether a compile error is as good as the same answer.
     may_be_refused: bool,
 }
@@ -40,26 +42,42 @@ enum Generate {
     Types,
 }
 
-const KINDS: [Kind; 4] = [
+const KINDS: [Kind; 5] = [
     Kind {
         name: "function",
         generate: Generate::Source(functions::case),
         batch_size: 100,
+        sample_size: 50,
         may_be_refused: false,
     },
     Kind {
         name: "lying",
         generate: Generate::Source(functions::lying_case),
         batch_size: 20,
+        sample_size: 10,
         may_be_refused: true,
     },
     Kind {
         name: "enum",
         generate: Generate::Source(enums::case),
         batch_size: 25,
+        sample_size: 12,
         may_be_refused: false,
     },
-    Kind { name: "type", generate: Generate::Types, batch_size: 20, may_be_refused: false },
+    Kind {
+        name: "type",
+        generate: Generate::Types,
+        batch_size: 20,
+        sample_size: 10,
+        may_be_refused: false,
+    },
+    Kind {
+        name: "match",
+        generate: Generate::Source(enums::matches::case),
+        batch_size: 30,
+        sample_size: 2,
+        may_be_refused: false,
+    },
 ];
 
 fn main() -> ExitCode {
@@ -75,7 +93,8 @@ fn main() -> ExitCode {
 fn run() -> Outcome {
     let options = Options::parse(std::env::args().skip(1))?;
     let (toolchain, mut report) = (Toolchain::build(&options)?, Report::default());
-    let amounts = [options.functions, options.functions / 10, options.enums, options.types];
+    let amounts =
+        [options.functions, options.functions / 10, options.enums, options.types, options.matches];
     for (stream, (kind, wanted)) in (0..).zip(KINDS.iter().zip(amounts)) {
         if wanted > 0 && options.only.as_ref().is_none_or(|only| only.starts_with(kind.name)) {
             let rng = Rng::with_seed(options.seed ^ stream << 60);
@@ -140,10 +159,11 @@ impl Kind {
     /// The names in the expansions of a fixed sample, so that they follow the macros as they change.
     fn harvest(&self, toolchain: &Toolchain) -> Outcome<Vocabulary> {
         let mut rng = Rng::with_seed(0);
-        let sample = (0..self.batch_size / 2).map(|number| {
+        let sample = (0..self.sample_size).map(|number| {
             self.case(format!("v{number}"), &mut rng.fork(), &Vocabulary::default()).0
         });
         let sample: Vec<_> = sample.collect();
         Ok(Vocabulary::harvest(&Batch::new(toolchain, "sample", "2024")?.expand(&sample)?))
     }
 }
+fn avoid() -> bool { std::env::var("AVOID").is_ok() } // AVOID

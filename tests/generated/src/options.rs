@@ -4,12 +4,13 @@ use crate::batch::CURED;
 use crate::toolchain::Outcome;
 
 const USAGE: &str = "\
-usage: cargo run -p generated -- SEED FUNCTIONS ENUMS [TYPES] [OPTIONS]
+usage: cargo run -p generated -- SEED FUNCTIONS ENUMS [TYPES [MATCHES]] [OPTIONS]
 
 A tenth as many functions again use macros that lie. Those may be refused.
 A recursive type that gets an error or a warning is cured as that says, and checked again.
+MATCHES counts functions under `#[as_written]`. One that is refused for the order of its drops is left out.
 
---only CASE   Check one case, such as function17, lying3, enum5 or type2, and keep its program
+--only CASE   Check one case, such as function17, lying3, enum5, type2 or match10, and keep its program
 --plain       Turn the attributes off, to check that each case compiles and is deterministic
 --tame        Leave out the hostile names. The cases are otherwise the same
 --optimize    Build the cases with optimisation
@@ -21,6 +22,7 @@ pub struct Options {
     pub functions: usize,
     pub enums: usize,
     pub types: usize,
+    pub matches: usize,
     pub only: Option<String>,
     pub is_plain: bool,
     pub is_tame: bool,
@@ -41,17 +43,18 @@ impl Options {
                 number => numbers.push(number.parse().map_err(|_| USAGE)?),
             }
         }
-        let (seed, functions, enums, types) = match numbers[..] {
-            [seed, functions, enums] => (seed, functions, enums, 0),
-            [seed, functions, enums, types] => (seed, functions, enums, types),
+        let (seed, functions, enums, types, matches) = match numbers[..] {
+            [seed, functions, enums] => (seed, functions, enums, 0, 0),
+            [seed, functions, enums, types] => (seed, functions, enums, types, 0),
+            [seed, functions, enums, types, matches] => (seed, functions, enums, types, matches),
             _ => return Err(USAGE.into()),
         };
-        Ok(Self { seed: seed as u64, functions, enums, types, ..options })
+        Ok(Self { seed: seed as u64, functions, enums, types, matches, ..options })
     }
 
     /// The command that checks `case` alone.
     pub fn command_for(&self, case: &str) -> String {
-        let Self { seed, functions, enums, types, .. } = self;
+        let Self { seed, functions, enums, types, matches, .. } = self;
         let case = case.trim_end_matches(CURED);
         let flags = [
             (self.is_plain, " --plain"),
@@ -61,6 +64,7 @@ impl Options {
         ];
         let flags: String =
             flags.iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| *flag).collect();
-        format!("cargo run -p generated -- {seed} {functions} {enums} {types}{flags} --only {case}")
+        let numbers = format!("{seed} {functions} {enums} {types} {matches}");
+        format!("cargo run -p generated -- {numbers}{flags} --only {case}")
     }
 }

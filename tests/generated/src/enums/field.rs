@@ -111,7 +111,7 @@ const INTEGERS: [(&str, u32); 12] = [
 ];
 
 impl Field {
-    fn new(attribute: &str, ty: &str, bits: u32, access: Access) -> Self {
+    pub fn new(attribute: &str, ty: &str, bits: u32, access: Access) -> Self {
         let nested = "Self::make(if depth == 0 { 0 } else { rng.usize(..COUNT) }, rng, depth.saturating_sub(1))";
         let value = match (attribute, ty.strip_suffix("<Self>")) {
             ("#[canonical_nan]", _) => "canonical(rng)".to_owned(),

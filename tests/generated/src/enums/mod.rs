@@ -2,6 +2,7 @@
 
 mod derived;
 mod field;
+pub mod matches;
 mod methods;
 
 use fastrand::Rng;

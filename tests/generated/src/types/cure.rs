@@ -29,7 +29,7 @@ impl Types {
     pub fn cured(&self, diagnostics: &[Diagnostic]) -> Result<(Self, Vec<&'static str>), String> {
         let (mut cured, mut taken) = (self.clone(), Vec::new());
         let mut rng = Rng::with_seed(self.seed);
-        for Diagnostic { text, line } in diagnostics {
+        for Diagnostic { text, line, .. } in diagnostics {
             let at = self.places().find(|at| line.ends_with(&at.comment()));
             let at = at.ok_or_else(|| format!("a message is not about a field: {text}"))?;
             if self.field(at).is_cured
