@@ -8,6 +8,7 @@ macro_rules! pages {
 }
 
 pages! {
+    as_written: "../docs/as-written.md",
     inline_option: "../docs/inline-option.md",
     inline_union: "../docs/inline-union.md",
     fork: "../docs/fork.md",

@@ -166,4 +166,3 @@ impl Kind {
         Ok(Vocabulary::harvest(&Batch::new(toolchain, "sample", "2024")?.expand(&sample)?))
     }
 }
-fn avoid() -> bool { std::env::var("AVOID").is_ok() } // AVOID

@@ -30,7 +30,6 @@ pub struct Patterns<'a> {
     /// Whether fields are only bound or skipped.
     is_irrefutable: bool,
     pub uses_ref: bool,
-    only_mut: bool, // AVOID
     /// Whether only what is `Copy` is bound by value.
     only_copies: bool,
 }
@@ -40,7 +39,7 @@ impl<'a> Patterns<'a> {
         let (uses_ref, only_copies) = (rng.one_in(4), rng.one_in(5));
         let (bound, moved, modifiers) = <_>::default();
         let (wanted, is_irrefutable) = (None, false);
-        Self { only_mut: rng.bool(), rng, count, bound, moved, wanted, modifiers, is_irrefutable, uses_ref, only_copies }
+        Self { rng, count, bound, moved, wanted, modifiers, is_irrefutable, uses_ref, only_copies }
     }
 
     pub fn any(&mut self, place: &Place) -> String {
@@ -110,8 +109,7 @@ impl<'a> Patterns<'a> {
                 (self.rng.pick(&["", "mut "]), ty.clone())
             }
             None if mode.may_move && !self.uses_ref => return None,
-            None if mode.may_write && (!crate::avoid() || self.only_mut) && self.rng.bool() => ("ref mut ", ty.borrowed(true)),
-            None if mode.may_write && crate::avoid() && self.only_mut => ("ref mut ", ty.borrowed(true)), // AVOID
+            None if mode.may_write && self.rng.bool() => ("ref mut ", ty.borrowed(true)),
             None => ("ref ", ty.borrowed(false)),
         };
         let name = if let Some(wanted) = &mut self.wanted {

@@ -94,7 +94,6 @@ pub struct Writer<'a> {
     pub count: usize,
     /// The function and the type that it matches, if it calls itself.
     pub recursion: Option<(String, Ty)>,
-    pub is_let: bool, // AVOID
     /// The routes of all that may have been moved.
     pub moved: Vec<String>,
 }
@@ -128,7 +127,6 @@ impl Writer<'_> {
         if matches!(place.ty, Ty::Reference { .. }) && self.is_whole(&place) {
             place = place.parts().remove(0);
         }
-        if crate::avoid() && !self.is_whole(&place) { return String::new(); } // AVOID
         match place.ty.value().filter(|_| place.may_write && self.rng.bool()) {
             Some(value) => format!("{} = {value};\n", place.code),
             None => String::new(),
@@ -184,15 +182,16 @@ impl Writer<'_> {
         }
         let Some(value) = ty.value() else { return self.fresh(&Ty::tracked()) };
         let (code, is_mutable) = (format!("identity::<{}>({value})", ty.name()), self.rng.bool());
-        match self.rng.one_in(3) && !self.is_let {
-            true => Place::temporary(format!("{}{code}", borrow(is_mutable)), ty.borrowed(is_mutable)),
+        match self.rng.one_in(3) {
+            true => {
+                Place::temporary(format!("{}{code}", borrow(is_mutable)), ty.borrowed(is_mutable))
+            }
             false => Place::temporary(code, ty.clone()),
         }
     }
 
     fn pattern(&mut self, write: impl FnOnce(&mut Patterns) -> String) -> (String, Vec<Variable>) {
         let mut patterns = Patterns::new(self.rng, &mut self.count);
-        patterns.uses_ref &= !self.is_let; // AVOID
         let pattern = write(&mut patterns);
         self.moved.append(&mut patterns.moved);
         (pattern, patterns.bound)
@@ -217,7 +216,9 @@ impl Writer<'_> {
         let passed = bound.iter().find(|own| own.ty == ty && self.is_whole(&own.place()));
         let argument = passed.map(|own| own.name.clone()).or(ty.value())?;
         let [before, after] = [self.tracked(), self.tracked()];
-        Some(format!("if rng.u8(..4) == 0 {{ return {function}({before}, {argument}, {after}, rng) }}\n"))
+        Some(format!(
+            "if rng.u8(..4) == 0 {{ return {function}({before}, {argument}, {after}, rng) }}\n"
+        ))
     }
 
     /// The block of an arm that has `bound` its variables from `matched`.
@@ -278,7 +279,6 @@ impl Writer<'_> {
     /// Statements that match `variable` or a part of it, and then show what is left.
     pub fn matching(&mut self, variable: &Variable, depth: u32) -> String {
         let form = self.rng.u8(..10);
-        self.is_let = form > 7 && crate::avoid(); // AVOID
         let scrutinee = self.scrutinee(variable);
         let value = &scrutinee.code;
         let statement = if form < 4 {
@@ -291,7 +291,9 @@ impl Writer<'_> {
             } else {
                 let arm = self.arm(&bound, variable, depth);
                 match form {
-                    5 | 6 => format!("read(&if let {pattern} = {value} {arm} else {{ {otherwise} }});\n"),
+                    5 | 6 => {
+                        format!("read(&if let {pattern} = {value} {arm} else {{ {otherwise} }});\n")
+                    }
                     7 => format!(
                         "while let {pattern} = {value} {{\n{arm};\n{}}}\n",
                         self.turn(variable)
@@ -312,7 +314,6 @@ impl Writer<'_> {
     fn turn(&self, variable: &Variable) -> String {
         let refill = match variable.ty.value().filter(|_| variable.is_mutable) {
             _ if self.is_whole(&variable.place()) => String::new(),
-            _ if crate::avoid() => return "break;\n".to_owned(), // AVOID
             Some(value) => format!("{} = {value};\n", variable.name),
             None => return "break;\n".to_owned(),
         };

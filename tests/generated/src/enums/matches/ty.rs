@@ -78,7 +78,6 @@ impl Ty {
             2 | 3 => Self::Struct(parts),
             4 => Self::Option(inner.into()),
             5 => Self::Result(inner.into()),
-            6 if crate::avoid() => Self::Option(inner.into()), // AVOID
             6 => Self::Array(inner.into()),
             _ => Self::Box(inner.into()),
         }
@@ -112,7 +111,8 @@ impl Ty {
     /// The attribute follows only so many references, and a match may add one.
     pub fn can_be_matched(&self) -> bool {
         let is_reference = |ty: &Self| matches!(ty, Self::Reference { .. });
-        let is_double = |ty: &Self| matches!(ty, Self::Reference { target, .. } if target.has(&is_reference));
+        let is_double =
+            |ty: &Self| matches!(ty, Self::Reference { target, .. } if target.has(&is_reference));
         self.has_defined() && !self.has(&is_double)
     }
 
