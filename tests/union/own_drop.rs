@@ -1,5 +1,7 @@
 //! A `Drop` of the user's runs when it does on the plain enum. `ui/own_drop.rs` has what would skip it.
 
+use modcons::Deep;
+
 use crate::prelude::*;
 
 #[twice]
@@ -30,6 +32,30 @@ mod cases {
         }
     }
 
+    #[inline_union(size = 16)]
+    #[derive(Clone)]
+    pub enum Chain {
+        End,
+        Link(u8, Deep<Box<Chain>>),
+        Around(Box<Deep<Chain>>),
+        #[boxed]
+        Cell(Deep<Box<Chain>>),
+    }
+
+    impl Drop for Chain {
+        fn drop(&mut self) {
+            effect(1);
+        }
+    }
+
+    pub fn chain(length: usize) -> Chain {
+        (0..length).fold(Chain::End, |rest, at| match at % 3 {
+            0 => Chain::Link(0, Deep::new(Box::new(rest))),
+            1 => Chain::Around(Box::new(Deep::new(rest))),
+            _ => Chain::Cell(Deep::new(Box::new(rest))),
+        })
+    }
+
     pub fn run() {
         let mut ticket = Ticket::Seat(1, true);
         let copy = ticket.clone();
@@ -42,4 +68,11 @@ mod cases {
 #[test]
 fn runs_once_for_each_value() {
     assert_eq!(logged(|| assert_no_leak(cases::marked::run)), logged(cases::plain::run));
+}
+
+#[test]
+fn runs_for_each_node_under_a_deep() {
+    let marked = logged(|| drop(cases::marked::chain(7).clone()));
+    assert_eq!(marked, logged(|| drop(cases::plain::chain(7).clone())));
+    on_stack(128, || drop(cases::marked::chain(scaled(50_000, 12))));
 }

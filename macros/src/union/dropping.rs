@@ -21,8 +21,8 @@ impl Union {
 
     /// Whether the storage does that, which leaves `Drop` to the user.
     ///
-    /// It cannot name the union's parameters, and a loop over links would skip the user's `Drop`. A
-    /// nested union is no link, and has its own guard.
+    /// It cannot name the union's parameters, and follows no link in a loop. A nested union is no link,
+    /// and has its own guard.
     fn drops_in_storage(&self) -> bool {
         let is_declared = |kind: &Kind| matches!(kind, Kind::Declared | Kind::DeclaredOrUnion(_));
         self.drops_fields()
@@ -95,7 +95,7 @@ impl Union {
             &quote!(#runtime::list::consume(#this, |__node, __heir| #step)),
         );
         // One that keeps rustc's layout is moved only to follow a link, and only if that is cheap.
-        let listlike = self.variants.iter().filter(|variant| is_listlike(variant));
+        let listlike = self.variants.iter().filter(|variant| self.is_listlike(variant));
         let holds_link =
             outline.holds_link(listlike.flat_map(|variant| &variant.written.fields), runtime);
         let is_moved =
@@ -164,8 +164,9 @@ impl Union {
         let (taking, slots) = (self.take_slots(variant, &quote!(__node)), variant.slot_bindings());
         let plain = quote!(let _ = (#(#slots,)*););
         let case = &outline.variants[variant.number];
-        let search =
-            is_listlike(variant).then(|| outline.find_heir(case, &fields, &self.options.runtime));
+        let search = self
+            .is_listlike(variant)
+            .then(|| outline.find_heir(case, &fields, &self.options.runtime));
         let Some(Search { can_succeed, statements, drop_rest }) = search.flatten() else {
             return quote!(#taking #plain);
         };
@@ -179,10 +180,13 @@ impl Union {
         };
         quote!(#taking if #can_succeed { #lending #statements #drop_rest } else { #plain })
     }
-}
 
-/// A loop makes every drop of the union dearer, so it is not worth having for children in a collection.
-fn is_listlike(variant: &Variant) -> bool {
-    let is_collection = |part: &Type| is_one_of(part, &["Vec", "VecDeque"]);
-    variant.fields().last().is_some_and(|(_, last)| !spelling::contains(&last.ty, &is_collection))
+    /// Whether a loop drops the links of `variant`. It would skip a `Drop` of the user's.
+    ///
+    /// A loop makes every drop of the union dearer, so it is not worth having for children in a collection.
+    fn is_listlike(&self, variant: &Variant) -> bool {
+        let is_collection = |part: &Type| is_one_of(part, &["Vec", "VecDeque"]);
+        let last = variant.fields().last().filter(|_| !self.drops_in_storage());
+        last.is_some_and(|(_, last)| !spelling::contains(&last.ty, &is_collection))
+    }
 }
