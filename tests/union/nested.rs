@@ -211,6 +211,13 @@ fn a_field_that_is_only_bits_gives_its_union_no_destructor() {
         Absent,
     }
 
+    #[inline_union]
+    enum Named {
+        Id(#[pack] Id),
+        Key(&'static Key),
+    }
+
+    assert!(!std::mem::needs_drop::<Named>());
     assert!(!std::mem::needs_drop::<Key>() && std::mem::needs_drop::<Atom>());
     assert_eq!(Key::Id(Id(1)).as_id().map(|id| id.0), Some(1));
 }

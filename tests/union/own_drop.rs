@@ -56,7 +56,25 @@ mod cases {
         })
     }
 
+    #[derive(Clone, Copy, Pack)]
+    pub struct Id(u8);
+
+    /// It owns nothing, whatever its references lead to.
+    #[inline_union]
+    pub enum Key {
+        Id(#[pack] Id),
+        Same(&'static Key),
+        Of(Option<&'static Ticket>),
+    }
+
+    impl Drop for Key {
+        fn drop(&mut self) {
+            effect(2);
+        }
+    }
+
     pub fn run() {
+        drop((Key::Id(Id(1)), Key::Of(None)));
         let mut ticket = Ticket::Seat(1, true);
         let copy = ticket.clone();
         ticket = Ticket::Standing;

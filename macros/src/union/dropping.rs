@@ -22,12 +22,14 @@ impl Union {
     /// Whether the storage does that, which leaves `Drop` to the user.
     ///
     /// It cannot name the union's parameters, and follows no link in a loop. A nested union is no link,
-    /// and has its own guard.
+    /// and has its own guard. Dropping does not follow a reference.
     fn drops_in_storage(&self) -> bool {
-        let is_declared = |kind: &Kind| matches!(kind, Kind::Declared | Kind::DeclaredOrUnion(_));
+        let is_no_link = |kind: &Kind| {
+            matches!(kind, Kind::Declared | Kind::DeclaredOrUnion(_) | Kind::Reference)
+        };
         self.drops_fields()
             && self.input.generics.params.is_empty()
-            && !self.may_recurse_unless(is_declared)
+            && !self.may_recurse_unless(is_no_link)
     }
 
     fn has_generated_drop(&self) -> bool {
