@@ -172,7 +172,7 @@ mod cases {
         match Expr::Num(1) {
             #[cfg(any())]
             Expr::Missing(_) => 0,
-            #[cfg(all())]
+            #[cfg(test)]
             Expr::Num(_) | Expr::Var(_) => 1,
             Expr::Flag(_) | Expr::Name(..) | Expr::Twin(..) => 2,
         }
