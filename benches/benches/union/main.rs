@@ -3,6 +3,7 @@
 mod json;
 mod list;
 mod machine;
+mod pairs;
 mod pointers;
 mod symbolic;
 mod values;
@@ -78,5 +79,13 @@ fn values(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, values, pointers::pointers, list::lists, symbolic::symbolic, json::json);
+criterion_group!(
+    benches,
+    values,
+    pairs::pairs,
+    pointers::pointers,
+    list::lists,
+    symbolic::symbolic,
+    json::json
+);
 criterion_main!(benches);

@@ -113,6 +113,7 @@ const TABLES: &[(&str, &[Row])] = tables! {
         "One-word list: build, map, walk, drop": "union/list_*", "boxes", 3..=15, times(1.0);
         "": "union/list_*", "boxes", from(1_000), times(1.0);
         "Symbolic derivatives": "union/symbolic", "plain", ALL, None;
+        "A match on a pair, under `#[as_written]`": "union/pair_*", "plain", ALL, times(1.0);
         "JSON: parse, clone, drop": "union/json_*", "plain", ALL, times(1.0);
     }
     "`InlineOption`" {
