@@ -72,8 +72,7 @@ pub fn stack_safe(args: TokenStream, item: TokenStream) -> TokenStream {
 /// Lets code match and build unions and `#[stack_safe]` types as the plain types that they were written as.
 ///
 /// It goes on a function, an `impl`, a trait or an inline `mod`, and takes the names of the types, as in
-/// `#[as_written(Value, Node)]`. On a method alone, add `Self` if its patterns use that. If `modcons` was
-/// renamed, add `crate = PATH`.
+/// `#[as_written(Value, Node)]`. If `modcons` was renamed, add `crate = PATH`.
 ///
 /// Patterns bind, move and drop what they would on the plain type, or the build fails and says why. Under
 /// `&`, a packed string, collection or pointer binds the handle that `view()` gives.

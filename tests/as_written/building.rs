@@ -92,13 +92,31 @@ mod cases {
         }
     }
 
-    pub fn on_a_trait_or_a_method() -> (u16, Shape<()>) {
-        (3.width(), 4.shape().doubled())
+    impl<T> Shape<T> {
+        #[as_written(Shape)]
+        fn radius(&self) -> u16 {
+            if let Self::Circle { radius } = self { *radius } else { 0 }
+        }
+    }
+
+    #[as_written(Shape)]
+    #[deny(unused_parens)]
+    pub fn a_literal_is_matched() -> bool {
+        if let Shape::<()>::Circle { radius } = (Shape::Circle { radius: 2 }) {
+            radius == 2
+        } else {
+            false
+        }
+    }
+
+    pub fn on_a_trait_or_a_method() -> (u16, u16, Shape<()>) {
+        (3.width(), 5.shape().radius(), 4.shape().doubled())
     }
 }
 
 compare! {
     fields_are_evaluated_as_written_and_coerced,
     variants_can_be_imported,
+    a_literal_is_matched,
     on_a_trait_or_a_method,
 }

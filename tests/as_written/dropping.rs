@@ -1,5 +1,7 @@
 //! What a pattern binds, and what it leaves, is dropped when it was.
 
+use std::cmp::Ordering;
+
 use crate::prelude::*;
 
 #[twice]
@@ -171,6 +173,18 @@ mod cases {
         effect(0);
         (children, label)
     }
+
+    #[as_written(Item)]
+    pub fn what_is_left_drops_after_the_parts_before_it() {
+        let three = |id| Item::Three(t(id), t(id + 1), t(id + 2));
+        match (t(1), Ordering::Less, three(2), Some(t(5)), three(6), t(9)) {
+            (_, Ordering::Less, Item::Three(..), Some(_), Item::Three(_, kept, _), _) => {
+                effect(kept.id())
+            }
+            _ => 0,
+        };
+        effect(0);
+    }
 }
 
 compare! {
@@ -182,4 +196,5 @@ compare! {
     what_is_left_drops_in_order_at_any_depth,
     nothing_moves_before_the_guard_has_passed,
     a_marked_struct_is_taken_apart,
+    what_is_left_drops_after_the_parts_before_it,
 }

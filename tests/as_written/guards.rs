@@ -105,6 +105,19 @@ mod cases {
         }
         values
     }
+
+    #[as_written(Value)]
+    pub fn through_three_references() -> usize {
+        let values = [Value::Int(1), Value::Int(-1)];
+        values.each_ref().iter().filter(|value| matches!(value, Value::Int(n) if *n > 0)).count()
+    }
 }
 
-compare!(under_a_mutable_reference, with_ref_mut, inside_an_option, inside_a_tuple, inside_a_slice);
+compare!(
+    under_a_mutable_reference,
+    with_ref_mut,
+    inside_an_option,
+    inside_a_tuple,
+    inside_a_slice,
+    through_three_references
+);

@@ -108,6 +108,37 @@ mod cases {
         }
         (inner::parse(), Int(1))
     }
+
+    #[as_written(Item)]
+    mod outer {
+        use super::Item::*;
+
+        pub mod inner {
+            pub fn is_empty(item: &super::super::Item) -> bool {
+                #[allow(unused_imports, reason = "its variants are spelled out")]
+                use super::*;
+                matches!(item, Empty)
+            }
+        }
+    }
+
+    pub fn an_inner_module_imports_its_parents_variants() -> [bool; 4] {
+        samples().each_ref().map(outer::inner::is_empty)
+    }
+
+    #[inline_union]
+    #[derive(Debug)]
+    pub enum List<'a, K: Ord, V> {
+        Nil,
+        #[boxed]
+        Cons(&'a K, V, Box<List<'a, K, V>>),
+    }
+
+    #[as_written(List)]
+    pub fn a_generic_type_is_only_built() -> List<'static, u8, char> {
+        use List::*;
+        Cons(&1, 'a', Box::new(Nil))
+    }
 }
 
 compare! {
@@ -118,4 +149,6 @@ compare! {
     a_const_parameter_is_no_variant,
     odd_names_are_imported_by_name,
     an_inner_module_has_its_own_names,
+    an_inner_module_imports_its_parents_variants,
+    a_generic_type_is_only_built,
 }

@@ -107,11 +107,78 @@ mod cases {
             }
         })
     }
+
+    #[as_written(Value)]
+    pub fn a_loan_ends_with_its_last_use() -> Vec<String> {
+        let (mut values, mut seen) = (samples(), Vec::new());
+        for at in 0..3 {
+            let alias = &mut values[at];
+            match alias {
+                Value::Int(n) => {
+                    let step = 2;
+                    *n += step;
+                    seen.push(format!("{values:?}"));
+                }
+                _ => continue,
+            }
+        }
+        let alias = &mut values[1];
+        let Value::Text(text) = alias else { return seen };
+        text.push('b');
+        seen.push(format!("{values:?}"));
+        seen
+    }
+
+    #[as_written(Value)]
+    pub fn a_variable_keeps_the_loan() -> Value {
+        let mut value = Value::Text("abc".into());
+        if let Value::Text(text) = &mut value {
+            let mut drained = Vec::new();
+            effect(0);
+            drained.push(text.drain(..2));
+            effect(drained.len() as u32);
+        }
+        value
+    }
+
+    #[as_written(Value)]
+    pub fn the_other_part_of_a_tuple_can_be_used() -> [Value; 3] {
+        fn add(value: &mut Value, other: &Value, times: i32) {
+            match (value, other, times) {
+                (Value::Int(n), Value::Int(step), 1..) => *n += step * times,
+                (Value::Text(text), Value::Int(_), _) => text.push_str(&format!("{other:?}")),
+                _ => {}
+            }
+        }
+        let mut values = samples();
+        values.iter_mut().for_each(|value| add(value, &Value::Int(3), 2));
+        values
+    }
+
+    #[as_written(Value)]
+    pub fn another_arm_writes_where_one_returns_a_borrow() -> [Value; 3] {
+        fn count(value: &mut Value) -> &mut u8 {
+            match *value {
+                Value::Own(_, ref mut count) => count,
+                _ => {
+                    *value = Value::Own(Tracked::new(2), 5);
+                    count(value)
+                }
+            }
+        }
+        let mut values = samples();
+        values.iter_mut().for_each(|value| *count(value) += 1);
+        values
+    }
 }
 
 compare! {
+    another_arm_writes_where_one_returns_a_borrow,
     a_forgotten_future_has_written_back,
     a_cancelled_future_has_written_back,
     an_inner_future_does_not_end_the_loan,
     an_unsafe_block_sees_the_write,
+    a_loan_ends_with_its_last_use,
+    a_variable_keeps_the_loan,
+    the_other_part_of_a_tuple_can_be_used,
 }

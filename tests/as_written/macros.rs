@@ -14,6 +14,12 @@ macro_rules! declare {
     };
 }
 
+macro_rules! quoted {
+    ($value:expr) => {
+        stringify!($value)
+    };
+}
+
 macro_rules! same {
     ($value:expr) => {
         $value
@@ -131,6 +137,18 @@ mod cases {
     }
 
     with_callers_name!(x);
+
+    #[as_written(Item)]
+    pub fn a_macro_sees_the_text_that_was_written() -> [String; 2] {
+        let item = Item::Int(1);
+        let failure =
+            std::panic::catch_unwind(|| assert!(matches!(Item::Int(1), Item::Empty))).unwrap_err();
+        let message = failure.downcast_ref::<&str>().map(|text| text.to_string());
+        let message = message.or(failure.downcast_ref::<String>().cloned()).unwrap();
+        [message, quoted!(matches!(&item, Item::Empty)).to_owned() + &format!("{item:?}")]
+            // `#[twice]` changes the spaces.
+            .map(|text| text.replace(' ', ""))
+    }
 }
 
 compare! {
@@ -142,4 +160,5 @@ compare! {
     a_format_string_sees_what_was_written,
     two_bindings_of_one_name,
     two_variables_of_one_name,
+    a_macro_sees_the_text_that_was_written,
 }

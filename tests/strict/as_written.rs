@@ -2,7 +2,7 @@
 
 use ::alloc::boxed::Box;
 use ::alloc::string::String;
-use ::core::option::Option::{self, None, Some};
+use ::core::option::Option::{self, None};
 use ::renamed::{as_written, inline_union, stack_safe};
 
 /// A union.
@@ -98,7 +98,7 @@ pub fn join(first: Value, second: Value) -> Value {
 #[as_written(Node, crate = ::renamed)]
 pub fn split<T>(node: Node<T>) -> (T, Option<Node<T>>) {
     let Node { value, next, secret: Secret } = node;
-    (value, if let Some(next) = next { Some(*next) } else { None })
+    (value, next.map(|next| *next))
 }
 
 /// Makes a node.

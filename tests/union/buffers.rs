@@ -110,7 +110,8 @@ fn a_handle_is_used_as_a_reference_would_be() {
     let (text, name, items) =
         (text.as_text().unwrap(), name.as_name().unwrap(), list.as_list().unwrap());
     let owned: [String; 4] = [text.clone(), text.to_owned(), text.to_string(), text.into()];
-    assert!(owned.iter().all(|owned| owned == text && text == owned));
+    assert!(owned.iter().all(|owned| owned == text));
+    assert!(owned.iter().all(|owned| text == owned));
     assert!(text == "key" && *text == "key" && "key" == name && text <= text);
     assert_eq!(HashMap::from([("key".to_owned(), 1)]).get(text), Some(&1));
     assert!(HashSet::from([text]).contains(&text));

@@ -11,7 +11,6 @@ use super::shape;
 use super::walk::Walker;
 use crate::tailrec::code::{self, code};
 use crate::tailrec::pattern::is_irrefutable;
-use crate::tailrec::syntax::bare_pattern;
 
 /// The pattern of an arm, and its guard.
 fn parts(arm: &mut Pat) -> (&mut Pat, Option<&mut Expr>) {
@@ -27,7 +26,6 @@ impl Walker {
         let mut scrutinee = self.scrutinee(&written.expr);
         self.visit_expr_mut(&mut written.expr);
         written.arms.iter_mut().for_each(|arm| self.visit_pat_mut(parts(&mut arm.pat).0));
-        self.check_catch_alls(&written.arms);
         let unguarded: Vec<_> = written
             .arms
             .iter()
@@ -70,7 +68,9 @@ impl Walker {
     fn arm(&mut self, arm: &mut Arm, scrutinee: &mut Scrutinee) -> Option<(Case, bool)> {
         let (pattern, mut guard) = parts(&mut arm.pat);
         let mut statements = self.declare(pattern);
-        guard.iter_mut().for_each(|guard| self.guard(pattern, guard));
+        if let Some(guard) = &mut guard {
+            self.guard(pattern, guard);
+        }
         let case = self
             .needs_rewriting(pattern)
             .then(|| self.case(pattern, guard.as_deref(), scrutinee))
@@ -79,7 +79,10 @@ impl Walker {
             // A variable may be only for the guard, which has its own.
             let attrs = guard.is_some().then(|| code!(#[allow(unused_variables)]));
             statements = [case.binding(&attrs, &self.writer.rt), statements].into_iter().collect();
-            self.lend(case, scrutinee);
+            self.lend(pattern, case, scrutinee);
+            if let Expr::Block(body) = &mut *arm.body {
+                self.end_after_last_use(pattern, &mut body.block.stmts);
+            }
             let Case { pattern, guard, .. } = case;
             let rewritten: Arm = syn::parse_quote_spanned!(proc_macro2::Span::mixed_site()=> #pattern if #guard => {});
             arm.pat = rewritten.pat;
@@ -101,16 +104,6 @@ impl Walker {
             this.declare_without_rests(pattern);
             this.visit_expr_mut(guard);
         });
-    }
-
-    /// Under `use Type::*`, a variant in lower case would be taken for a variable that matches anything.
-    fn check_catch_alls(&mut self, arms: &[Arm]) {
-        let is_name = |pat: &Pat| matches!(pat, Pat::Ident(_)) && is_irrefutable(bare_pattern(pat));
-        let early = arms.iter().rev().skip(1).rfind(|arm| is_name(&arm.pat));
-        if let Some(arm) = early.filter(|_| self.writer.names.has_glob()) {
-            let message = "`#[as_written]` takes this for a variable that matches anything; if it is a variant, import it by name";
-            self.errors.push(Error::new_spanned(&arm.pat, message));
-        }
     }
 }
 

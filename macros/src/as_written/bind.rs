@@ -78,6 +78,7 @@ struct Part {
     order: Order,
 }
 
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub struct Binder<'a> {
     writer: &'a Writer,
     reading: &'a Reading<'a>,
@@ -145,7 +146,9 @@ impl<'a> Binder<'a> {
             let parts = left.iter().map(|(part, _)| part);
             self.statements.extend(code!(#slot = #rt::Some((#(#parts,)*));));
         } else {
-            left.iter().for_each(|(part, span)| self.drop_now(part, *span));
+            for (part, span) in &left {
+                self.drop_now(part, *span);
+            }
         }
     }
 
@@ -274,24 +277,29 @@ impl<'a> Binder<'a> {
 
     fn variant(&mut self, pattern: &Pat, value: &Ident, way: Way, order: Order) {
         let (writer, rt) = (self.writer, &self.writer.rt);
+        let Some(head) = writer.names.head(pattern) else { return };
+        let span = head.span();
         let (copies, lent) = if way == Way::Probed {
             (code!(#rt::None), code!(#rt::None))
         } else {
-            let (copies, lent) = (writer.fresh("copies"), writer.fresh("copy_of_packed_field"));
+            // rustc shows a variable's name in a borrow error only if it has a span of the user's.
+            let [copies, lent] = [COPIES, LENT].map(|name| {
+                let mut slot = writer.fresh(name);
+                slot.set_span(span);
+                slot
+            });
             self.slots.copies.push(copies.clone());
             self.slots.lent.push(lent.clone());
             (code!(#copies), code!(#lent))
         };
-        let (method, all) =
-            (writer.names.head(pattern).map(|head| head.method()), writer.fresh("fields"));
-        let (statements, fields) = writer.fields(pattern, &all, &code!(&mut));
+        let all = writer.fresh("fields");
+        let (statements, fields) = writer.fields(pattern, &all, true);
         let may_empty =
             matches!(way, Way::InPlace | Way::Moved) && !self.only_borrows && !fields.is_empty();
         let holder = if may_empty { code!(#rt::TO_STOCK) } else { code!(()) };
-        self.statements.extend(code! {
-            let mut #all = #method(#rt::Open(#value, &mut #copies, &mut #lent, #holder));
-            #statements
-        });
+        let [copies, lent] = [copies, lent].map(|slot| located(code!(&mut #slot), span));
+        let opened = head.ask(code!(#rt::Open(#value, #copies, #lent, #holder)));
+        self.statements.extend(code!(let mut #all = #opened; #statements));
 
         // Only the type knows the order of what `..` or several names leave, so those stay together.
         let way = if way == Way::InPlace { Way::Moved } else { way };
@@ -344,6 +352,9 @@ impl<'a> Binder<'a> {
         });
     }
 }
+
+const COPIES: &str = "packed_field_is_a_copy_that_ends_with_the_arm";
+const LENT: &str = "to_borrow_a_packed_field_for_longer_use_view_mut";
 
 const DROPPED_EARLY: &str = "what this pattern leaves has a destructor, which `#[as_written]` cannot run \
     in its usual order here; give each part a name, or match on a variable that holds only this value";

@@ -3,24 +3,28 @@
 use std::collections::HashMap;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::ToTokens;
+use quote::{ToTokens, quote_spanned};
 use syn::{Error, Expr, Pat, PatIdent, Result};
 
 use super::Writer;
-use super::bind::{self, Binder, Order, Reading, Slots, Way};
+use super::bind::{Binder, Order, Reading, Slots, Way};
 use super::choose::Chooser;
-use super::shape::{self, binds, is_of_user_type, key, with_children};
+use super::roots::Root;
+use super::shape::{self, binds, key};
 use crate::tailrec::code::code;
 use crate::tailrec::pattern::{self, children};
-use crate::tailrec::syntax::bare_pattern;
 
 /// What is matched.
 pub struct Subject {
     pub access: Access,
     /// Its name, if it is only a variable.
     pub variable: Option<Ident>,
+    /// The `&mut` variable, if it is only `*variable`.
+    pub behind: Option<Ident>,
     /// Whether it is known to be made of references.
     pub only_borrows: bool,
+    /// Whether it is in a `move` closure, which captures as much of it as is mentioned.
+    pub is_moved_in: bool,
 }
 
 pub enum Access {
@@ -53,7 +57,8 @@ impl Case {
     pub fn slots(&self, rt: &TokenStream) -> (TokenStream, TokenStream) {
         let Slots { copies, lent } = &self.slots;
         let empty = copies.iter().chain(lent).map(|_| code!(#rt::None));
-        (code!((#(mut #copies,)* #(mut #lent,)*)), code!((#(#empty,)*)))
+        let slots = copies.iter().chain(lent).map(|slot| quote_spanned!(slot.span()=> mut #slot));
+        (code!((#(#slots,)*)), code!((#(#empty,)*)))
     }
 
     /// The statements that bind the user's variables.
@@ -66,17 +71,7 @@ impl Case {
 
 /// For code that repeats the user's patterns.
 pub fn allowances() -> TokenStream {
-    code!(#[allow(irrefutable_let_patterns, unreachable_code, unused_assignments, unused_parens)])
-}
-
-/// A part of the value that rustc's pattern binds, with the rest of the user's pattern for it.
-struct Root {
-    variable: Ident,
-    /// The place that a guard sees.
-    place: TokenStream,
-    pattern: Pat,
-    is_moved: bool,
-    order: Order,
+    code!(#[allow(irrefutable_let_patterns, unreachable_code, unused_assignments, unused_parens, clippy::unused_unit)])
 }
 
 /// Gives the place for what one pattern leaves over, if there can be one.
@@ -114,13 +109,15 @@ impl Writer {
             || pattern::bindings(written).into_iter().filter(|own| own.written.by_ref.is_some());
         let has_ref = refs().any(|own| !own.is_behind_reference);
         let writes = has_ref && refs().any(|own| own.written.mutability.is_some());
+        // To borrow that only once the arm is chosen lets the other arms use it, if this one returns the borrow.
+        let variable = subject.variable.as_ref().or(subject.behind.as_ref().filter(|_| writes));
         let all = self.fresh("all");
         let (pattern, is_split) = outer.map_or_else(
             || {
+                let mutability = (writes && variable.is_none()).then(|| code!(mut));
                 let (variable, place, pattern) = (all.clone(), code!(*#all), written.clone());
                 roots =
                     vec![Root { variable, place, pattern, is_moved: false, order: Order::Known }];
-                let mutability = (writes && subject.variable.is_none()).then(|| code!(mut));
                 (code!(ref #mutability #all), false)
             },
             |outer| (outer.into_token_stream(), true),
@@ -131,12 +128,7 @@ impl Writer {
             binds(or) || self.has_variant(or)
         })
         .map_err(|error| Error::new_spanned(written, error))?;
-        let mut variables: Vec<&PatIdent> = Vec::new();
-        for bound in pattern::bindings(written) {
-            if variables.iter().all(|known| key(&known.ident) != key(&bound.written.ident)) {
-                variables.push(bound.written);
-            }
-        }
+        let variables = shape::variables(written, &rows)?;
         let (chosen, only_borrows) = (self.fresh("chosen"), subject.only_borrows);
         let mut builder = Builder {
             writer: self,
@@ -151,7 +143,7 @@ impl Writer {
             .iter()
             .map(|root| Some((root.place.clone(), Way::Probed, Order::Known)))
             .collect();
-        let values = match (&subject.access, &subject.variable) {
+        let values = match (&subject.access, variable) {
             _ if is_split => roots.iter().any(|root| root.is_moved).then(|| {
                 let moved = |root: &Root| {
                     root.is_moved.then(|| (root.place.clone(), Way::Moved, root.order))
@@ -179,8 +171,11 @@ impl Writer {
 
         let mut carried: Vec<_> = roots.iter().map(|root| root.variable.clone()).collect();
         let notes_row = values.is_some() && builder.rows.len() > 1;
-        let (chosen, chooser) =
-            (&builder.chosen, Chooser { writer: self, is_guarded: guard.is_some() });
+        let must_capture_whole = subject.is_moved_in
+            && shape::cases(written).iter().any(|case| self.names.head(case).is_some())
+            && self.leaves(written);
+        let chooser = Chooser { writer: self, is_guarded: guard.is_some(), must_capture_whole };
+        let chosen = &builder.chosen;
         let tests = builder.rows.iter().enumerate().map(|(number, row)| {
             let parts = roots
                 .iter()
@@ -208,66 +203,6 @@ impl Writer {
             values,
         })
     }
-
-    /// The outside of `written`, if the value is a temporary that its roots can be moved out of.
-    ///
-    /// What the outside leaves then stays in the temporary, and is dropped as it always was.
-    fn temporary_roots(
-        &self,
-        written: &Pat,
-        subject: &Subject,
-        roots: &mut Vec<Root>,
-    ) -> Option<Pat> {
-        matches!(subject.access, Access::Temporary).then_some(())?;
-        let outer = self.outside(written, &mut (Order::Known, false), true, roots);
-        let refers =
-            |own: &pattern::Bound| own.written.by_ref.is_some() && !own.is_behind_reference;
-        (!roots.iter().any(|root| pattern::bindings(&root.pattern).iter().any(refers)))
-            .then_some(outer)
-    }
-
-    /// `state` is the order here, and whether a part that stays has been passed.
-    fn outside(
-        &self,
-        pattern: &Pat,
-        state: &mut (Order, bool),
-        is_in_tuples: bool,
-        roots: &mut Vec<Root>,
-    ) -> Pat {
-        let node = bare_pattern(pattern);
-        if !binds(node) && !self.has_variant(node) {
-            state.1 |= self.leaves(node);
-            return pattern.clone();
-        } else if self.names.head(node).is_none()
-            && !matches!(node, Pat::Ident(_) | Pat::Or(_) | Pat::Reference(_))
-        {
-            let order = state.0;
-            state.0 = order.inside(node, self);
-            let is_in_tuples = is_in_tuples && matches!(node, Pat::Tuple(_));
-            let outer =
-                with_children(node, |child| self.outside(child, state, is_in_tuples, roots));
-            *state = (order, state.1 || is_of_user_type(node));
-            return outer;
-        }
-        // An empty variant is moved too, so that the loop finds nothing left in the temporary.
-        let is_empty = is_in_tuples && self.names.head(node).is_some() && !self.leaves(node);
-        let (variable, is_moved) =
-            (self.fresh("root"), binds(node) || is_empty && !roots.is_empty());
-        let (mut pattern, mut outer) =
-            (node.clone(), if is_moved { code!(#variable) } else { code!(ref #variable) });
-        if let Pat::Ident(binding) = &mut pattern {
-            if binding.subpat.as_ref().is_none_or(|(_, inner)| pattern::is_rest(inner)) {
-                let (modifiers, rest) =
-                    (bind::modifiers(binding), binding.subpat.take().map(|_| code!(@ ..)));
-                (binding.by_ref, binding.mutability, outer) =
-                    (None, None, code!(#modifiers #variable #rest));
-            }
-        }
-        let place = if is_moved { code!(#variable) } else { code!(*#variable) };
-        roots.push(Root { variable, place, pattern, is_moved, order: state.0.unless(state.1) });
-        state.1 |= !is_moved && self.leaves(node);
-        shape::pattern(&outer)
-    }
 }
 
 impl Builder<'_> {
@@ -293,11 +228,7 @@ impl Builder<'_> {
             }
             binder.keep_rest(rest);
             has_read |= binder.has_read;
-            // rustc reports a variable that is missing from an alternative, by its name.
-            let values = self
-                .variables
-                .iter()
-                .map(|own| binder.bound.get(&key(&own.ident)).unwrap_or(&own.ident));
+            let values = self.variables.iter().map(|own| binder.bound.get(&key(&own.ident)));
             let statements = &binder.statements;
             blocks.push(code!({ #statements (#(#values,)*) }));
         }

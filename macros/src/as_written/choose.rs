@@ -18,6 +18,8 @@ pub struct Chooser<'a> {
     pub writer: &'a Writer,
     /// Whether a guard will look at the pattern's variables.
     pub is_guarded: bool,
+    /// Whether a `move` closure has to capture all of the value, also with the plain pattern.
+    pub must_capture_whole: bool,
 }
 
 impl Chooser<'_> {
@@ -100,17 +102,20 @@ impl Chooser<'_> {
     fn variant(&self, place: &TokenStream, pattern: &Pat, next: TokenStream) -> TokenStream {
         let (writer, rt) = (self.writer, &self.writer.rt);
         let Some(head) = writer.names.head(pattern) else { return next };
-        let (method, check) =
-            (head.method(), located(code!(#rt::can_glob(&__variants);), head.span()));
-        let check = writer.names.is_globbed(&head.ty).then_some(check);
+        let variants = located(code!(&__variants), head.span());
+        let checks = [
+            writer.names.check_glob(&head.ty).then(|| code!(#rt::can_glob(#variants);)),
+            self.must_capture_whole.then(|| code!(#rt::is_captured_whole(#variants);)),
+        ];
         let (mode, all) = (writer.fresh("mode"), writer.fresh("fields"));
-        let (statements, fields) = writer.fields(pattern, &all, &code!(&));
+        let (statements, fields) = writer.fields(pattern, &all, false);
         let next =
             fields.into_iter().rfold(next, |next, shape::Field { pattern, variable, .. }| {
                 self.test(&code!(**#variable), pattern, Some(&mode), next)
             });
-        code!(match #method(#rt::Peek(&#place)) {
-            #rt::Some((#mode, (__variants, #all))) => { #check #statements #next }
+        let peeked = head.ask(code!(#rt::Peek(&#place)));
+        code!(match #peeked {
+            #rt::Some((#mode, (__variants, #all))) => { #(#checks)* #statements #next }
             #rt::None => false,
         })
     }

@@ -17,7 +17,10 @@ impl Walker {
             let mut statements = TokenStream::new();
             if let Expr::Let(test) = condition {
                 let (case, pattern) = this.test(test);
-                statements.extend(case.map(|case| case.binding(&code!(), &this.writer.rt)));
+                if let Some(case) = case {
+                    statements.extend(case.binding(&code!(), &this.writer.rt));
+                    this.end_after_last_use(&pattern, &mut block.stmts);
+                }
                 statements.extend(this.declare(&pattern));
             } else {
                 this.chain(condition);
@@ -28,13 +31,15 @@ impl Walker {
 
     /// Walks a condition whose `let`s are seen by the tests after them, so that no statement can follow one.
     pub fn chain(&mut self, condition: &mut Expr) {
-        let (last, mut earlier) = match &mut *condition {
+        let (last, earlier) = match &mut *condition {
             Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
                 (&mut *both.right, Some(&mut *both.left))
             }
             only => (&mut *only, None),
         };
-        earlier.iter_mut().for_each(|earlier| self.chain(earlier));
+        if let Some(earlier) = earlier {
+            self.chain(earlier);
+        }
         let Expr::Let(test) = last else { return self.visit_expr_mut(last) };
         let (case, pattern) = self.test(test);
         self.declare_without_rests(&pattern);
@@ -70,7 +75,7 @@ impl Walker {
         let carried = code!((#(#carried,)*));
         *test.pat = shape::pattern(&code!(#rt::Some(#carried)));
         code::wrap(&mut test.expr, &self.choice(&case, &scrutinee, &carried, &otherwise));
-        self.lend(&case, &scrutinee);
+        self.lend(&pattern, &case, &scrutinee);
         (Some(case), pattern)
     }
 }

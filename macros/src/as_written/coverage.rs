@@ -110,10 +110,11 @@ impl Table<'_> {
     fn variant(&mut self, position: &str, value: &Ident, pattern: &Pat) {
         let (writer, rt) = (self.writer, &self.writer.rt);
         let Some(head) = writer.names.head(pattern) else { return };
-        let (method, count, all) = (head.method(), writer.fresh("count"), writer.fresh("fields"));
-        let (statements, fields) = writer.fields(pattern, &all, &code!(&));
+        let (count, all) = (writer.fresh("count"), writer.fresh("fields"));
+        let (statements, fields) = writer.fields(pattern, &all, false);
+        let peeked = head.ask(code!(#rt::Peek(#value)));
         self.statements.extend(code! {
-            let #rt::Some((_, (#count, #all))) = #method(#rt::Peek(#value)) else { loop {} };
+            let #rt::Some((_, (#count, #all))) = #peeked else { loop {} };
             #statements
         });
         let column = self.column(format!("{position}/variant"), value);

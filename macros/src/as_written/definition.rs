@@ -107,15 +107,26 @@ pub fn implement(
     }
     let (name, (parameters, arguments, bounds)) =
         (outline.name(), outline.generics.split_for_impl());
-    let excuse = outline.excuse();
+    let (excuse, rt, variants) = (outline.excuse(), &given.rt, variants(outline, &given.rt));
+    let types_of = outline.generics.type_params().map(|own| &own.ident);
+    let units = types_of.fold(quote!(()), |rest, ty| quote!((#rt::Ty<#ty>, #rest)));
     quote! {
         #excuse
         const _: () = {
             #types
             #[doc(hidden)]
-            impl #parameters #name #arguments #bounds { #methods }
+            impl #parameters #name #arguments #bounds {
+                #vis fn __variants() -> #variants where #units: #rt::Units { #variants }
+                #methods
+            }
         };
     }
+}
+
+/// A unit struct, whose type tells of all the variants.
+fn variants(Outline { variants, .. }: &Outline, rt: &TokenStream) -> TokenStream {
+    let (count, can_glob) = (variants.len(), variants.iter().all(|own| can_be_guessed(own.ident)));
+    quote!(#rt::Variants::<#count, #can_glob, { #count > 1 }>)
 }
 
 struct Variant<'a> {
@@ -173,13 +184,13 @@ impl Variant<'_> {
         let [(peeked, peek), (seen, see), (changed, change), (taken, take)] =
             [peek, see, change, take].map(|Way(statements, parts)| {
                 let (ty, value) = self.together(parts);
+                // Clippy objects to a `()` there.
+                let value = (!parts.is_empty() || self.struct_name().is_some()).then_some(value);
                 (ty, quote!({ #statements #value }))
             });
         let name =
             format_ident!("{}", method(VARIANT, self.case.in_enum.then_some(self.case.ident)));
-        let (vis, count) = (self.visibility(), self.outline.variants.len());
-        let can_glob = self.outline.variants.iter().all(|own| can_be_guessed(own.ident));
-        let variants = quote!(#rt::Variants::<#count, #can_glob>);
+        let (vis, variants) = (self.visibility(), variants(self.outline, rt));
         quote! {
             #[cfg_attr(debug_assertions, inline)]
             #[cfg_attr(not(debug_assertions), inline(always))]

@@ -6,7 +6,7 @@ use syn::parse::ParseStream;
 use syn::{Expr, ExprStruct, Macro, Pat, Path, ReturnType, Token};
 
 use super::definition::{IN_ORDER, VARIANT};
-use super::shape::is_of_user_type;
+use super::shape::{cases, is_of_user_type};
 use super::{Writer, is_runtime_path};
 use crate::common::attributes;
 use crate::common::spelling::{self, mentions};
@@ -58,9 +58,8 @@ impl Writer {
             self.names.head(case).is_some()
                 && !children(case).iter().any(|own| pattern::contains(own, &is_node))
         };
-        let cases = if matches!(pattern, Pat::Or(_)) { children(pattern) } else { vec![pattern] };
         let rt = &self.rt;
-        let is_empty = if !self.leaves(pattern) && cases.iter().all(is_flat) {
+        let is_empty = if !self.leaves(pattern) && cases(pattern).iter().all(is_flat) {
             code!(#rt::drops_only_fields!(#rt::type_of(&#place)))
         } else {
             code!(#rt::No)

@@ -15,7 +15,8 @@ use crate::tailrec::pattern;
 use crate::tailrec::syntax::{self, Place, bare};
 
 impl Walker {
-    pub fn local(&mut self, mut local: Local) -> Vec<Stmt> {
+    /// Gives the statements that take its place. `later` are those after it in its block.
+    pub fn local(&mut self, mut local: Local, later: &mut Vec<Stmt>) -> Vec<Stmt> {
         self.visit_pat_mut(&mut local.pat);
         let pattern = local.pat.clone();
         let is_extending = local.init.as_ref().is_some_and(|init| extends_temporary(&init.expr));
@@ -23,7 +24,7 @@ impl Walker {
         // Variables that have no value yet cannot be declared again.
         let can_have_rests = local.init.is_some() || syntax::as_binding(&pattern).is_some();
         let mut statements = if self.needs_rewriting(&pattern) && local.init.is_some() {
-            self.rewritten_local(local)
+            self.rewritten_local(local, later)
         } else {
             local.init.iter_mut().for_each(|init| self.visit_local_init_mut(init));
             vec![Stmt::Local(local)]
@@ -37,7 +38,7 @@ impl Walker {
         statements
     }
 
-    fn rewritten_local(&mut self, mut local: Local) -> Vec<Stmt> {
+    fn rewritten_local(&mut self, mut local: Local, later: &mut Vec<Stmt>) -> Vec<Stmt> {
         let (rt, written, attrs) = (self.writer.rt.clone(), local.pat.clone(), local.attrs.clone());
         let Some(init) = &mut local.init else { return Vec::new() };
         let (span, mut scrutinee) = (init.expr.span(), self.scrutinee(&init.expr));
@@ -82,18 +83,20 @@ impl Walker {
         let (_, diverge) =
             init.diverge.get_or_insert_with(|| (<_>::default(), parse_quote!({ #rt::mismatch() })));
         if binds_at_once {
-            self.lend(&case, &scrutinee);
+            self.lend(&written, &case, &scrutinee);
         }
         self.visit_expr_mut(diverge);
         if let (Some((kept, _)), Expr::Block(otherwise)) = (&kept, &mut **diverge) {
             otherwise.block.stmts.splice(..0, code::statements(&code!(#rt::drop(#kept);)));
         }
         local.pat = shape::pattern(&code!(#rt::Some(#pattern)));
+        local.attrs.push(parse_quote!(#[allow(clippy::question_mark)]));
         statements.push(Stmt::Local(local));
         if !binds_at_once {
             statements.extend(code::statements(&binding));
-            self.lend(&case, &scrutinee);
+            self.lend(&written, &case, &scrutinee);
         }
+        self.end_after_last_use(&written, later);
         statements
     }
 

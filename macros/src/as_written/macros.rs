@@ -1,15 +1,17 @@
-//! The arguments of a macro call, where they can be read as code.
+//! The arguments of a macro call. Only those of a known macro are rewritten.
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::ParseStream;
+use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, Macro, Pat, Result, Token};
 
 use super::walk::Walker;
+use crate::common::spelling::is_punct;
 use crate::tailrec::code::{self, code};
 use crate::tailrec::known::{self, MacroKind};
-use crate::tailrec::syntax::{self, Place};
+use crate::tailrec::syntax::{self, Place, Projection};
 
 /// Expressions, each with the `,` or `;` after it.
 fn arguments(input: ParseStream) -> Result<Vec<(Expr, Option<TokenTree>)>> {
@@ -54,66 +56,54 @@ impl Walker {
 
     pub fn macro_call(&mut self, call: &mut Macro) {
         let name = syntax::segment(&call.path, 0).map(syntax::name).unwrap_or_default();
-        let kind = known::kind_of(call);
-        if kind.is_none() && self.is_async {
-            self.note_await();
-        }
-        if kind == Some(MacroKind::Matches) {
-            if let Ok(mut test) = call.parse_body_with(as_match) {
+        let mut arguments = match known::kind_of(call) {
+            Some(MacroKind::Quotes) => return,
+            Some(MacroKind::Matches) => {
+                let Ok(mut test) = call.parse_body_with(as_match) else {
+                    return self.unknown_tokens(&call.tokens);
+                };
                 // The call stays, for rustc to confirm that it tests a pattern.
                 if self.changes(&mut test) {
                     call.tokens = code!(#test, true);
                 }
                 return;
             }
-        }
-        // The arguments of these are no code, or have patterns in them that look like code.
-        let is_code =
-            kind != Some(MacroKind::Quotes) && !name.contains("match") && !name.contains("quote");
-        let Some(mut arguments) = call.parse_body_with(arguments).ok().filter(|_| is_code) else {
-            if kind != Some(MacroKind::Quotes) {
-                self.unknown_tokens(&mut call.tokens);
-            }
-            return;
+            Some(_) => call.parse_body_with(arguments).unwrap_or_default(),
+            None => Vec::new(),
         };
+        // These print their arguments as text, and so may any macro that is not known.
+        if arguments.is_empty() || name == "dbg" || name == "ensure" && arguments.len() == 1 {
+            return self.unknown_tokens(&call.tokens);
+        }
         let mut has_changed = false;
-        let mut walk = |this: &mut Self| {
-            for (argument, _) in &mut arguments {
-                has_changed |= match argument {
-                    Expr::Lit(text) => {
-                        syntax::words(text).iter().for_each(|word| this.note_word(word));
-                        false
-                    }
-                    Expr::Assign(named) if kind.is_some() => this.changes(&mut named.right),
-                    // It may be assigned to.
-                    _ if kind.is_none() && Place::of(argument).is_simple() => {
-                        if let Some(name) = syntax::as_ident(Place::of(argument).root) {
-                            this.variables.refuse_if_mutable(name);
-                        }
-                        this.changes(argument)
-                    }
-                    _ => this.changes(argument),
-                };
+        let is_std = syntax::segment(&call.path, 0).is_some_and(known::is_std_macro);
+        for (argument, _) in &mut arguments {
+            // A macro of the user's may have that name, and assign to it.
+            if let Some(name) = syntax::as_ident(Place::of(argument).root).filter(|_| !is_std) {
+                self.variables.refuse_if_mutable(name);
             }
+            has_changed |= match argument {
+                Expr::Lit(text) => {
+                    self.note_words(&text.to_token_stream());
+                    false
+                }
+                Expr::Assign(named) => self.changes(&mut named.right),
+                _ => self.changes(argument),
+            };
+        }
+        if !has_changed {
+            return;
+        }
+        call.tokens = match (name.as_str(), &arguments[..]) {
+            ("assert" | "debug_assert", [(condition, mark)]) => {
+                let (rt, mut text) = (&self.writer.rt, call.tokens.clone());
+                if mark.is_some() {
+                    text = text.clone().into_iter().take(text.into_iter().count() - 1).collect();
+                }
+                code!(#condition, "assertion failed: {}", #rt::stringify!(#text))
+            }
+            _ => arguments.iter().flat_map(|(argument, mark)| code!(#argument #mark)).collect(),
         };
-        // Any other macro may put its arguments in a closure.
-        if kind.is_some() {
-            walk(self)
-        } else {
-            self.enclosed(false, walk)
-        }
-        if has_changed {
-            let written = std::mem::take(&mut call.tokens);
-            call.tokens =
-                arguments.iter().flat_map(|(argument, mark)| code!(#argument #mark)).collect();
-            if let ("assert" | "debug_assert", [(condition, mark)]) =
-                (name.as_str(), &arguments[..])
-            {
-                let count = written.clone().into_iter().count() - usize::from(mark.is_some());
-                let (rt, text) = (&self.writer.rt, written.into_iter().take(count));
-                call.tokens = code!(#condition, "assertion failed: {}", #rt::stringify!(#(#text)*));
-            }
-        }
     }
 
     /// Walks `expr`, and gives whether that changed it.
@@ -123,25 +113,42 @@ impl Walker {
         before != expr.to_token_stream().to_string()
     }
 
-    /// Notes what tokens that cannot be read as code may do.
-    pub fn unknown_tokens(&mut self, tokens: &mut TokenStream) {
+    /// Notes what tokens that stay as they are may do.
+    pub fn unknown_tokens(&mut self, tokens: &TokenStream) {
+        self.note_words(tokens);
+        self.may_hide_variant |= self.writer.names.has_glob();
         for word in syntax::words(tokens) {
-            self.note_word(&word);
             self.variables.refuse_if_mutable(&word);
         }
-        self.spell_out_tokens(tokens);
-    }
-
-    fn spell_out_tokens(&mut self, tokens: &mut TokenStream) {
-        match self.writer.names.spell_out_tokens(tokens.clone()) {
-            Ok(spelt) => *tokens = spelt,
-            Err(error) => self.errors.push(error),
+        if self.is_async {
+            self.note_await(tokens.span());
+        }
+        if let Err(error) = self.writer.names.check_tokens(tokens.clone()) {
+            self.errors.push_new(error);
         }
     }
 
-    fn note_word(&mut self, word: &Ident) {
-        if let Some(id) = self.variables.find(word).map(|own| own.id) {
-            self.note_use(&(id, Vec::new()));
-        }
+    /// Notes a use of each variable in `tokens`, or of the field of it that is written.
+    fn note_words(&mut self, tokens: &TokenStream) {
+        let mut dots = 0;
+        syntax::any_token(tokens.clone(), &mut |token, after| {
+            let is_member = dots == 1;
+            dots = if is_punct(Some(token), ".") { dots + 1 } else { 0 };
+            let field = match after {
+                [_, _, TokenTree::Group(_), ..] => None,
+                [dot, TokenTree::Ident(name), rest @ ..] if is_punct(Some(dot), ".") => {
+                    (!is_punct(rest.first(), ":")).then(|| Projection::Field(name.clone().into()))
+                }
+                _ => None,
+            };
+            if !is_member && !matches!(token, TokenTree::Group(_)) {
+                for word in syntax::words(token) {
+                    if let Some(id) = self.variables.find(&word).map(|own| own.id) {
+                        self.note_use(&(id, field.iter().cloned().collect()), word.span());
+                    }
+                }
+            }
+            false
+        });
     }
 }

@@ -1,20 +1,20 @@
 //! Which paths name a variant of one of the attribute's types.
-//!
-//! A union's variants cannot be imported, so each such import is removed, and its names are spelled out.
 
-use std::collections::HashMap;
-use std::mem;
-
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
-use quote::quote;
-use syn::{Error, Fields, Item, Pat, Path, Result, Type, UseTree, Visibility, parse_quote};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
+use syn::{Error, Pat, Path, Result, Type, parse_quote};
 
 use super::definition;
+use super::imports::{Layer, Meaning};
+use crate::common::diagnostics::located;
 use crate::common::spelling::{self, is_punct};
 use crate::tailrec::syntax::{self, bare_pattern, name};
 
 /// Under `use Type::*` these are left alone, as are names in lower case and those like `MAX_DEPTH`.
 const NEVER_GUESSED: [&str; 5] = ["Some", "None", "Ok", "Err", "Self"];
+
+const WHICH_GLOB: &str = "`#[as_written]` cannot tell which `use` this comes from; write its path, or import \
+    by name in place of `*`";
 
 /// Whether a variant of this name is found under `use Type::*`.
 pub fn can_be_guessed(variant: &Ident) -> bool {
@@ -30,26 +30,7 @@ pub struct Names {
     /// The name of the type that `Self` is.
     own_type: Option<String>,
     /// One for each block around the code, and one for its module.
-    layers: Vec<Layer>,
-}
-
-#[derive(Clone, Default)]
-struct Layer {
-    named: HashMap<String, Meaning>,
-    /// The types in `use Type::*`.
-    globs: Vec<Path>,
-}
-
-#[derive(Clone)]
-enum Meaning {
-    Variant(Path),
-    /// An import of something else.
-    Imported,
-    /// A constant, a function, or a struct without braces.
-    Value,
-    Type,
-    /// A const parameter.
-    Parameter,
+    pub layers: Vec<Layer>,
 }
 
 /// How a name is used.
@@ -66,23 +47,24 @@ pub struct Head {
 }
 
 impl Head {
-    /// The path of its hidden method, with errors about that shown at its name.
-    pub fn method(&self) -> TokenStream {
-        self.hidden(definition::VARIANT)
+    /// A call of its hidden method, with errors about that shown at its name.
+    pub fn ask(&self, request: TokenStream) -> TokenStream {
+        let (method, request) = (self.hidden(definition::VARIANT), located(request, self.span()));
+        quote_spanned!(Span::mixed_site().located_at(self.span())=> #method(#request))
     }
 
-    /// The same for the one whose name has this prefix.
+    /// The path of the hidden method whose name has this prefix.
     pub fn hidden(&self, prefix: &str) -> TokenStream {
         let method = definition::method(prefix, self.variant.as_ref());
         let (ty, method) = (&self.ty, Ident::new(&method, self.span()));
         quote!(#ty::#method)
     }
 
-    pub fn span(&self) -> proc_macro2::Span {
+    pub fn span(&self) -> Span {
         self.variant
             .as_ref()
             .or(syntax::segment(&self.ty, 0))
-            .map_or(proc_macro2::Span::call_site(), Ident::span)
+            .map_or(Span::call_site(), Ident::span)
     }
 }
 
@@ -100,114 +82,22 @@ impl Names {
         self.own_type = spelling::name(ty).map(name);
     }
 
-    /// Starts the scope of a module.
-    pub fn enter_module(&mut self, items: &mut [Item]) -> Result<()> {
-        // It may import all that its parent has.
-        let has_glob = |item: &Item| matches!(item, Item::Use(own) if syntax::any_token(quote!(#own), &mut |token, _| is_punct(Some(token), "*")));
-        if !items.iter().any(has_glob) {
-            self.layers.clear();
-        }
-        self.enter(items.iter_mut());
-        let in_file =
-            items.iter().find(|item| matches!(item, Item::Mod(own) if own.content.is_none()));
-        let message = "`#[as_written]` cannot pass imported variants on to a module in another file; import them in the functions instead";
-        in_file
-            .filter(|_| self.has_imports())
-            .map_or(Ok(()), |module| Err(Error::new_spanned(module, message)))
-    }
-
-    /// Starts a scope with these items, and takes the imports of variants out of them.
-    pub fn enter<'a>(&mut self, items: impl Iterator<Item = &'a mut Item>) {
-        let mut layer = Layer::default();
-        for item in items {
-            let (ident, meaning) = match item {
-                Item::Use(import) => {
-                    let prefix =
-                        Path { leading_colon: import.leading_colon, segments: <_>::default() };
-                    let mut tree = import.tree.clone();
-                    let is_left = self.import(&mut tree, &prefix, &mut layer);
-                    if matches!(import.vis, Visibility::Inherited) {
-                        import.tree = if is_left { tree } else { parse_quote!({}) };
-                    }
-                    continue;
-                }
-                Item::Struct(own) if !matches!(own.fields, Fields::Named(_)) => {
-                    (&own.ident, Meaning::Value)
-                }
-                Item::Const(syn::ItemConst { ident, .. })
-                | Item::Static(syn::ItemStatic { ident, .. }) => (&*ident, Meaning::Value),
-                Item::Fn(function) => (&function.sig.ident, Meaning::Value),
-                Item::Struct(syn::ItemStruct { ident, .. })
-                | Item::Type(syn::ItemType { ident, .. }) => (&*ident, Meaning::Type),
-                _ => continue,
-            };
-            layer.named.insert(name(ident), meaning);
-        }
-        self.layers.push(layer);
-    }
-
-    /// Notes a const parameter, which is no variant.
-    pub fn add_constant(&mut self, ident: &Ident) {
-        let named = HashMap::from([(name(ident), Meaning::Parameter)]);
-        self.layers.push(Layer { named, globs: Vec::new() });
-    }
-
-    pub fn leave(&mut self) {
-        self.layers.pop();
-    }
-
-    /// Whether `enter` has left nothing of this item.
-    pub fn is_emptied(item: &Item) -> bool {
-        matches!(item, Item::Use(syn::ItemUse { tree: UseTree::Group(group), .. }) if group.items.is_empty())
-    }
-
-    /// Notes what `tree` imports. Gives whether any of it is left.
-    fn import(&self, tree: &mut UseTree, prefix: &Path, layer: &mut Layer) -> bool {
-        let is_ours = syntax::segment(prefix, 0).is_some_and(|last| self.is_type(last));
-        let (source, local) = match tree {
-            UseTree::Path(path) => {
-                let mut prefix = prefix.clone();
-                prefix.segments.push(path.ident.clone().into());
-                return self.import(&mut path.tree, &prefix, layer);
-            }
-            UseTree::Group(group) => {
-                let parts = mem::take(&mut group.items).into_iter();
-                let left = parts
-                    .filter_map(|mut part| self.import(&mut part, prefix, layer).then_some(part));
-                group.items = left.collect();
-                return !group.items.is_empty();
-            }
-            UseTree::Glob(_) => {
-                layer.globs.extend(is_ours.then(|| prefix.clone()));
-                return !is_ours;
-            }
-            UseTree::Name(own) => (&own.ident, &own.ident),
-            UseTree::Rename(own) => (&own.ident, &own.rename),
-        };
-        let is_variant = is_ours && source != "self";
-        let meaning = if is_variant {
-            Meaning::Variant(parse_quote!(#prefix::#source))
-        } else {
-            Meaning::Imported
-        };
-        layer.named.insert(name(local), meaning);
-        !is_variant
-    }
-
-    fn is_type(&self, ident: &Ident) -> bool {
+    pub fn is_type(&self, ident: &Ident) -> bool {
         let own = self.own_type.as_ref().filter(|_| ident == "Self");
         self.types.contains(&name(ident)) || own.is_some_and(|own| self.types.contains(own))
     }
 
-    fn has_imports(&self) -> bool {
+    pub fn has_imports(&self) -> bool {
         let mut meanings = self.layers.iter().flat_map(|layer| layer.named.values());
         self.has_glob() || meanings.any(|own| matches!(own, Meaning::Variant(_)))
     }
 
-    /// Whether the variants of `ty` are imported with `*`.
-    pub fn is_globbed(&self, ty: &Path) -> bool {
-        let mut globs = self.layers.iter().flat_map(|layer| &layer.globs);
-        globs.any(|own| syntax::segment(own, 0) == syntax::segment(ty, 0))
+    /// Whether the variants of `ty` are imported with `*`, which the caller then has rustc check.
+    pub fn check_glob(&self, ty: &Path) -> bool {
+        let name = syntax::segment(ty, 0);
+        let has_it = |layer: &&Layer| layer.globs.iter().any(|own| syntax::segment(own, 0) == name);
+        let layer = self.layers.iter().rfind(has_it);
+        layer.map(|layer| layer.checked.borrow_mut().extend(name.cloned())).is_some()
     }
 
     pub fn has_glob(&self) -> bool {
@@ -223,15 +113,21 @@ impl Names {
         let own = name(&written.ident);
         // A glob hides what is outside its block, but an imported variant stays one.
         let inner = self.layers.iter().rposition(|layer| !layer.globs.is_empty()).unwrap_or(0);
-        let meaning = self.layers.iter().enumerate().rev().find_map(|(at, layer)| {
-            layer.named.get(&own).filter(|meaning| match meaning {
+        let found = self.layers.iter().enumerate().rev().find_map(|(at, layer)| {
+            let meaning = layer.named.get(&own).filter(|meaning| match meaning {
                 Meaning::Variant(_) | Meaning::Parameter => true,
                 Meaning::Type => at >= inner && usage == Usage::Braced,
                 Meaning::Imported | Meaning::Value => at >= inner,
-            })
+            });
+            Some((at, meaning?))
         });
-        let mut full = match meaning {
-            Some(Meaning::Variant(full)) => full.clone(),
+        let (at, mut full, has_rival) = match found {
+            Some((at, Meaning::Variant(full))) => {
+                let mut closer = self.layers[at + 1..].iter().flat_map(|layer| &layer.globs);
+                let has_rival =
+                    closer.any(|own| syntax::segment(own, 0) != syntax::segment(full, 1));
+                (at, full.clone(), has_rival)
+            }
             Some(_) => return Ok(()),
             None if !can_be_guessed(&written.ident)
                 || usage == Usage::Braced && self.is_type(&written.ident) =>
@@ -241,13 +137,15 @@ impl Names {
             None => {
                 let mut globs = self.layers.iter().flat_map(|layer| &layer.globs);
                 let Some(ty) = globs.next_back() else { return Ok(()) };
-                if globs.any(|other| syntax::segment(other, 0) != syntax::segment(ty, 0)) {
-                    let message = "`#[as_written]` cannot tell which `use ..::*` this comes from; write its type before it, or import it by name";
-                    return Err(Error::new(written.ident.span(), message));
-                }
-                parse_quote!(#ty::#written)
+                let has_rival = globs.any(|own| syntax::segment(own, 0) != syntax::segment(ty, 0))
+                    || self.layers[inner].other_globs.iter().any(syntax::is_capitalised);
+                (inner, parse_quote!(#ty::#written), has_rival)
             }
         };
+        let mut closer = self.layers[at + 1..].iter().flat_map(|layer| &layer.other_globs);
+        if has_rival || closer.any(|name| name != "super") {
+            return Err(Error::new(written.ident.span(), WHICH_GLOB));
+        }
         for segment in &mut full.segments {
             segment.ident.set_span(segment.ident.span().located_at(written.ident.span()));
             segment.arguments = syn::PathArguments::None;
@@ -277,13 +175,10 @@ impl Names {
         Ok(is_unsure.then(|| parse_quote!(#ident {})))
     }
 
-    /// As `spell_out`, in tokens that cannot be read as code. A name that was left alone there, with its
-    /// import gone, could become a pattern that matches anything.
-    pub fn spell_out_tokens(&self, tokens: TokenStream) -> Result<TokenStream> {
-        if !self.has_imports() {
-            return Ok(tokens);
-        }
-        let (all, mut spelt): (Vec<_>, _) = (tokens.into_iter().collect(), TokenStream::new());
+    /// Refuses an imported variant in tokens that cannot be changed. With its import gone, it could
+    /// become a pattern that matches anything.
+    pub fn check_tokens(&self, tokens: TokenStream) -> Result<()> {
+        let all: Vec<_> = tokens.into_iter().filter(|_| self.has_imports()).collect();
         let is_separator = |at: usize| is_punct(all.get(at), ":") && is_punct(all.get(at + 1), ":");
         for (at, token) in all.iter().enumerate() {
             let is_alone = !is_punct(all[..at].last(), "$'")
@@ -291,27 +186,19 @@ impl Names {
                 && !is_separator(at + 1)
                 && !is_punct(all.get(at + 1), "!<");
             match token {
-                TokenTree::Group(group) => {
-                    let mut inner =
-                        Group::new(group.delimiter(), self.spell_out_tokens(group.stream())?);
-                    inner.set_span(group.span());
-                    spelt.extend([TokenTree::from(inner)]);
-                }
+                TokenTree::Group(group) => self.check_tokens(group.stream())?,
                 TokenTree::Ident(word) if is_alone => {
                     let mut path = Path::from(word.clone());
                     self.spell_out(&mut path, Usage::Other)?;
-                    if path.segments.len() > 1
-                        && !self.layers.iter().any(|own| own.named.contains_key(&name(word)))
-                    {
-                        let message = "`#[as_written]` cannot tell whether this is a variant from `use ..::*`; write its path, or import the variants by name";
+                    if path.segments.len() > 1 {
+                        let message = "`#[as_written]` takes this for an imported variant, which it cannot pass to this macro; write its path";
                         return Err(Error::new(word.span(), message));
                     }
-                    spelt.extend(quote!(#path));
                 }
-                _ => spelt.extend([token.clone()]),
+                _ => {}
             }
         }
-        Ok(spelt)
+        Ok(())
     }
 
     /// What `path` names, if that is a variant of one of the types.

@@ -6,7 +6,7 @@ use syn::{Error, Expr, Pat};
 
 use super::case::{Access, Case, Subject};
 use super::loans::Route;
-use super::shape::is_of_user_type;
+use super::shape::{self, is_of_user_type};
 use super::variables::Kind;
 use super::walk::Walker;
 use crate::tailrec::code::code;
@@ -16,12 +16,10 @@ use crate::tailrec::syntax::{self, Place, Projection, bare, bare_pattern};
 /// An expression that patterns are matched against.
 pub struct Scrutinee {
     pub subject: Subject,
-    /// The places that a reference in it may borrow.
-    pub places: Vec<Route>,
+    /// The places that a `&mut` in it may borrow, for each of its parts if it is a tuple.
+    pub places: Vec<Vec<Route>>,
     /// The variable, if all that it drops is the matched value.
     owner: Option<usize>,
-    /// Whether it is in a `move` closure, which captures as much of it as is mentioned.
-    is_moved_in: bool,
     /// For a temporary: a tuple beside it for what each pattern leaves over, and the length of that.
     pub rests: (Ident, usize),
 }
@@ -66,23 +64,32 @@ impl Walker {
             _ => Access::Borrowed,
         };
         let is_owner = place.path().iter().all(|step| *step == Projection::Deref);
-        let mut places = Vec::new();
-        self.borrowed_places(expr, &mut places);
+        let parts = if let Expr::Tuple(tuple) = bare(expr) {
+            tuple.elems.iter().collect()
+        } else {
+            vec![expr]
+        };
+        let places = parts.into_iter().map(|part| self.borrowed_places(part)).collect();
         Scrutinee {
             subject: Subject {
                 access,
                 variable: variable.filter(|_| is_whole).map(|(name, _)| name.clone()),
+                behind: variable
+                    .filter(|(_, own)| {
+                        own.kind == Kind::UniqueReference && place.path() == [Projection::Deref]
+                    })
+                    .map(|(name, _)| name.clone()),
                 // Nothing can be moved from behind a reference.
                 only_borrows: self.is_references(expr)
                     || variable.is_some_and(|(_, own)| own.kind.is_reference()),
+                is_moved_in: variable.is_some_and(|(_, own)| {
+                    !own.kind.is_reference() && self.variables.is_moved_in(own)
+                }),
             },
             places,
             owner: variable
                 .filter(|(_, own)| is_owner && !own.may_be_hidden)
                 .map(|(_, own)| own.id),
-            is_moved_in: variable.is_some_and(|(_, own)| {
-                !own.kind.is_reference() && self.variables.is_moved_in(own)
-            }),
             rests: (self.writer.fresh("rests"), 0),
         }
     }
@@ -104,7 +111,12 @@ impl Walker {
         guard: Option<&Expr>,
         scrutinee: &mut Scrutinee,
     ) -> Option<(Case, bool)> {
-        if scrutinee.is_moved_in && self.writer.leaves(pattern) && may_capture_parts(pattern) {
+        if scrutinee.subject.is_moved_in
+            && self.writer.leaves(pattern)
+            && shape::cases(pattern)
+                .into_iter()
+                .any(|case| self.writer.names.head(case).is_none() && may_capture_parts(case))
+        {
             let message = "with `#[as_written]` this closure would capture all of the value, and not only these parts; match on the field itself";
             self.errors.push(Error::new_spanned(pattern, message));
         }

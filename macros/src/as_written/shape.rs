@@ -1,10 +1,13 @@
 //! What the patterns with a variant in them are made of.
 
+use std::collections::HashSet;
+
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
-use syn::{Error, Pat, Result, parse_quote};
+use syn::{Error, Pat, PatIdent, Result, parse_quote};
 
 use super::Writer;
+use crate::common::diagnostics::located;
 use crate::tailrec::code::code;
 use crate::tailrec::pattern::{self, children};
 use crate::tailrec::syntax::{self, bare_pattern};
@@ -19,6 +22,29 @@ pub fn key(variable: &Ident) -> String {
 
 pub fn binds(pattern: &Pat) -> bool {
     !pattern::bindings(pattern).is_empty()
+}
+
+/// The alternatives at the top of `pattern`.
+pub fn cases(pattern: &Pat) -> Vec<&Pat> {
+    match bare_pattern(pattern) {
+        Pat::Or(or) => or.cases.iter().flat_map(cases).collect(),
+        only => vec![only],
+    }
+}
+
+/// Each variable of `pattern` once. Each of its `rows` has to bind them so.
+pub fn variables<'a>(pattern: &'a Pat, rows: &[Pat]) -> Result<Vec<&'a PatIdent>> {
+    let mut seen = HashSet::new();
+    let all = pattern::bindings(pattern).into_iter().map(|own| own.written);
+    let all: Vec<_> = all.filter(|own| seen.insert(key(&own.ident))).collect();
+    for bound in rows.iter().map(pattern::bindings) {
+        let count = |name| bound.iter().filter(|own| key(&own.written.ident) == key(name)).count();
+        if let Some(wrong) = all.iter().find(|own| count(&own.ident) != 1) {
+            let message = "this has to be bound exactly once in each alternative of the pattern";
+            return Err(Error::new(wrong.ident.span(), message));
+        }
+    }
+    Ok(all)
 }
 
 pub fn pattern(tokens: &TokenStream) -> Pat {
@@ -124,14 +150,15 @@ impl Writer {
     }
 
     /// Statements that give a variable for each field that `pattern` mentions. `all` is a variable with
-    /// the fields of its variant, and `borrow` is `&` or `&mut`.
+    /// the fields of its variant. They are borrowed with `&mut` if they `are_taken`.
     pub fn fields<'p>(
         &self,
         pattern: &'p Pat,
         all: &Ident,
-        borrow: &TokenStream,
+        are_taken: bool,
     ) -> (TokenStream, Vec<Field<'p>>) {
         let (rt, mut fields) = (&self.rt, Vec::new());
+        let borrow = if are_taken { code!(&mut) } else { code!(&) };
         let mut add = |pattern, position| {
             let variable = self.fresh("field");
             fields.push(Field { pattern, variable: variable.clone(), position });
@@ -143,9 +170,11 @@ impl Writer {
             let is_numbered =
                 node.fields.iter().any(|field| matches!(field.member, syn::Member::Unnamed(_)));
             let count = node.fields.len();
-            let mut statements = (node.rest.is_none() && !is_numbered)
-                .then(|| quote_spanned!(span=> #rt::lists_all::<#count>(&#all);))
-                .unwrap_or_default();
+            let mut statements = TokenStream::new();
+            if node.rest.is_none() && !is_numbered && !are_taken {
+                let all = located(code!(&#all), span);
+                statements.extend(code!(#rt::lists_all::<#count>(#all);));
+            }
             for syn::FieldPat { member, pat, .. } in &node.fields {
                 let variable = add(pat, member.to_token_stream().to_string());
                 statements.extend(code!(let #variable = #borrow #all.#member;));

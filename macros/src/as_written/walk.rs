@@ -1,37 +1,38 @@
 //! The walk over the item, which keeps track of what is in scope.
 
-use std::collections::BTreeSet;
 use std::mem;
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::ToTokens;
+use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Block, Expr, ExprAssign, FnArg, Item, Pat, Signature, Stmt, UnOp};
+use syn::{Attribute, Block, Expr, ExprAssign, Item, Pat, Stmt, UnOp};
 
+use super::Writer;
 use super::for_loop::Looping;
-use super::loans::Loan;
+use super::loans::{Due, Loan};
 use super::names::{Names, Usage};
-use super::variables::{Kind, Variables};
-use super::{Writer, shape};
+use super::variables::Variables;
 use crate::common::attributes;
 use crate::common::diagnostics::Errors;
-use crate::tailrec::code::{self, code, numbered};
-use crate::tailrec::pattern;
+use crate::tailrec::code::{self, code};
 use crate::tailrec::syntax::{self, Place, Projection};
 
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub struct Walker {
     pub writer: Writer,
     pub variables: Variables,
     pub errors: Errors,
     pub loans: Vec<Loan>,
-    /// The loans that have to end before the current statement.
-    pub due: BTreeSet<usize>,
+    pub due: Due,
     /// Whether the code runs at compile time, where the hidden methods cannot.
     pub is_constant: bool,
     pub is_async: bool,
     /// Whether it is in a `let` that keeps a borrowed temporary.
     pub is_extending: bool,
     pub looping: Looping,
+    /// Whether the item calls a macro that may have a pattern for a variant under `use Type::*`.
+    pub may_hide_variant: bool,
 }
 
 impl Walker {
@@ -41,11 +42,12 @@ impl Walker {
             variables,
             errors,
             loans: Vec::new(),
-            due: BTreeSet::new(),
+            due: Due::new(),
             is_constant: false,
             is_async: false,
             is_extending: false,
             looping: Looping::default(),
+            may_hide_variant: false,
         }
     }
 
@@ -59,7 +61,7 @@ impl Walker {
         let result = walk(self);
         self.variables.leave(variables);
         self.loans.truncate(loans);
-        self.due.retain(|&loan| loan < loans);
+        self.due.retain(|&loan, _| loan < loans);
         result
     }
 
@@ -109,7 +111,7 @@ impl Walker {
         match syntax::bare_mut(expr) {
             Expr::Field(field) => self.inside_place(&mut field.base),
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
-                self.inside_place(&mut unary.expr)
+                self.inside_place(&mut unary.expr);
             }
             Expr::Index(index) => {
                 self.inside_place(&mut index.expr);
@@ -121,7 +123,7 @@ impl Walker {
 
     pub fn spell_out(&mut self, path: &mut syn::Path, usage: Usage) {
         if let Err(error) = self.writer.names.spell_out(path, usage) {
-            self.errors.push(error);
+            self.errors.push_new(error);
         }
     }
 
@@ -159,7 +161,8 @@ impl Walker {
         let (is_looped, reuses) = (has("tailrec_mod_constr"), has("reuse_cells"));
         let types = super::take_types(own, &mut self.errors);
         let outer = (self.writer.names.clone(), self.writer.is_for_loop, self.looping.clone());
-        let due = mem::take(&mut self.due);
+        let (due, may_hide_variant) =
+            (mem::take(&mut self.due), mem::take(&mut self.may_hide_variant));
         self.writer.names.add_types(&types);
         self.writer.is_for_loop |= is_looped || reuses;
         if is_looped {
@@ -171,52 +174,12 @@ impl Walker {
         });
         (self.writer.names, self.writer.is_for_loop, self.looping) = outer;
         self.due = due;
-    }
-
-    fn function(&mut self, signature: &mut Signature, body: &mut Block) {
-        self.visit_generics_mut(&mut signature.generics);
-        (self.is_constant, self.is_async) =
-            (signature.constness.is_some(), signature.asyncness.is_some());
-        self.looping.enter(&signature.output);
-        let mark = self.variables.mark();
-        for input in &mut signature.inputs {
-            match input {
-                FnArg::Typed(typed) => self.parameter(&mut typed.pat, Some(&typed.ty), mark),
-                FnArg::Receiver(receiver) => {
-                    let kind = match &receiver.kind {
-                        syn::ReceiverKind::Reference(_, _, Some(_)) => Kind::UniqueReference,
-                        syn::ReceiverKind::Reference(..) => Kind::SharedReference,
-                        syn::ReceiverKind::Typed(_, ty) => Kind::of(ty),
-                        _ => Kind::Unknown,
-                    };
-                    let name = Ident::new("self", receiver.self_token.span);
-                    self.variables.declare_one(&name, receiver.mutability.is_some(), kind);
-                }
+        // With its import gone, that variant would be a variable, which matches anything.
+        if mem::replace(&mut self.may_hide_variant, may_hide_variant) {
+            if let Some(attrs) = attrs(item) {
+                attrs.push(syn::parse_quote!(#[deny(non_snake_case)]));
             }
         }
-        self.body(body, &self.variables.beside(mark, &self.writer.rt));
-    }
-
-    /// Declares a parameter. The first of its function is at `first`.
-    fn parameter(&mut self, written: &mut Pat, ty: Option<&syn::Type>, first: usize) {
-        if let Pat::Type(typed) = written {
-            return self.parameter(&mut typed.pat, Some(&typed.ty), first);
-        }
-        self.visit_pat_mut(written);
-        let mut named = written.clone();
-        // It has to be declared again if there are rests before it.
-        if matches!(written, Pat::Wild(_)) {
-            named =
-                shape::pattern(&numbered("parameter", self.variables.mark()).into_token_stream());
-            if !self.variables.beside(first, &self.writer.rt).is_empty() {
-                *written = named.clone();
-            }
-        } else if !pattern::leaves_nothing(written)
-            && !ty.is_some_and(|ty| Kind::of(ty).is_reference())
-        {
-            self.variables.refuse_from(first);
-        }
-        self.variables.declare(&named, ty);
     }
 
     /// Declares the variables of `pattern`, and gives the statements that go beside them.
@@ -247,9 +210,12 @@ impl VisitMut for Walker {
                     this.errors.push(error);
                 }
                 items.retain(|item| !Names::is_emptied(item));
-                items.iter_mut().for_each(|item| this.visit_item_mut(item));
+                for item in &mut *items {
+                    this.visit_item_mut(item);
+                }
+                items.extend(this.writer.names.leave(&this.writer.rt));
             }
-            Item::Macro(own) => this.unknown_tokens(&mut own.mac.tokens),
+            Item::Macro(own) => this.unknown_tokens(&own.mac.tokens),
             _ => visit_mut::visit_item_mut(this, item),
         });
     }
@@ -285,11 +251,12 @@ impl VisitMut for Walker {
             .filter_map(|own| if let Stmt::Item(item) = own { Some(item) } else { None });
         self.writer.names.enter(items);
         self.scoped(|this| {
-            for mut stmt in mem::take(&mut block.stmts) {
-                let mut statements = Vec::new();
+            let mut remaining = mem::take(&mut block.stmts);
+            while !remaining.is_empty() {
+                let (mut stmt, mut statements) = (remaining.remove(0), Vec::new());
                 let ending = this.ending_loans(|this| match stmt {
                     Stmt::Item(ref item) if Names::is_emptied(item) => {}
-                    Stmt::Local(local) => statements = this.local(local),
+                    Stmt::Local(local) => statements = this.local(local, &mut remaining),
                     _ => {
                         this.visit_stmt_mut(&mut stmt);
                         statements.push(stmt);
@@ -298,7 +265,8 @@ impl VisitMut for Walker {
                 block.stmts.extend(code::statements(&ending).into_iter().chain(statements));
             }
         });
-        self.writer.names.leave();
+        let checks = self.writer.names.leave(&self.writer.rt);
+        block.stmts.splice(..0, checks.into_iter().map(Stmt::Item));
     }
 
     fn visit_stmt_macro_mut(&mut self, call: &mut syn::StmtMacro) {
@@ -317,13 +285,13 @@ impl VisitMut for Walker {
                 match self.writer.names.spell_out_alone(&own.ident) {
                     Ok(Some(variant)) => *written = variant,
                     Ok(None) => {}
-                    Err(error) => self.errors.push(error),
+                    Err(error) => self.errors.push_new(error),
                 }
                 return;
             }
             Pat::TupleStruct(own) => self.spell_out(&mut own.path, Usage::Other),
             Pat::Struct(own) => self.spell_out(&mut own.path, Usage::Braced),
-            Pat::Macro(own) => return self.unknown_tokens(&mut own.mac.tokens),
+            Pat::Macro(own) => return self.unknown_tokens(&own.mac.tokens),
             _ => {}
         }
         visit_mut::visit_pat_mut(self, written);
@@ -339,7 +307,7 @@ impl VisitMut for Walker {
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         if let Some(route) = self.route(expr) {
-            self.note_use(&route);
+            self.note_use(&route, Place::of(expr).root.span());
             return self.inside_place(expr);
         }
         match expr {
@@ -352,14 +320,21 @@ impl VisitMut for Walker {
                     *expr = calls;
                 }
             }
+            Expr::Paren(own) if matches!(*own.expr, Expr::Struct(_)) && own.attrs.is_empty() => {
+                self.visit_expr_mut(&mut own.expr);
+                // A call does not need the parentheses, and rustc would warn of them.
+                if !matches!(*own.expr, Expr::Struct(_)) {
+                    *expr = code::take(&mut own.expr);
+                }
+            }
             Expr::Assign(_) => self.assignment(expr),
             Expr::Unsafe(own) => {
                 self.visit_block_mut(&mut own.block);
-                self.note_unsafe();
+                self.note_unsafe(own.unsafe_token.span);
             }
             Expr::Await(own) => {
                 self.visit_expr_mut(&mut own.base);
-                self.note_await();
+                self.note_await(own.await_token.span);
             }
             Expr::Match(_) => self.match_expression(expr),
             Expr::If(own) => {
@@ -375,23 +350,7 @@ impl VisitMut for Walker {
                     this.body(&mut own.body, &beside);
                 });
             }
-            Expr::Closure(own) => self.enclosed(own.capture.is_some(), |this| {
-                (this.is_constant, this.is_async) = (false, own.asyncness.is_some());
-                let mark = this.variables.mark();
-                own.inputs.iter_mut().for_each(|input| this.parameter(input, None, mark));
-                let beside = this.variables.beside(mark, &this.writer.rt);
-                let was_block = matches!(*own.body, Expr::Block(_));
-                this.branch(&mut own.body, &beside);
-                // A closure captures by the edition of its first and last token.
-                if !was_block || !beside.is_empty() {
-                    let braces = quote::quote_spanned!(own.inputs_begin.span=> { __fill });
-                    if let (Expr::Block(body), Expr::Block(user)) =
-                        (&mut *own.body, code::fill(&braces, []))
-                    {
-                        body.block.brace_token = user.block.brace_token;
-                    }
-                }
-            }),
+            Expr::Closure(own) => self.closure(own),
             Expr::Async(own) => self.enclosed(own.capture.is_some(), |this| {
                 (this.is_constant, this.is_async) = (false, true);
                 this.visit_block_mut(&mut own.block);

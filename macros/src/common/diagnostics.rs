@@ -15,6 +15,13 @@ impl Errors {
         }
     }
 
+    /// Adds `error` unless one with its message is there, as one mistake may show in many places.
+    pub fn push_new(&mut self, error: syn::Error) {
+        if self.0.iter().flatten().all(|earlier| earlier.to_string() != error.to_string()) {
+            self.push(error);
+        }
+    }
+
     pub fn finish(self) -> syn::Result<()> {
         self.0.map_or(Ok(()), Err)
     }

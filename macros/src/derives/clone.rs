@@ -13,9 +13,10 @@ impl Methods<'_> {
         let (core, runtime) = (self.core, self.access.runtime());
         let nodes = self.match_on(|variant, fields| {
             let mut values: Vec<_> = (fields.iter().enumerate())
-                .map(|(position, field)| match self.access.cloner(variant, position) {
-                    Some(cloner) => quote!(#cloner(#field)),
-                    None => quote_spanned!(field.span()=> #core::clone::Clone::clone(#field)),
+                .map(|(position, field)| {
+                    let plain = || quote_spanned!(field.span()=> #core::clone::Clone::clone(#field));
+                    let cloner = self.access.cloner(variant, position);
+                    cloner.map_or_else(plain, |cloner| quote!(#cloner(#field)))
                 })
                 .collect();
             if let (Some((link, filler)), Some(last)) = (self.hollow(variant), values.last_mut()) {

@@ -351,9 +351,9 @@ impl Variant {
     /// A constant for whether a copy of its bits is a value too.
     pub fn is_copy(&self) -> TokenStream {
         let owners = self.slots.iter().filter(|slot| slot.kind.owns());
-        let conditions = owners.map(|slot| match &slot.kind {
-            Kind::DeclaredOrUnion(is_pack) => is_pack.clone(),
-            _ => quote!(false),
+        let conditions = owners.map(|slot| {
+            let Kind::DeclaredOrUnion(is_pack) = &slot.kind else { return quote!(false) };
+            is_pack.clone()
         });
         quote!(#(#conditions &&)* true)
     }

@@ -27,17 +27,12 @@ impl Union {
             matches!(slot.kind, Kind::Scalar(_) | Kind::Empty | Kind::Buffer | Kind::Optional(..))
         };
         let is_free = |case: &Case| self.variants[case.number].slots.iter().all(is_known);
-        match outline.cheapest(is_free, &self.options.runtime) {
-            Some((case, values)) => {
-                let value = self.variants[case.number].constructed(&values);
-                quote!(|_| #value)
-            }
-            None if self.variants.iter().any(Variant::owns) => {
-                let copies = self.variants.iter().map(Variant::is_copy);
-                quote!(#rt::refuse_lending::<#request, Self, { #((#copies))&&* }>)
-            }
-            None => quote!(|_| #rt::mismatch()),
+        if let Some((case, values)) = outline.cheapest(is_free, &self.options.runtime) {
+            let value = self.variants[case.number].constructed(&values);
+            return quote!(|_| #value);
         }
+        let copies = self.variants.iter().map(Variant::is_copy);
+        quote!(#rt::refuse_lending::<#request, Self, { #((#copies))&&* }>)
     }
 
     fn ways(&self, case: &Case, placeholder: &TokenStream, given: &Given) -> Ways {
@@ -57,16 +52,19 @@ impl Union {
             let parts = fields().zip(views).map(|((ty, _), view)| given.unique(borrow, ty, &view));
             (Way(opening, parts.collect()), quote!(()))
         } else {
-            // A variant that owns nothing is lent as a copy.
-            let placeholder =
-                if variant.owns() { placeholder.clone() } else { quote!(|_| #rt::mismatch()) };
             let parts = fields().map(|(ty, field)| given.unique(lent, ty, field));
             let (value, types) = (local("value"), case.fields.iter().map(|field| &field.ty));
-            let (taking, tuple) = (taking(&value, &quote!()), quote!((#(#bindings,)*)));
+            let tuple = quote!((#(#bindings,)*));
+            let getting = if variant.owns() {
+                let taking = taking(&value, &quote!());
+                quote!(let #value = #rt::vacate(#this, #placeholder); #taking)
+            } else {
+                let (opening, views) = self.checked_views(variant, Borrow::Shared, given);
+                quote!(let #tuple = { #opening (#(#views,)*) };)
+            };
             let packed = variant.constructed(&bindings);
             let lending = quote! {
-                let #value = #rt::vacate(#this, #placeholder);
-                #taking
+                #getting
                 let #tuple = #rt::Lending::start(#slot, #this, #tuple, |#this, #tuple| {
                     #rt::repack(#this, #owned, |#value| match #value { #owned => #packed, _ => #rt::mismatch() })
                 });

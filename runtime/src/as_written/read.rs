@@ -109,29 +109,6 @@ pub trait Pass: Sized {
 
 impl<T> Pass for T {}
 
-/// `variable.__lend()` borrows the variable, or reborrows it if it is a reference.
-pub trait Lend: Sized {
-    #[inline(always)]
-    #[expect(missing_docs)]
-    fn __lend(self) -> Self {
-        self
-    }
-}
-
-impl<T: ?Sized> Lend for &T {}
-impl<T: ?Sized> Lend for &mut T {}
-
-/// As [`Lend`], for a pattern with `ref mut`.
-pub trait LendMut: Sized {
-    #[inline(always)]
-    #[expect(missing_docs)]
-    fn __lend_mut(self) -> Self {
-        self
-    }
-}
-
-impl<T: ?Sized> LendMut for &mut T {}
-
 /// A verdict that there is nothing to drop in a `T`.
 pub trait Left<T>: Sized {
     /// `T`, unless it holds.

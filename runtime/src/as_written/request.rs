@@ -2,32 +2,6 @@
 
 use super::guard::{ByReference, ByValue};
 use crate::cell::{Holder, Spare};
-use crate::verdict::Ty;
-
-/// A number of variants or of fields.
-pub struct Count<const N: usize>;
-
-/// How many variants a type has, and whether all their names are found under `use Type::*`.
-pub struct Variants<const N: usize, const CAN_GLOB: bool>;
-
-/// Their number.
-pub fn count<const N: usize, const CAN_GLOB: bool>(_: &Variants<N, CAN_GLOB>) -> Ty<Count<N>> {
-    Ty::NEW
-}
-
-/// See [`Variants`].
-#[diagnostic::on_unimplemented(
-    message = "`#[as_written]` cannot find all the variants of this type under `use ..::*`; import them by name",
-    label = "one of them is named like a variable or a constant, or is called `Some`, `None`, `Ok` or `Err`"
-)]
-pub trait CanGlob {}
-
-#[diagnostic::do_not_recommend]
-impl<const N: usize> CanGlob for Variants<N, true> {}
-
-/// Compiles only if they are.
-#[inline(always)]
-pub fn can_glob(_: &impl CanGlob) {}
 
 /// Asks whether the value, or what it refers to, is of the variant, and for a look at the fields.
 pub struct Peek<'a, X>(pub &'a X);
@@ -118,6 +92,6 @@ macro_rules! references {
 }
 
 references! {
-    shared: &'a U, &&'a U, &mut &'a U, &'a &mut U, &&&'a U, &mut &&'a U, &&'a &mut U;
+    shared: &'a U, &&'a U, &mut &'a U, &'a &mut U, &&&'a U, &&&&'a U, &mut &&'a U, &&'a &mut U;
     unique: &'a mut U, &'a mut &mut U;
 }

@@ -24,7 +24,7 @@ mod option;
 mod outcome;
 mod part;
 mod path;
-mod receiver;
+pub(crate) mod receiver;
 mod relay;
 mod round;
 mod scaffold;

@@ -7,6 +7,7 @@
 // Only generated code calls what is not exported at the root.
 #![allow(clippy::must_use_candidate, clippy::return_self_not_must_use, clippy::missing_panics_doc)]
 
+mod alignment;
 mod boxed;
 mod buffer;
 mod buffered;
@@ -42,6 +43,7 @@ pub mod private {
     pub use alloc::vec::Vec;
     pub use core::option::Option::{self, None, Some};
 
+    pub use super::alignment::{Alignment, AnyAlignment};
     pub use super::boxed::Boxed;
     pub use super::buffered::Duplicate;
     pub use super::codec::*;
@@ -52,7 +54,7 @@ pub mod private {
     pub use super::found::Found;
     pub use super::link::{BoxedVariant, FieldsOf, IsUnion, Itself, Named, Variant};
     pub use super::nested::{AsNumber, Choose, Condition, If, Nesting, NotNested, Seen};
-    pub use super::pack::{Alignment, AnyAlignment, clamp_field, field_fits};
+    pub use super::pack::{clamp_field, field_fits};
     pub use super::scalar::{canonical, narrowed, no_bits, scalar_bits};
     pub use super::storage::{
         Choice, DropsFields, Owning, Padded, Pick, Planned, Storage, from_unpacked,

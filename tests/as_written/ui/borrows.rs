@@ -19,6 +19,11 @@ fn outlives_its_arm(value: &Value) -> &i32 {
 }
 
 #[as_written(Value)]
+fn is_returned(value: &mut Value) -> Option<&mut String> {
+    if let Value::Text(text) = value { Some(text) } else { None }
+}
+
+#[as_written(Value)]
 async fn held_across_an_await(value: &mut Value) {
     if let Value::Int(n) = value {
         async {}.await;

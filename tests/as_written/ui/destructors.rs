@@ -48,6 +48,18 @@ fn left_where_a_macro_assigns(mut item: Item) {
     assign!(item, Item::Empty);
 }
 
+macro_rules! log {
+    ($place:expr) => {
+        $place = Item::Empty
+    };
+}
+
+#[as_written(Item)]
+fn left_where_a_look_alike_assigns(mut item: Item) {
+    if let Item::Pair(first, _) = item {}
+    log!(item);
+}
+
 #[as_written(Item)]
 fn left_where_a_macro_declares(item: Item) {
     declare!(item = Item::Empty);
@@ -67,6 +79,7 @@ fn field_with_a_destructor(item: Item) {
 fn main() {
     left_in_a_field((Loud, Item::Empty));
     left_where_a_macro_assigns(Item::Empty);
+    left_where_a_look_alike_assigns(Item::Empty);
     left_where_a_macro_declares(Item::Empty);
     element_of_an_array([Item::Empty, Item::Empty, Item::Empty]);
     field_with_a_destructor(Item::Empty);

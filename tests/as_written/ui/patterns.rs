@@ -58,6 +58,35 @@ fn glob_misses_a_variant(odd: Odd) {
     if let Text(_) = odd {}
 }
 
+#[as_written(Odd)]
+fn glob_misses_the_only_pattern(odd: Odd) {
+    use Odd::*;
+    if let lower = odd {}
+}
+
+macro_rules! is_empty {
+    ($item:expr) => {
+        matches!($item, Empty)
+    };
+}
+
+#[as_written(Item)]
+fn import_that_a_macro_needs(item: Item) -> bool {
+    use Item::Empty;
+    is_empty!(item)
+}
+
+#[inline_union]
+enum Only {
+    #[boxed]
+    Both(String, String),
+}
+
+#[as_written(Only)]
+fn one_variant_in_a_move_closure(only: Only) -> impl Fn() -> bool {
+    move || matches!(only, Only::Both(ref first, _) if first.is_empty())
+}
+
 #[as_written(Item)]
 fn imported_type_of_a_variants_name(item: Item) {
     use Item::*;

@@ -60,11 +60,33 @@ fn borrowed_macro() {
 }
 
 #[as_written(Item)]
-fn variant_in_lower_case(item: Item) -> u8 {
+fn missing_from_an_alternative(item: Item, n: i32) {
+    if let Item::Int(n) | Item::Empty = item {}
+}
+
+#[as_written(Item)]
+fn bound_twice(item: Item) {
+    if let Item::Pair(text, text) = item {}
+}
+
+#[as_written(Item)]
+fn alternatives_in_a_move_closure(both: (Item, String)) -> impl Fn() -> bool {
+    move || matches!(both, (Item::Empty, _) | (Item::Int(_), _))
+}
+
+#[as_written(Item)]
+fn glob_beside_another() {
     use Item::*;
-    match item {
-        empty => 0,
-        _ => 1,
+    use std::cmp::Ordering::*;
+    let _ = (Less, Greater);
+}
+
+#[as_written(Item)]
+fn import_hidden_by_a_glob() {
+    use Item::Empty;
+    {
+        use std::num::IntErrorKind::*;
+        let _ = Empty;
     }
 }
 

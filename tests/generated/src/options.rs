@@ -8,7 +8,7 @@ usage: cargo run -p generated -- SEED FUNCTIONS ENUMS [TYPES [MATCHES]] [OPTIONS
 
 A tenth as many functions again use macros that lie. Those may be refused.
 A recursive type that gets an error or a warning is cured as that says, and checked again.
-MATCHES counts functions under `#[as_written]`. One that is refused for the order of its drops is left out.
+MATCHES counts functions under `#[as_written]`. One that is refused as the manual says is left out.
 
 --only CASE   Check one case, such as function17, lying3, enum5, type2 or match10, and keep its program
 --plain       Turn the attributes off, to check that each case compiles and is deterministic
