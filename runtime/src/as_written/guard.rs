@@ -64,7 +64,7 @@ macro_rules! shown_by_reference {
 
 shown_by_reference!(&T, &mut T);
 
-/// See [`Show`].
+/// What a guard sees of `part`.
 #[inline(always)]
 pub fn shown<B, T: Show<B> + ?Sized>(_binding: Ty<B>, part: &T) -> T::Shown<'_> {
     T::show(part)

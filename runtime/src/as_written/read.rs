@@ -55,7 +55,7 @@ impl<From, To> Read<No, To> for From {
     }
 }
 
-/// See [`Read`].
+/// The binding, with the type that the plain pattern gives it.
 #[inline(always)]
 pub fn read<Gate, From: Read<Gate, To>, To>(_gate: Gate, _to: Ty<To>, binding: From) -> To {
     From::read(binding)
