@@ -139,7 +139,7 @@ mod cases {
     with_callers_name!(x);
 
     #[as_written(Item)]
-    pub fn a_macro_sees_the_text_that_was_written() -> [String; 2] {
+    pub fn texts() -> [String; 2] {
         let item = Item::Int(1);
         let failure =
             std::panic::catch_unwind(|| assert!(matches!(Item::Int(1), Item::Empty))).unwrap_err();
@@ -160,5 +160,10 @@ compare! {
     a_format_string_sees_what_was_written,
     two_bindings_of_one_name,
     two_variables_of_one_name,
-    a_macro_sees_the_text_that_was_written,
+}
+
+/// Not by `compare!`, as the panic's report allocates for good.
+#[test]
+fn a_macro_sees_the_text_that_was_written() {
+    assert_eq!(cases::marked::texts(), cases::plain::texts());
 }
