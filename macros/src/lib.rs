@@ -125,6 +125,7 @@ pub fn require_inert(args: TokenStream, item: TokenStream) -> TokenStream {
 /// | `#[pack]`, `#[pack(pointer)]` | a field | Packs an alias, or a type that implements `Pack` |
 /// | `#[whole]` | a field | Does not pack it |
 /// | `#[boxed]` | a variant | Keeps its fields in one heap cell |
+/// | `#[shared]`, `#[shared(sync)]` | a variant | The same, in a cell that clones share, as with `Rc` or `Arc` |
 #[proc_macro_attribute]
 pub fn inline_union(args: TokenStream, item: TokenStream) -> TokenStream {
     entry::UNION.expand(&args.into(), item.into()).into()

@@ -10,6 +10,8 @@ mod cell;
 #[cfg(feature = "fork")]
 mod fork;
 mod layout;
+#[cfg_attr(not(feature = "nursery"), path = "no_nursery.rs")]
+mod nursery;
 mod option;
 mod probe;
 mod stack;
@@ -65,8 +67,10 @@ pub mod __private {
         pub use crate::cell::{
             Given, Maker, Release, Scope, Temporary, Unboxed, Unfilled, has_drop,
         };
+        /// Whether the cells of unions do without the stock.
+        pub const HAS_NURSERY: bool = crate::nursery::serves(1, 1);
         pub use crate::tailrec::*;
-        pub use crate::union::private::{IsUnion, Named, Variant};
+        pub use crate::union::private::{CountOf, IsUnion, Named, Variant};
         pub use crate::verdict::question::*;
         pub use crate::verdict::*;
         pub use crate::{

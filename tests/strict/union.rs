@@ -203,3 +203,22 @@ pub enum Descriptor {
 impl ::core::ops::Drop for Descriptor {
     fn drop(&mut self) {}
 }
+
+/// Has cells with several owners.
+#[inline_union(crate = ::renamed)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Rope<T> {
+    /// A unit.
+    Empty,
+    /// On one thread.
+    #[shared]
+    Leaf(T),
+    /// On any.
+    #[shared(sync)]
+    Join {
+        /// A link.
+        left: Rope<T>,
+        /// The last link.
+        right: Rope<T>,
+    },
+}

@@ -293,7 +293,7 @@ impl<'a> Binder<'a> {
             (code!(#copies), code!(#lent))
         };
         let all = writer.fresh("fields");
-        let (statements, fields) = writer.fields(pattern, &all, true);
+        let (statements, mut fields) = writer.fields(pattern, &all, true);
         let may_empty =
             matches!(way, Way::InPlace | Way::Moved) && !self.only_borrows && !fields.is_empty();
         let holder = if may_empty { code!(#rt::TO_STOCK) } else { code!(()) };
@@ -305,18 +305,21 @@ impl<'a> Binder<'a> {
         let way = if way == Way::InPlace { Way::Moved } else { way };
         let stay_together =
             way == Way::Moved && (has_rest(pattern) || writer.leaves_in_unknown_order(pattern));
+        let takes_all = way == Way::Moved && !stay_together && !self.only_borrows;
+        fields.retain(|field| takes_all || binds(field.pattern));
+        let variables = fields.iter().map(|field| &field.variable);
+        self.statements.extend(code!(#(let #variables = #rt::Held::take(#variables);)*));
+        if takes_all {
+            // Its drop would do nothing, but is too long for the optimiser to inline and find that out.
+            self.statements.extend(code!(#rt::forget(#all);));
+        }
         for shape::Field { pattern, variable, .. } in fields {
-            if binds(pattern) || way == Way::Moved && !stay_together && !self.only_borrows {
-                let is_past_a_stay = mem::take(&mut self.is_past_a_stay);
-                self.may_be_view = true;
-                let outer = self.outer(pattern, way, order.unless(stay_together));
-                self.may_be_view = false;
-                self.emit(
-                    &shape::pattern(&code!(#rt::Field(#outer))),
-                    &code!(#rt::Held::take(#variable)),
-                );
-                self.is_past_a_stay = is_past_a_stay;
-            }
+            let is_past_a_stay = mem::take(&mut self.is_past_a_stay);
+            self.may_be_view = true;
+            let outer = self.outer(pattern, way, order.unless(stay_together));
+            self.may_be_view = false;
+            self.emit(&shape::pattern(&code!(#rt::Field(#outer))), &variable.to_token_stream());
+            self.is_past_a_stay = is_past_a_stay;
         }
         if stay_together {
             self.leave(&all, value, pattern.span(), order);

@@ -10,6 +10,7 @@ use crate::common::attributes::carried;
 use crate::common::options::Runtime;
 use crate::common::spelling::name_hash;
 use crate::derives::{self, Case, Outline, local};
+use crate::union::Hot;
 
 /// The prefix of the method that answers requests about a variant, or about a struct.
 pub const VARIANT: &str = "__variant_";
@@ -51,6 +52,12 @@ impl Given {
         Self { this: local("this"), borrow, slot: local("slot"), copies, lent, request, rt }
     }
 
+    /// The function that clones a [`Ways::cell`].
+    pub fn cloner(&self) -> TokenStream {
+        let Self { rt, request, .. } = self;
+        quote!(<#request::Writes as #rt::Cloning<_>>::clone)
+    }
+
     /// The type and the value of a held `&'lifetime ty`.
     pub fn shared(&self, lifetime: &Lifetime, ty: &dyn ToTokens, value: &dyn ToTokens) -> Part {
         let rt = &self.rt;
@@ -87,6 +94,8 @@ pub struct Ways {
     pub copies: TokenStream,
     /// The type that `change` does.
     pub lent: TokenStream,
+    /// The contents of a shared cell, which `change` and `take` may have to clone.
+    pub cell: Option<TokenStream>,
     /// An expression that builds the variant from the variables of [`Case::bindings`]`("field")`.
     pub build: TokenStream,
 }
@@ -190,10 +199,10 @@ impl Variant<'_> {
             });
         let name =
             format_ident!("{}", method(VARIANT, self.case.in_enum.then_some(self.case.ident)));
+        let cell = self.ways.cell.iter();
         let (vis, variants) = (self.visibility(), variants(self.outline, rt));
         quote! {
-            #[cfg_attr(debug_assertions, inline)]
-            #[cfg_attr(not(debug_assertions), inline(always))]
+            #Hot
             #vis fn #name<#borrow, #copies, #lent, #request>(
                 #this: #request,
             ) -> #request::Answer<(#variants, #peeked), #seen, #changed, #taken>
@@ -201,14 +210,15 @@ impl Variant<'_> {
                 Self: #borrow,
                 #borrow: #copies + #lent,
                 #request: #rt::Request<#borrow, #copies, #lent, Self, #copies_type, #lent_type>,
+                #(#request::Writes: #rt::Cloning<#cell>,)*
                 #bounds
             {
                 #rt::Request::answer(
                     #this,
-                    |#this: &#borrow Self| #rt::Some((#variants, #peek)),
-                    |#this: &#borrow Self, #slot| #see,
-                    |#this: &#borrow mut Self, #slot| #change,
-                    |#this: Self, #slot| #take,
+                    #Hot |#this: &#borrow Self| #rt::Some((#variants, #peek)),
+                    #Hot |#this: &#borrow Self, #slot| #see,
+                    #Hot |#this: &#borrow mut Self, #slot| #change,
+                    #Hot |#this: Self, #slot| #take,
                 )
             }
         }

@@ -93,7 +93,8 @@ impl Methods<'_> {
                 pairs.iter().map(|(_, a, b)| quote_spanned!(a.span()=> *#a == *#b)).collect();
             let following = self.follow_both(variant, &pairs, &may_be_eq);
             let last = tests.pop();
-            quote!(#(#tests &&)* { #following #last })
+            let are_one = self.access.are_one(variant, both()).into_iter();
+            quote!(#(#are_one ||)* #(#tests &&)* { #following #last })
         }))
     }
 

@@ -18,6 +18,7 @@ use syn::Path;
 use crate::common::options::Runtime;
 
 pub use crate::common::spelling::is_scalar;
+pub use bounds::with_bound;
 pub use list::{is_serde, is_std, listed, paths, prove_standard};
 pub use outline::{Case, Eraser, Outline, generated, integer_repr, local, members, reprs};
 
@@ -59,6 +60,11 @@ pub trait Access {
 
     /// A value that compares equal and hashes as the plain enum's discriminant does.
     fn discriminant(&self, reference: &TokenStream) -> TokenStream;
+
+    /// A test for whether two nodes of the variant need no comparing, as they are one value.
+    fn are_one(&self, _variant: &Case, _references: [TokenStream; 2]) -> Option<TokenStream> {
+        None
+    }
 
     /// A function to clone the field at `position` with, if one is faster than its `Clone`.
     fn cloner(&self, _variant: &Case, _position: usize) -> Option<TokenStream> {

@@ -71,6 +71,7 @@ fn ways(case: &Case, given: &Given, core: &TokenStream) -> Ways {
             quote!(let #this = #rt::dismantled(#this); #taking),
             parts(&|ty, field| given.owned(ty, &quote!(unsafe { #core::ptr::read(#field) }))),
         ),
+        cell: None,
         copies: quote!(()),
         lent: quote!(()),
         build: pattern.clone(),

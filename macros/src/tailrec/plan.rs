@@ -281,6 +281,8 @@ pub struct Reuse {
     pub redirected: HashMap<Node, Redirect>,
     pub holding: Holding,
     pub scope: Scope,
+    /// Whether it empties cells, and those and all that it makes are spelled as those of unions.
+    pub is_only_of_unions: bool,
     /// The closures that have a scope of their own.
     pub scoped_closures: HashSet<Node>,
     /// Whether a cell that it empties may be filled again.

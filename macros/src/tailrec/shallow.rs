@@ -9,6 +9,7 @@ use syn::{
 
 use super::context::pointer;
 use super::syntax;
+use crate::as_written::{for_loop, is_runtime_path};
 use crate::common::spelling;
 
 /// The longest chain of shallow methods, whose frames all count as their caller's.
@@ -28,7 +29,8 @@ pub fn methods(block: &mut ItemImpl) -> HashSet<String> {
     shallow
 }
 
-/// Whether it has no call but of constructors and the `methods`, and no operator but on numbers.
+/// Whether it has no call but of constructors and the `methods`, and no operator but on numbers. What
+/// `#[as_written]` has put in place of a pattern does not count.
 pub fn is_shallow(signature: &Signature, body: &mut Block, methods: &HashSet<String>) -> bool {
     let numbers = signature.inputs.iter().filter_map(|input| match input {
         FnArg::Typed(typed) if spelling::is_scalar(&typed.ty) => syntax::as_binding(&typed.pat),
@@ -53,6 +55,7 @@ impl Search<'_> {
     fn is_number(&self, expr: &Expr) -> bool {
         match syntax::bare(expr) {
             Expr::Binary(binary) => self.is_built_in(binary),
+            Expr::Call(call) => syntax::as_path(&call.func).is_some_and(is_runtime_path),
             other => {
                 syntax::is_literal(other)
                     || syntax::as_ident(other)
@@ -71,6 +74,8 @@ impl Search<'_> {
             syntax::segment(path, 0).is_some_and(|name| self.methods.contains(&syntax::name(name)))
         };
         syntax::is_constructor(path)
+            || is_runtime_path(path)
+            || for_loop::is_request(path)
             || pointer::is_new(path)
             || syntax::is_associated(path, &["Deep"], "new")
             || syntax::segment(path, 1).is_some_and(|owner| owner == "Self") && is_method()
@@ -88,6 +93,8 @@ impl VisitMut for Search<'_> {
             Expr::Call(call) => {
                 syntax::as_path(&call.func).is_some_and(|path| self.is_shallow_function(path))
             }
+            // Only generated code has such names.
+            Expr::MethodCall(call) if syntax::name(&call.method).starts_with("__") => true,
             Expr::MethodCall(call) => {
                 syntax::as_ident(&call.receiver).is_some_and(|name| name == "self")
                     && self.methods.contains(&syntax::name(&call.method))
@@ -95,6 +102,10 @@ impl VisitMut for Search<'_> {
             Expr::Binary(binary) => self.is_built_in(binary),
             Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)) || self.is_number(&unary.expr),
             Expr::Block(_)
+            | Expr::Assign(_)
+            | Expr::Break(_)
+            | Expr::Loop(_)
+            | Expr::Macro(_)
             | Array(_)
             | Cast(_)
             | Field(_)
@@ -122,11 +133,11 @@ impl VisitMut for Search<'_> {
         visit_mut::visit_pat_mut(self, pattern);
     }
 
-    fn visit_item_mut(&mut self, _: &mut Item) {
-        self.may_recurse = true;
+    fn visit_item_mut(&mut self, item: &mut Item) {
+        self.may_recurse |= !matches!(item, Item::Use(_));
     }
 
-    fn visit_macro_mut(&mut self, _: &mut Macro) {
-        self.may_recurse = true;
+    fn visit_macro_mut(&mut self, call: &mut Macro) {
+        self.may_recurse |= !is_runtime_path(&call.path);
     }
 }

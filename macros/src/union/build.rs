@@ -5,13 +5,11 @@ use std::collections::HashSet;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::parse_quote;
 
 use super::Hot;
 use super::kind::{Kind, Squeeze};
 use super::model::{Slot, Union, Variant};
 use crate::common::attributes::carried;
-use crate::common::spelling::name_hash;
 use crate::derives::{self, local};
 
 impl Union {
@@ -29,9 +27,11 @@ impl Union {
         });
         let fitting = self.for_narrow_fields("is_admissible", &quote!(&));
         let header = |implemented, name| self.impl_header(implemented, name);
-        let (inherent, owned_inherent) = (header(None, name), header(None, &self.names.owned));
+        let (inherent, owned_inherent) =
+            (self.unpacking_header(None, name), header(None, &self.names.owned));
         let from_owned = header(Some(quote!(#core::convert::From<#owned>)), name);
-        let into_owned = header(Some(quote!(#core::convert::From<#own>)), &self.names.owned);
+        let into_owned =
+            self.unpacking_header(Some(quote!(#core::convert::From<#own>)), &self.names.owned);
         let union = self.union_impl();
         let links = self
             .variants
@@ -46,7 +46,7 @@ impl Union {
                 #[inline]
                 #[must_use]
                 #vis fn unpack(self) -> #owned {
-                    #rt::Union::into_owned(self)
+                    #rt::Unpack::into_owned(self)
                 }
 
                 /// Changes anything, the variant included, by way of the enum as it was written.
@@ -97,12 +97,13 @@ impl Union {
         }
     }
 
-    /// The impl of the runtime's `Union`.
+    /// The impls of the runtime's `Union` and `Unpack`.
     fn union_impl(&self) -> TokenStream {
         let (rt, core, owned) = (&self.rt, &self.core, self.applied(&self.names.owned));
         let [value, spare] = ["value", "spare"].map(local);
         let unpacking = self.variants.iter().map(|variant| {
-            let taking = self.take_fields(variant, &quote!(&mut *#value), &quote!(#spare));
+            let taking =
+                self.take_fields(variant, &quote!(&mut *#value), &quote!(#spare), &self.cloner());
             let (tag, owned) =
                 (self.tag_of(variant), variant.of(&self.names.owned, &variant.bindings()));
             quote!(#tag => { #taking #owned })
@@ -114,19 +115,15 @@ impl Union {
         let (clamping, drop_check) =
             (self.for_narrow_fields("clamp", &quote!(|)), self.drop_check());
         let union = self.impl_header(Some(quote!(#rt::Union)), &self.input.ident);
+        let unpack = self.unpacking_header(Some(quote!(#rt::Unpack)), &self.input.ident);
+        let (has_cell, unsharing) =
+            (self.variants.iter().any(|own| own.is_boxed), self.unsharing());
         let (bool, plan) = (quote!(#core::primitive::bool), &self.names.plan);
         quote! {
             unsafe #union {
                 type Owned = #owned;
                 const STORAGE: #rt::Size = <#plan as #rt::Planned>::SIZE;
                 #drop_check
-
-                #Hot
-                #[allow(unused_variables)]
-                unsafe fn take_apart(self, #spare: &mut #rt::Spare) -> #owned {
-                    let mut #value = #core::mem::ManuallyDrop::new(self);
-                    match Self::__tag(&#value) { #(#unpacking)* }
-                }
 
                 #[inline]
                 fn is_copy(&self) -> #bool {
@@ -136,6 +133,22 @@ impl Union {
                 #[inline]
                 fn clamp(#value: &mut #owned) -> #bool {
                     match #value { #clamping _ => false }
+                }
+            }
+
+            unsafe #unpack {
+                const HAS_CELL: #bool = #has_cell;
+
+                #[inline]
+                fn unshare(&mut self) {
+                    #unsharing
+                }
+
+                #Hot
+                #[allow(unused_variables)]
+                unsafe fn take_apart(self, #spare: &mut #rt::Spare) -> #owned {
+                    let mut #value = #core::mem::ManuallyDrop::new(self);
+                    match Self::__tag(&#value) { #(#unpacking)* }
                 }
             }
         }
@@ -148,18 +161,22 @@ impl Union {
         quote!(#opening #(let #slots = unsafe { #rt::Field::take(#slots) };)*)
     }
 
-    /// The same for its fields. The cell of a boxed variant goes to `spare`.
+    /// The same for its fields. A cell that is emptied goes to `spare`, and `cloner` copies one that is not.
     pub fn take_fields(
         &self,
         variant: &Variant,
         reference: &TokenStream,
         spare: &TokenStream,
+        cloner: &TokenStream,
     ) -> TokenStream {
         let (rt, slots, fields) = (&self.rt, variant.slot_bindings(), variant.bindings());
         let taking = self.take_slots(variant, reference);
-        let emptying = variant
-            .is_boxed
-            .then(|| quote!(let (#(#fields,)*) = #rt::Boxed::empty_into(#(#slots)*, #spare);));
+        let contents = if variant.is_shared() {
+            quote!(#rt::Boxed::take_or_clone(#(#slots)*, #spare, #cloner))
+        } else {
+            quote!(#rt::Boxed::empty_into(#(#slots)*, #spare))
+        };
+        let emptying = variant.is_boxed.then(|| quote!(let (#(#fields,)* _) = #contents;));
         quote!(#taking #emptying)
     }
 
@@ -219,7 +236,8 @@ impl Union {
         let mut panics = None;
         if variant.is_boxed {
             let cell = variant.slot_bindings();
-            admission.extend(quote!(let #(#cell)* = #rt::Boxed::new((#(#fields,)*));));
+            let (core, count) = (&self.core, variant.owners.count(rt));
+            admission.extend(quote!(let #(#cell)* = #rt::Boxed::<_, #count>::new((#(#fields,)* <#count as #core::default::Default>::default()));));
         }
         for (slot @ Slot { ty, kind, .. }, field) in variant.slots.iter().zip(&fields) {
             admission.extend(match kind {
@@ -255,7 +273,7 @@ impl Union {
     }
 
     /// The union of `variant`, from the variables of its slots.
-    fn packed(&self, variant: &Variant) -> TokenStream {
+    pub fn packed(&self, variant: &Variant) -> TokenStream {
         let (rt, plan, is_packed, words) =
             (&self.rt, &self.names.plan, self.is_packed(), self.word_count());
         let (draft, slots, number) = (local("draft"), variant.slot_bindings(), variant.number);
@@ -285,57 +303,6 @@ impl Union {
                 unsafe { #rt::Draft::#finish(#draft) }
             } else {
                 unsafe { #rt::from_unpacked::<#plan, #unpacked_type, Self>(#unpacked::#name(#(#slots),*)) }
-            }
-        }
-    }
-
-    /// What lets `#[tailrec_mod_constr]` leave a hole in the cell of a boxed variant.
-    fn link(&self, variant: &Variant) -> TokenStream {
-        let core = &self.core;
-        let (rt, name, hash) = (&self.rt, variant.name(), name_hash(&variant.written.ident));
-        let header =
-            self.impl_header(Some(quote!(#rt::BoxedVariant<#rt::Named<#hash>>)), &self.input.ident);
-        let (types, cell, this) = (
-            variant.fields().map(|(_, field)| &field.ty),
-            &variant.slot_bindings()[0],
-            local("this"),
-        );
-        let (packed, tag, opening) = (
-            self.packed(variant),
-            self.tag_of(variant),
-            self.open(variant, "unique", &quote!(&mut *#this)),
-        );
-        // An associated type may not name a type that is more private than the union. A bound may.
-        let (mut generics, own) = (self.input.generics.clone(), self.applied(&self.input.ident));
-        generics.params.push(parse_quote!(__Fields));
-        (generics.make_where_clause().predicates)
-            .push(parse_quote!((#(#types,)*): #rt::Itself<Is = __Fields>));
-        let (parameters, _, bounds) = generics.split_for_impl();
-        quote! {
-            impl #parameters #rt::FieldsOf<#rt::Named<#hash>> for #own #bounds {
-                type Tuple = __Fields;
-            }
-
-            unsafe #header {
-                type Fields = <Self as #rt::FieldsOf<#rt::Named<#hash>>>::Tuple;
-
-                #Hot
-                fn constructor_id() -> #core::any::TypeId {
-                    #rt::function_id(Self::#name)
-                }
-
-                #Hot
-                fn from_cell(#cell: #rt::Boxed<Self::Fields>) -> Self {
-                    #packed
-                }
-
-                #[inline]
-                fn into_cell(self) -> #core::option::Option<#rt::Boxed<Self::Fields>> {
-                    let mut #this = #core::mem::ManuallyDrop::new(self);
-                    let #tag = Self::__tag(&#this) else { return #rt::None };
-                    #opening
-                    #rt::Some(unsafe { #rt::Field::take(#cell) })
-                }
             }
         }
     }

@@ -78,6 +78,13 @@ impl Union {
         let runtime = &self.options.runtime;
         let this = local("this");
         let tests = owning.iter().map(|variant| {
+            if variant.is_shared() {
+                let (tag, is_last) = (
+                    self.tag_of(variant),
+                    self.on_cell(variant, &quote!(&*self), &quote!(is_last)),
+                );
+                return quote!(#tag => #is_last,);
+            }
             let (tag, opening, slots) = (
                 self.tag_of(variant),
                 self.open(variant, "shared", &quote!(&*self)),
@@ -172,15 +179,18 @@ impl Union {
         let Some(Search { can_succeed, statements, drop_rest }) = search.flatten() else {
             return quote!(#taking #plain);
         };
-        let lending = if variant.is_boxed {
+        let following = if variant.is_boxed {
             quote! {
                 let __spare = &mut #core::default::Default::default();
-                let (#(#fields,)*) = #rt::Boxed::leave_in(#(#slots)*, __spare);
+                if let #rt::Some((#(#fields,)* _)) = #rt::Boxed::leave_in(#(#slots)*, __spare) {
+                    #statements
+                    #drop_rest
+                }
             }
         } else {
-            quote!(#(let #fields = &mut *#core::mem::ManuallyDrop::new(#fields);)*)
+            quote!(#(let #fields = &mut *#core::mem::ManuallyDrop::new(#fields);)* #statements #drop_rest)
         };
-        quote!(#taking if #can_succeed { #lending #statements #drop_rest } else { #plain })
+        quote!(#taking if #can_succeed { #following } else { #plain })
     }
 
     /// Whether a loop drops the links of `variant`. It would skip a `Drop` of the user's.

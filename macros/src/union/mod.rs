@@ -10,6 +10,7 @@ mod companions;
 mod confirm;
 mod dropping;
 mod kind;
+mod link;
 mod listing;
 mod model;
 mod nested;
@@ -18,8 +19,10 @@ pub mod pack;
 mod refusal;
 #[cfg(feature = "serde")]
 mod serde;
+mod shared;
 mod storage;
 mod traits;
+mod variant;
 mod view;
 mod width;
 mod written;
@@ -35,7 +38,7 @@ use crate::common::{attributes, cfg, show};
 /// The attributes of a function that is only fast when it is inlined.
 ///
 /// An unoptimised build would add its locals to the frame of each recursive caller.
-struct Hot;
+pub struct Hot;
 
 impl ToTokens for Hot {
     fn to_tokens(&self, tokens: &mut TokenStream) {

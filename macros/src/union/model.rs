@@ -6,14 +6,16 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Data, DeriveInput, Error, Fields, Path, Type, Visibility, parse_quote};
+use syn::{Attribute, Data, DeriveInput, Error, Generics, Path, Type, Visibility, parse_quote};
 
 use super::kind::{self, Kind, Squeeze};
 use super::options::UnionOptions;
+use super::shared::Owners;
+pub use super::variant::{Slot, Variant};
 use crate::common::attributes::{carried, is_named};
 use crate::common::diagnostics::Errors;
 use crate::common::spelling::{self, bare, is_one_of};
-use crate::derives::{self, Outline, local};
+use crate::derives::{self, Outline};
 
 pub struct Union {
     /// Without our attributes, and with `Self` spelled out.
@@ -60,22 +62,6 @@ impl Names {
     }
 }
 
-pub struct Variant {
-    pub written: syn::Variant,
-    pub number: usize,
-    pub is_boxed: bool,
-    pub has_accessors: bool,
-    /// What is stored: its fields, or the one pointer to its cell.
-    pub slots: Vec<Slot>,
-}
-
-pub struct Slot {
-    pub ty: Type,
-    pub kind: Kind,
-    /// Its position among those of all variants.
-    pub number: usize,
-}
-
 pub fn strip_helpers(input: &mut DeriveInput) {
     let Data::Enum(data) = &mut input.data else { return };
     for variant in &mut data.variants {
@@ -90,14 +76,10 @@ fn is_any_helper(attr: &Attribute) -> bool {
     is_for_variant(attr) || kind::is_helper(attr)
 }
 
-pub const VARIANT_HELPERS: [&str; 2] = ["boxed", "no_accessors"];
+pub const VARIANT_HELPERS: [&str; 3] = ["boxed", "shared", "no_accessors"];
 
 fn is_for_variant(attr: &Attribute) -> bool {
     VARIANT_HELPERS.iter().any(|name| attr.path().is_ident(name))
-}
-
-fn is_boxed(attr: &Attribute) -> bool {
-    attr.path().is_ident("boxed")
 }
 
 /// A derive follows references too, which dropping does not.
@@ -149,13 +131,16 @@ impl Union {
         first_slot: usize,
         errors: &mut Errors,
     ) -> Variant {
+        let cell = Owners::of(marked).unwrap_or_else(|error| {
+            errors.push(error);
+            Some(Owners::One)
+        });
         let mut misplaced = |attrs: &[Attribute], test: fn(&Attribute) -> bool, message| {
             attrs
                 .iter()
                 .filter(|attr| test(attr))
                 .for_each(|attr| errors.push(Error::new_spanned(attr, message)));
         };
-        let is_marked_boxed = marked.attrs.iter().any(is_boxed);
         misplaced(
             &marked.attrs,
             kind::is_helper,
@@ -163,7 +148,11 @@ impl Union {
         );
         misplaced(
             &marked.attrs,
-            |attr| is_for_variant(attr) && attr.meta.require_path_only().is_err(),
+            |attr| {
+                is_for_variant(attr)
+                    && !attr.path().is_ident("shared")
+                    && attr.meta.require_path_only().is_err()
+            },
             "this attribute takes no arguments; remove them",
         );
         for field in &marked.fields {
@@ -172,21 +161,22 @@ impl Union {
                 is_for_variant,
                 "this attribute is for a whole variant; put it before the variant's name",
             );
-            if is_marked_boxed {
+            if cell.is_some() {
                 misplaced(
                     &field.attrs,
                     kind::is_helper,
-                    "the fields of a `#[boxed]` variant are stored as they are; remove this",
+                    "the fields of a variant with a cell are stored as they are; remove this",
                 );
             }
         }
 
-        let (rt, is_boxed) = (&self.rt, is_marked_boxed && !marked.fields.is_empty());
+        let cell = cell.filter(|_| !marked.fields.is_empty());
+        let (rt, is_boxed, owners) = (&self.rt, cell.is_some(), cell.unwrap_or(Owners::One));
         let mut slots = Vec::new();
         if is_boxed {
-            let types = marked.fields.iter().map(|field| &field.ty);
-            let cell: Type = parse_quote!((#(#types,)*));
-            slots.push((parse_quote!(#rt::Boxed<#cell>), Kind::Unique(Box::new(cell))));
+            let (types, count) = (marked.fields.iter().map(|field| &field.ty), owners.count(rt));
+            let cell: Type = parse_quote!((#(#types,)* #count));
+            slots.push((parse_quote!(#rt::Boxed<#cell, #count>), Kind::Unique(Box::new(cell))));
         }
         for field in marked.fields.iter().filter(|_| !is_boxed) {
             let mut kind =
@@ -203,6 +193,7 @@ impl Union {
             written,
             number: self.variants.len(),
             is_boxed,
+            owners,
             has_accessors,
             slots: slots.collect(),
         }
@@ -229,6 +220,9 @@ impl Union {
                 align.span(),
                 "a union chooses its own alignment; put this on a struct around it",
             ));
+        }
+        if let Some(error) = self.lacks_clone() {
+            errors.push(error);
         }
         let mut accessors = HashMap::new();
         for variant in &self.variants {
@@ -313,9 +307,12 @@ impl Union {
 
     /// `impl<..> Trait for Name<..> where ..`, or without `Trait for`.
     pub fn impl_header(&self, implemented: Option<TokenStream>, name: &Ident) -> TokenStream {
-        let (parameters, arguments, bounds) = self.input.generics.split_for_impl();
-        let (implemented, name) = (implemented.into_iter(), derives::generated(name));
-        quote!(impl #parameters #(#implemented for)* #name #arguments #bounds)
+        header(&self.input.generics, implemented, name)
+    }
+
+    /// The same, for code that takes or changes fields.
+    pub fn unpacking_header(&self, implemented: Option<TokenStream>, name: &Ident) -> TokenStream {
+        header(&self.unpacking_generics(), implemented, name)
     }
 
     /// The visibility of an item that has all the fields of `variant`, and so must change with them.
@@ -335,58 +332,10 @@ impl Union {
     }
 }
 
-impl Variant {
-    /// Its name, as a token that sets off no lint.
-    pub fn name(&self) -> Ident {
-        derives::generated(&self.written.ident)
-    }
-
-    pub fn fields(&self) -> impl Iterator<Item = (usize, &syn::Field)> {
-        self.written.fields.iter().enumerate()
-    }
-
-    /// A variable for each field.
-    pub fn bindings(&self) -> Vec<Ident> {
-        self.fields().map(|(at, _)| local(&format!("field{at}"))).collect()
-    }
-
-    /// A variable for each slot.
-    pub fn slot_bindings(&self) -> Vec<Ident> {
-        if self.is_boxed { vec![local("cell")] } else { self.bindings() }
-    }
-
-    /// This variant of the companion `ty`, as an expression or a pattern.
-    pub fn of(&self, ty: &Ident, values: &[impl quote::ToTokens]) -> TokenStream {
-        let (ty, name) = (derives::generated(ty), self.name());
-        let members = derives::members(&self.written.fields);
-        quote!(#ty::#name { #(#members: #values),* })
-    }
-
-    pub fn is_unit(&self) -> bool {
-        matches!(self.written.fields, Fields::Unit)
-    }
-
-    pub fn owns(&self) -> bool {
-        self.slots.iter().any(|slot| slot.kind.owns())
-    }
-
-    /// `HttpError` and `HTTPError` give `http_error`.
-    pub fn snake_name(&self) -> String {
-        let letters: Vec<char> = self.written.ident.unraw().to_string().chars().collect();
-        let mut name = String::new();
-        for (at, letter) in letters.iter().enumerate() {
-            let before =
-                at.checked_sub(1).map(|before| letters[before]).filter(|before| *before != '_');
-            let is_before_lowercase = letters.get(at + 1).is_some_and(|next| next.is_lowercase());
-            if letter.is_uppercase()
-                && before.is_some_and(|before| !before.is_uppercase() || is_before_lowercase)
-            {
-                name.push('_');
-            }
-            name.extend(letter.to_lowercase());
-        }
-        name
-    }
+fn header(generics: &Generics, implemented: Option<TokenStream>, name: &Ident) -> TokenStream {
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let (implemented, name) = (implemented.into_iter(), derives::generated(name));
+    quote!(impl #parameters #(#implemented for)* #name #arguments #bounds)
 }
 
 /// `#[doc(hidden)]`, if `attrs` say so.

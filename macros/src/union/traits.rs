@@ -90,6 +90,9 @@ impl Union {
         let arms = self.variants.iter().filter_map(|variant| {
             if let Some(copying) = self.clone_declared(variant) {
                 return Some(copying);
+            } else if variant.is_shared() {
+                let (tag, counting) = (self.tag_of(variant), self.on_cell(variant, &quote!(self), &quote!(retain)));
+                return Some(quote!(#tag => { #counting; true }));
             }
             let (slots, mut conditions, mut counts) =
                 (variant.slot_bindings(), Vec::new(), Vec::new());
@@ -136,6 +139,12 @@ impl Access for ThroughUnion<'_> {
         self.union.tag_of(&self.union.variants[variant.number])
     }
 
+    fn are_one(&self, variant: &derives::Case, both: [TokenStream; 2]) -> Option<TokenStream> {
+        let (rt, variant) = (&self.union.rt, &self.union.variants[variant.number]);
+        let is_same = variant.is_shared().then(|| self.union.have_one_cell(variant, both))?;
+        Some(quote!((#is_same) && #rt::is_eq::<Self>()))
+    }
+
     fn bind(
         &self,
         reference: &TokenStream,
@@ -151,13 +160,12 @@ impl Access for ThroughUnion<'_> {
         case: &derives::Case,
         bindings: &[Ident],
     ) -> TokenStream {
-        let (rt, variant) = (&self.union.rt, &self.union.variants[case.number]);
+        let variant = &self.union.variants[case.number];
         if !variant.is_boxed {
             return self.bind(reference, case, bindings);
         }
-        let (opening, cell) =
-            (self.union.open(variant, "unique", reference), variant.slot_bindings());
-        quote!(#opening let (#(#bindings,)*) = #rt::Found::target_mut(#rt::Field::found(#(#cell)*));)
+        let contents = self.union.make_mut(variant, reference, &self.union.cloner());
+        quote!(let (#(#bindings,)* _) = #contents;)
     }
 
     fn take(
@@ -168,8 +176,10 @@ impl Access for ThroughUnion<'_> {
     ) -> TokenStream {
         let (core, variant) = (&self.union.core, &self.union.variants[case.number]);
         let spare = quote!(&mut #core::default::Default::default());
-        let (taking, fields) =
-            (self.union.take_fields(variant, reference, &spare), variant.bindings());
+        let (taking, fields) = (
+            self.union.take_fields(variant, reference, &spare, &self.union.cloner()),
+            variant.bindings(),
+        );
         quote!(#taking #(let #bindings = #fields;)*)
     }
 
@@ -184,7 +194,9 @@ impl Access for ThroughUnion<'_> {
 
     fn filler(&self, case: &derives::Case, reference: &TokenStream) -> Option<TokenStream> {
         let (core, variants) = (&self.union.core, &self.union.variants);
-        let filler = if variants[case.number].is_boxed {
+        let filler = if variants[case.number].is_shared() {
+            return None;
+        } else if variants[case.number].is_boxed {
             // This variant is a raw pointer, so a copy of it disturbs nothing.
             quote!(#core::ptr::read(#reference))
         } else {
@@ -210,10 +222,15 @@ impl Access for ThroughUnion<'_> {
         let (rt, variant) = (&self.union.rt, &self.union.variants[variant.number]);
         if !variant.is_boxed {
             return variant.constructed(&values);
+        } else if variant.is_shared() {
+            // A loop that clones a list may come to one.
+            let (core, counting) =
+                (&self.union.core, self.union.on_cell(variant, &quote!(__this), &quote!(retain)));
+            return quote!({ #counting; unsafe { #core::ptr::read(__this) } });
         }
         // The cell comes first, so that no panic can drop a filler.
         let hash = spelling::name_hash(&variant.written.ident);
-        quote!(<Self as #rt::BoxedVariant<#rt::Named<#hash>>>::from_cell(#rt::Boxed::new_with(|| (#(#values,)*))))
+        quote!(<Self as #rt::BoxedVariant<#rt::Named<#hash>>>::from_cell(#rt::Boxed::new_with(|| (#(#values,)* ()))))
     }
 
     fn method(

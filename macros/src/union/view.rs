@@ -143,24 +143,24 @@ impl Union {
         self.field_views(variant, borrow, lifetime).0
     }
 
-    /// Opens `reference`, which is `variant`, and gives the views of its fields.
+    /// Opens `reference`, which is `variant`, and gives the views of its fields. `cloner` copies a shared cell.
     pub fn viewed(
         &self,
         variant: &Variant,
         borrow: Borrow,
         reference: &TokenStream,
+        cloner: &TokenStream,
     ) -> (TokenStream, Vec<TokenStream>) {
-        let (access, target) = match borrow {
-            Borrow::Shared => ("shared", quote!(target)),
-            Borrow::Unique => ("unique", quote!(target_mut)),
+        let fields = variant.bindings();
+        let opening = match borrow {
+            Borrow::Shared if variant.is_boxed => self.lend(variant, reference, &fields),
+            Borrow::Unique if variant.is_boxed => {
+                let contents = self.make_mut(variant, reference, cloner);
+                quote!(let (#(#fields,)* _) = #contents;)
+            }
+            Borrow::Shared => self.open(variant, "shared", reference),
+            Borrow::Unique => self.open(variant, "unique", reference),
         };
-        let mut opening = self.open(variant, access, reference);
-        if variant.is_boxed {
-            let (rt, cell, fields) = (&self.rt, &variant.slot_bindings()[0], variant.bindings());
-            opening.extend(
-                quote!(let (#(#fields,)*) = #rt::Found::#target(#rt::Field::found(#cell));),
-            );
-        }
         (opening, self.field_views(variant, borrow, &parse_quote!('_)).1)
     }
 
@@ -174,7 +174,7 @@ impl Union {
         let rt = &self.rt;
         let (opening, slots) = (self.open(variant, "shared", reference), variant.slot_bindings());
         if variant.is_boxed {
-            return quote!(#opening let (#(#bindings,)*) = #rt::Found::target(#rt::Field::found(#(#slots)*)););
+            return quote!(#opening let (#(#bindings,)* _) = #rt::Found::target(#rt::Field::found(#(#slots)*)););
         }
         quote!(#opening #(let #bindings = #rt::Found::lent(#rt::Field::found(#slots)); let #bindings = &*#bindings;)*)
     }
@@ -191,8 +191,10 @@ impl Union {
         let root = self.options.runtime.root();
         let [shared, unique] = [Borrow::Shared, Borrow::Unique].map(|borrow| {
             let arms = self.variants.iter().map(|variant| {
-                let ((opening, views), tag) =
-                    (self.viewed(variant, borrow, &quote!(self)), self.tag_of(variant));
+                let ((opening, views), tag) = (
+                    self.viewed(variant, borrow, &quote!(self), &self.cloner()),
+                    self.tag_of(variant),
+                );
                 let view = variant.of(self.view_name(borrow), &views);
                 quote!(#tag => { #opening #view })
             });
@@ -214,6 +216,7 @@ impl Union {
             self.applied(&self.names.owned),
             self.tag_method(),
         );
+        let (unpacking, ptr_eq) = (self.unpacking_header(None, &self.input.ident), self.ptr_eq());
         quote! {
             #header {
                 /// Which bits hold what. Print it with `{}`.
@@ -229,14 +232,17 @@ impl Union {
                 #[must_use]
                 #vis fn view(&self) #shared
 
+                #tag
+                #ptr_eq
+                #(#accessors)*
+                #(#openers)*
+            }
+
+            #unpacking {
                 /// The variant and its fields, to change in place.
                 #Hot
                 #[must_use]
                 #vis fn view_mut(&mut self) #unique
-
-                #tag
-                #(#accessors)*
-                #(#openers)*
             }
         }
     }
@@ -306,7 +312,8 @@ impl Union {
             if parts.len() == 1 { quote!(#(#parts)*) } else { quote!((#(#parts),*)) }
         };
         if !variant.slots.is_empty() {
-            let (opening, views) = self.viewed(variant, Borrow::Shared, &quote!(self));
+            let (opening, views) =
+                self.viewed(variant, Borrow::Shared, &quote!(self), &self.cloner());
             let vis = self.exhaustive_vis(variant);
             let (types, views) = (
                 together(self.field_view_types(variant, Borrow::Shared, &parse_quote!('_))),

@@ -43,7 +43,7 @@ impl Union {
         let owned = variant.of(&self.names.owned, &bindings);
         let taking = |value: &Ident, spare: &TokenStream| {
             let test = self.test(variant, &quote!(&#value), &quote!(#rt::mismatch()));
-            let taking = self.take_fields(variant, &quote!(&mut *#value), spare);
+            let taking = self.take_fields(variant, &quote!(&mut *#value), spare, &given.cloner());
             quote!(#test let mut #value = #rt::unpacked(#value); #taking)
         };
 
@@ -81,6 +81,9 @@ impl Union {
                 fields().map(|(ty, field)| given.owned(ty, field)).collect(),
             ),
             copies,
+            cell: variant.slots.first().filter(|_| variant.is_shared()).and_then(|slot| {
+                if let Kind::Unique(cell) = &slot.kind { Some(quote!(#cell)) } else { None }
+            }),
             lent: lent_type,
             build: variant.constructed(&case.bindings("field")),
         }
@@ -100,14 +103,14 @@ impl Union {
     ) -> (TokenStream, Vec<TokenStream>) {
         let (rt, this) = (&given.rt, &given.this);
         let test = self.test(variant, &quote!(#this), &quote!(#rt::mismatch()));
-        let (opening, views) = self.viewed(variant, borrow, &quote!(#this));
+        let (opening, views) = self.viewed(variant, borrow, &quote!(#this), &given.cloner());
         (quote!(#test #opening), views)
     }
 
     fn peek(&self, variant: &Variant, given: &Given) -> Way {
         let (Given { this, borrow, rt, .. }, union_rt) = (given, &self.rt);
         let test = self.test(variant, &quote!(#this), &quote!(return #rt::None));
-        let (opening, _) = self.viewed(variant, Borrow::Shared, &quote!(#this));
+        let (opening, _) = self.viewed(variant, Borrow::Shared, &quote!(#this), &given.cloner());
         let parts = variant.fields().zip(variant.bindings()).map(|((_, field), binding)| {
             let ty = &field.ty;
             if variant.is_boxed {

@@ -1,6 +1,6 @@
 //! The fields of an opened variant.
 
-use core::mem::ManuallyDrop;
+use core::mem::{self, ManuallyDrop};
 use core::ptr;
 
 use super::mismatch;
@@ -19,15 +19,27 @@ impl<T: ?Sized> Field<T> {
 }
 
 /// A [`Field`] or a reference to one, until a pattern takes it.
-pub struct Held<T>(Option<T>);
+pub struct Held<T>(Slot<T>);
+
+/// An `Option` whose tag is apart. The optimiser loses track of one that is hidden in the field.
+#[repr(u8)]
+enum Slot<T> {
+    Taken,
+    Full(T),
+}
 
 impl<T> Held<T> {
+    #[inline(always)]
+    fn new(field: T) -> Self {
+        Self(Slot::Full(field))
+    }
+
     /// Moves it out. Each is taken once.
     #[inline(always)]
     pub fn take(this: &mut Self) -> T {
-        match this.0.take() {
-            Some(field) => field,
-            None => mismatch(),
+        match mem::replace(&mut this.0, Slot::Taken) {
+            Slot::Full(field) => field,
+            Slot::Taken => mismatch(),
         }
     }
 }
@@ -36,7 +48,7 @@ impl<T> Held<Field<T>> {
     /// Holds the value.
     #[inline(always)]
     pub fn owned(field: T) -> Self {
-        Self(Some(Field(field)))
+        Self::new(Field(field))
     }
 }
 
@@ -44,7 +56,7 @@ impl<'a, T: ?Sized> Held<&'a Field<T>> {
     /// Holds the reference.
     #[inline(always)]
     pub fn shared(field: &'a T) -> Self {
-        Self(Some(Field::of(field)))
+        Self::new(Field::of(field))
     }
 }
 
@@ -53,7 +65,7 @@ impl<'a, T: ?Sized> Held<&'a mut Field<T>> {
     #[inline(always)]
     pub fn unique(field: &'a mut T) -> Self {
         // SAFETY: as in `Field::of`.
-        Self(Some(unsafe { &mut *(ptr::from_mut(field) as *mut Field<T>) }))
+        Self::new(unsafe { &mut *(ptr::from_mut(field) as *mut Field<T>) })
     }
 }
 

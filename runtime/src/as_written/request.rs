@@ -2,6 +2,7 @@
 
 use super::guard::{ByReference, ByValue};
 use crate::cell::{Holder, Spare};
+use crate::verdict::{No, Yes};
 
 /// Asks whether the value, or what it refers to, is of the variant, and for a look at the fields.
 pub struct Peek<'a, X>(pub &'a X);
@@ -29,6 +30,9 @@ pub trait Request<'a, 's, 'l, U: 'a, Copies: 's, Lent: 'l> {
     /// One of the four.
     type Answer<Peeked, Seen, Changed, Taken>;
 
+    /// `Yes` if it takes or changes the fields, so that those of a shared cell are cloned.
+    type Writes;
+
     /// Calls the one that fits.
     fn answer<P, S, C, T>(
         self,
@@ -39,11 +43,31 @@ pub trait Request<'a, 's, 'l, U: 'a, Copies: 's, Lent: 'l> {
     ) -> Self::Answer<P, S, C, T>;
 }
 
+/// Clones the fields `T` of a `#[shared]` variant, for a request that [writes](Request::Writes).
+pub trait Cloning<T> {
+    /// See the trait.
+    fn clone(fields: &T) -> T;
+}
+
+impl<T: Clone> Cloning<T> for Yes {
+    #[inline(always)]
+    fn clone(fields: &T) -> T {
+        fields.clone()
+    }
+}
+
+impl<T> Cloning<T> for No {
+    fn clone(_: &T) -> T {
+        Self.unreachable()
+    }
+}
+
 macro_rules! request {
-    ([$($generics:tt)*] $ty:ty => $answer:ty, |$this:ident, $ways:ident| $body:expr) => {
+    ([$($generics:tt)*] $ty:ty => $answer:ty, $writes:ty, |$this:ident, $ways:ident| $body:expr) => {
         #[diagnostic::do_not_recommend]
         impl<'a, 's, 'l, U: 'a, Copies: 's, Lent: 'l, $($generics)*> Request<'a, 's, 'l, U, Copies, Lent> for $ty {
             type Answer<P, S, C, T> = $answer;
+            type Writes = $writes;
 
             #[cfg_attr(debug_assertions, inline)]
             #[cfg_attr(not(debug_assertions), inline(always))]
@@ -63,7 +87,7 @@ macro_rules! request {
 
 macro_rules! peeks {
     ($mode:ident: $($ty:ty),*) => {$(
-        request!([] Peek<'a, $ty> => Option<($mode, P)>, |this, ways| {
+        request!([] Peek<'a, $ty> => Option<($mode, P)>, No, |this, ways| {
             Some(($mode, ways.0(this.0)?))
         });
     )*};
@@ -72,7 +96,7 @@ macro_rules! peeks {
 peeks!(ByValue: U);
 peeks!(ByReference: &U, &mut U, &&U, &mut &U, &&mut U, &mut &mut U, &&&U);
 
-request!([H: Holder<Spare>] Open<'s, 'l, U, (), (), H> => T, |this, ways| {
+request!([H: Holder<Spare>] Open<'s, 'l, U, (), (), H> => T, Yes, |this, ways| {
     let mut spare = None;
     let fields = ways.3(this.0, &mut spare);
     this.3.hold(spare);
@@ -82,10 +106,10 @@ request!([H: Holder<Spare>] Open<'s, 'l, U, (), (), H> => T, |this, ways| {
 /// Each type is a way to a `U` that a pattern would follow by itself. `'a` is the longest borrow it allows.
 macro_rules! references {
     (shared: $($shared:ty),*; unique: $($unique:ty),*;) => {
-        $(request!([H: Holder<()>] Open<'s, 'l, $shared, Copies, (), H> => S, |this, ways| {
+        $(request!([H: Holder<()>] Open<'s, 'l, $shared, Copies, (), H> => S, No, |this, ways| {
             ways.1(this.0, this.1)
         });)*
-        $(request!([H: Holder<()>] Open<'s, 'l, $unique, (), Lent, H> => C, |this, ways| {
+        $(request!([H: Holder<()>] Open<'s, 'l, $unique, (), Lent, H> => C, Yes, |this, ways| {
             ways.2(this.0, this.2)
         });)*
     };

@@ -4,6 +4,7 @@ use core::num::NonZeroU64;
 use core::ptr::NonNull;
 
 use super::{Header, Heap};
+use crate::nursery;
 
 /// A header, a size and an alignment, in one number that is cheap to compare.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,6 +47,13 @@ impl Kind {
     #[inline]
     pub const fn alignment(self) -> usize {
         1 << (self.without_size() >> ALIGNMENT)
+    }
+
+    /// Whether such cells come from the nursery, which is as quick as the stock.
+    #[inline(always)]
+    pub const fn is_in_nursery(self) -> bool {
+        let header = (self.without_size() % (1 << ALIGNMENT)) >> HEADER;
+        header == Header::WordAligned as usize && nursery::serves(self.size(), self.alignment())
     }
 
     /// A small number that is consecutive for nodes whose sizes are consecutive words.

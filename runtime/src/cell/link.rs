@@ -62,11 +62,11 @@ pub enum Header {
     Counts,
     /// The counts of an `Arc`.
     AtomicCounts,
-    /// Nothing, in the cell of a `#[boxed]` variant.
+    /// Nothing, in the cell of a union's variant.
     WordAligned,
 }
 
-/// A link whose cell comes from the global allocator.
+/// A link whose cell comes from the global allocator or the nursery.
 ///
 /// # Safety
 ///

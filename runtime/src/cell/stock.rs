@@ -111,7 +111,7 @@ pub unsafe fn put(cell: NonNull<u8>, kind: Kind, free: Free) {
     let (stock, home) = (stock(), home(kind));
     // SAFETY: the caller's promise is passed on, and a shelf is only given a cell of its kind.
     unsafe {
-        if stock.room.get() <= weight(kind) {
+        if kind.is_in_nursery() || stock.room.get() <= weight(kind) {
             free(cell, kind);
         } else if stock.shelves[home].kind.get() == Some(kind) && is_linked(kind) {
             stock.push(home, cell, kind);
@@ -150,6 +150,9 @@ unsafe extern "C" fn put_anywhere(cell: NonNull<u8>, kind: Kind, free: Free) {
 #[cfg_attr(debug_assertions, inline)]
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn take(kind: Kind) -> Option<NonNull<u8>> {
+    if kind.is_in_nursery() {
+        return None;
+    }
     let stock = stock();
     match stock.pop(&stock.shelves[home(kind)], kind) {
         None if stock.has_strays.get() => take_stray(kind),

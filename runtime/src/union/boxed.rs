@@ -1,29 +1,31 @@
-//! The heap cell of a `#[boxed]` variant or a spilled number.
+//! The heap cell of a `#[boxed]` or `#[shared]` variant, or of a spilled value.
 
 use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error};
 use core::marker::PhantomData;
 use core::mem::{self, ManuallyDrop};
 use core::ops::{Deref, DerefMut};
-use core::panic::{RefUnwindSafe, UnwindSafe};
+use core::panic::UnwindSafe;
 use core::ptr::{self, NonNull};
 
 use super::pack::Points;
+use super::shared::CountIn;
 use super::words::refuse_address;
 use super::{Pack, Raw};
 use crate::cell::{Emptied, Header, Kind, Spare, stock};
 use crate::layout::{Address, Shape};
+use crate::nursery;
 
-/// A `Box` that is aligned to at least a word, and whose address fits any union.
+/// A `Box`, or with a count `C` an `Rc`, that is aligned to at least a word, and whose address fits any union.
 ///
-/// It holds a raw pointer, so it stays valid while the loop fills its cell.
-pub struct Boxed<T>(NonNull<T>, PhantomData<T>);
+/// It holds a raw pointer, so it stays valid while the loop fills its cell, and keeps the provenance of
+/// the cell's page.
+pub struct Boxed<T, C: CountIn<T> = ()>(NonNull<T>, PhantomData<(T, C)>);
 
 // SAFETY: it owns its `T`, as a `Box` does.
 unsafe impl<T: Send> Send for Boxed<T> {}
 // SAFETY: as for `Send`.
 unsafe impl<T: Sync> Sync for Boxed<T> {}
 impl<T: UnwindSafe> UnwindSafe for Boxed<T> {}
-impl<T: RefUnwindSafe> RefUnwindSafe for Boxed<T> {}
 
 /// An empty cell of any type, or none. Dropping it frees the cell.
 #[derive(Default)]
@@ -52,16 +54,20 @@ impl Drop for EmptyCell {
 /// # Safety
 ///
 /// `cell` came from [`Boxed::allocate`] for this kind, and is not used again.
-#[inline]
+#[cfg_attr(debug_assertions, inline)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 unsafe extern "C" fn free(cell: NonNull<u8>, kind: Kind) {
     let alignment = kind.alignment().max(align_of::<usize>());
-    if kind.size() != 0 {
+    if kind.is_in_nursery() {
+        // SAFETY: the nursery gave it.
+        unsafe { nursery::free(cell) }
+    } else if kind.size() != 0 {
         // SAFETY: this is `Boxed::LAYOUT`, with which the global allocator gave the cell.
         unsafe { dealloc(cell.as_ptr(), Layout::from_size_align_unchecked(kind.size(), alignment)) }
     }
 }
 
-impl<T> Boxed<T> {
+impl<T, C: CountIn<T>> Boxed<T, C> {
     const LAYOUT: Layout = match Layout::new::<T>().align_to(align_of::<usize>()) {
         Ok(layout) => layout,
         Err(_) => panic!("the fields of this variant are too large"),
@@ -79,6 +85,9 @@ impl<T> Boxed<T> {
     /// A new cell that is not initialised.
     #[inline]
     pub(super) fn allocate() -> NonNull<T> {
+        if const { Self::KIND.is_in_nursery() } {
+            return nursery::allocate(size_of::<T>()).cast();
+        }
         let cell = match Self::LAYOUT.size() {
             0 => ptr::without_provenance_mut(Self::LAYOUT.align()),
             // SAFETY: the size is not zero.
@@ -93,7 +102,7 @@ impl<T> Boxed<T> {
         cell
     }
 
-    /// Moves `value` to a new cell.
+    /// Moves `value` to a new cell. A count in it is one, as no other can be had by value.
     #[inline]
     pub fn new(value: T) -> Self {
         let cell = Self::obtain();
@@ -114,20 +123,32 @@ impl<T> Boxed<T> {
         Self(cell, PhantomData)
     }
 
-    /// Leaves the cell in `spare`, with a value in it that will not be dropped.
     #[inline(always)]
-    pub fn leave_in(self, spare: &mut EmptyCell) -> &mut T {
-        let mut cell = ManuallyDrop::new(self).0;
-        // SAFETY: the cell is filled and ours, and `spare` keeps it while that is borrowed.
+    pub(super) fn cell(&self) -> NonNull<T> {
+        self.0
+    }
+
+    /// Gives up the cell. If that has no other owner, it is left in `spare`, with a value in it that will
+    /// not be dropped.
+    #[inline(always)]
+    pub fn leave_in(self, spare: &mut EmptyCell) -> Option<&mut T> {
+        let mut this = ManuallyDrop::new(self);
+        // SAFETY: the cell is filled, and is ours alone past the test. `spare` keeps it while that is borrowed.
         unsafe {
-            *spare = EmptyCell::new(cell);
-            cell.as_mut()
+            Self::is_last(&this).then(|| {
+                *spare = EmptyCell::new(this.0);
+                this.0.as_mut()
+            })
         }
     }
 
     /// Moves the value out, and leaves the cell in `spare`.
-    #[inline]
-    pub fn empty_into(self, spare: &mut Spare) -> T {
+    ///
+    /// # Safety
+    ///
+    /// The cell has no other owner.
+    #[inline(always)]
+    pub(super) unsafe fn empty_last(self, spare: &mut Spare) -> T {
         let cell = ManuallyDrop::new(self).0;
         // SAFETY: the cell is filled and ours. Its value is read once, before the cell is given up.
         unsafe {
@@ -138,12 +159,21 @@ impl<T> Boxed<T> {
     }
 }
 
-impl<T> Deref for Boxed<T> {
+impl<T> Boxed<T> {
+    /// Moves the value out, and leaves the cell in `spare`.
+    #[inline]
+    pub fn empty_into(self, spare: &mut Spare) -> T {
+        // SAFETY: without a count it has one owner.
+        unsafe { self.empty_last(spare) }
+    }
+}
+
+impl<T, C: CountIn<T>> Deref for Boxed<T, C> {
     type Target = T;
 
     #[inline]
     fn deref(&self) -> &T {
-        // SAFETY: the cell is filled and ours.
+        // SAFETY: the cell is filled, and only an owner that is alone changes or frees it.
         unsafe { self.0.as_ref() }
     }
 }
@@ -156,26 +186,29 @@ impl<T> DerefMut for Boxed<T> {
     }
 }
 
-impl<T> Drop for Boxed<T> {
+impl<T, C: CountIn<T>> Drop for Boxed<T, C> {
     #[inline]
     fn drop(&mut self) {
-        // SAFETY: the cell is filled and ours. It is freed last, even if the value's `Drop` panics.
+        // SAFETY: the cell is filled, and is ours alone past the test. It is freed last, even if the
+        // value's `Drop` panics.
         unsafe {
-            let _cell = EmptyCell::new(self.0);
-            self.0.drop_in_place();
+            if Self::is_last(self) {
+                let _cell = EmptyCell::new(self.0);
+                self.0.drop_in_place();
+            }
         }
     }
 }
 
 // SAFETY: it is its raw pointer, and a second one of those invalidates nothing.
-unsafe impl<T> Pack for Boxed<T> {
+unsafe impl<T, C: CountIn<T>> Pack for Boxed<T, C> {
     const SHAPE: Shape = Shape::pointer::<T>().word_aligned();
 
     #[inline]
     fn into_raw(self) -> Raw {
         let cell = ManuallyDrop::new(self).0;
         let address = Address::without(Self::SHAPE.zero_bits);
-        // SAFETY: `allocate` checked the high bits, and the layout gives the low ones.
+        // SAFETY: `allocate` or the nursery checked the high bits, and the layout gives the low ones.
         unsafe { core::hint::assert_unchecked(address.fits(cell.addr().get())) };
         Raw::from_pointer(cell)
     }
@@ -188,4 +221,4 @@ unsafe impl<T> Pack for Boxed<T> {
 }
 
 // SAFETY: the raw pointer is the cell's own.
-unsafe impl<T> Points for Boxed<T> {}
+unsafe impl<T, C: CountIn<T>> Points for Boxed<T, C> {}

@@ -203,7 +203,7 @@ pub(super) fn cell_of<B>(raw: Raw) -> Option<*mut B> {
 #[cold]
 #[inline(never)]
 fn spill<B>(value: B) -> *const () {
-    Boxed::new(value).into_raw().address
+    Boxed::<_>::new(value).into_raw().address
 }
 
 /// The raw form of `value` in a cell, whatever its size.

@@ -38,7 +38,7 @@ impl<C: Codec> Fitted<C> {
         #[cold]
         #[inline(never)]
         fn spill(bits: u64) -> Boxed<u64> {
-            Boxed::new(bits)
+            Boxed::<_>::new(bits)
         }
 
         let place = place_of::<C, P, FIELD>();

@@ -1,10 +1,11 @@
-//! A `#[boxed]` variant as a pointer that the loop of `#[tailrec_mod_constr]` can leave unfilled.
+//! A `#[boxed]` or `#[shared]` variant as a pointer that the loop of `#[tailrec_mod_constr]` can leave unfilled.
 
 use core::any::TypeId;
 use core::ptr::NonNull;
 
 use super::boxed::{Boxed, EmptyCell};
-use super::update::Union;
+use super::shared::CountIn;
+use super::update::{Union, Unpack};
 use super::{Pack, Raw};
 use crate::cell::{Cell, Header, Heap, Link, NoCell, Spare, Spares};
 use crate::tailrec::{Hole, Path, function_id};
@@ -36,17 +37,20 @@ impl<T> Itself for T {
 ///
 /// Each method does what it says and does not panic. None follows the cell's pointer.
 pub unsafe trait BoxedVariant<Name>: Union {
-    /// A tuple of the variant's fields.
+    /// A tuple of the variant's fields, and its count.
     type Fields;
+
+    /// That count.
+    type Count: CountIn<Self::Fields>;
 
     /// The [`function_id`] of the variant's constructor.
     fn constructor_id() -> TypeId;
 
     /// The union of this variant.
-    fn from_cell(cell: Boxed<Self::Fields>) -> Self;
+    fn from_cell(cell: Boxed<Self::Fields, Self::Count>) -> Self;
 
     /// The cell, if the union is of this variant. If not, it is leaked.
-    fn into_cell(self) -> Option<Boxed<Self::Fields>>;
+    fn into_cell(self) -> Option<Boxed<Self::Fields, Self::Count>>;
 }
 
 /// A union that is known to be of one boxed variant.
@@ -86,7 +90,7 @@ unsafe impl<U: BoxedVariant<Name>, Name> Heap for BoxedLink<U, Name> {
 
     #[inline]
     fn allocate() -> NonNull<U::Fields> {
-        Boxed::allocate()
+        Boxed::<_, U::Count>::allocate()
     }
 }
 
@@ -125,11 +129,14 @@ unsafe impl<U, Name, Rest: Path<BoxedLink<U, Name>>> Path<U> for AsLink<Name, Re
 questions! {
     /// The fields of a union's boxed variant of this name.
     Variant<U, Name> else Ty<No> { for[U: BoxedVariant<Name>, Name] U, Name => Ty<U::Fields>; }
+
+    /// The count that ends them.
+    CountOf<U, Name> else Ty<()> { for[U: BoxedVariant<Name>, Name] U, Name => Ty<U::Count>; }
 }
 
 yes_or_no! {
-    /// Is it an `#[inline_union]`?
-    IsUnion<U> { for[U: Union] U; }
+    /// Is it an `#[inline_union]` that can be unpacked?
+    IsUnion<U> { for[U: Unpack] U; }
 }
 
 impl Yes {
@@ -141,6 +148,12 @@ impl Yes {
         function: F,
     ) -> bool {
         function_id(function) == U::constructor_id()
+    }
+
+    /// The count of a new cell of the variant.
+    #[inline(always)]
+    pub fn first_count<U: BoxedVariant<Name>, Name>(self, _: Variant<U, Name>) -> U::Count {
+        U::Count::default()
     }
 
     /// A cell for the variant, reused if one of `spares` fits.
@@ -182,7 +195,7 @@ impl Yes {
 
     /// Unpacks `union`, and leaves its cell in `spare`.
     #[inline]
-    pub fn unpack<U: Union>(self, union: U, spare: &mut Spare) -> U::Owned {
+    pub fn unpack<U: Unpack>(self, union: U, spare: &mut Spare) -> U::Owned {
         union.unpack_keeping(spare)
     }
 }
@@ -192,6 +205,8 @@ impl No {
     pub fn constructs(self, _variant: impl Sized, _function: impl Sized) -> bool {
         false
     }
+
+    pub fn first_count(self, _variant: impl Sized) {}
 
     pub fn variant_cell<U, Name>(self, _: Variant<U, Name>, _spares: impl Spares) -> NoCell<U> {
         self.unreachable()

@@ -15,6 +15,7 @@ mod codec;
 mod compound;
 mod concatenation;
 mod confirm;
+mod count;
 mod draft;
 mod field;
 mod found;
@@ -25,9 +26,14 @@ mod link;
 mod nested;
 mod pack;
 mod scalar;
+mod shared;
 mod storage;
 mod update;
 mod words;
+
+// The loom model of `count.rs` has its own.
+#[cfg(target_has_atomic = "32")]
+use core::sync;
 
 pub use buffer::Buffer;
 pub use guard::FieldMut;
@@ -35,6 +41,8 @@ pub use handle::{Handle, Lent};
 pub use lending::{BufferMut, HandleMut};
 pub use pack::{Pack, Raw};
 pub(crate) use scalar::MISFIT;
+#[cfg(feature = "nursery")]
+pub(crate) use words::refuse_address;
 
 /// What generated code calls.
 pub mod private {
@@ -49,17 +57,21 @@ pub mod private {
     pub use super::codec::*;
     pub use super::concatenation::Concatenation;
     pub use super::confirm::{Confirmed, is_codec, is_packed_unless, is_packed_value};
+    #[cfg(target_has_atomic = "32")]
+    pub use super::count::Atomic;
+    pub use super::count::Local;
     pub use super::draft::{Draft, Fitted};
     pub use super::field::{Field, Opened};
     pub use super::found::Found;
-    pub use super::link::{BoxedVariant, FieldsOf, IsUnion, Itself, Named, Variant};
+    pub use super::link::{BoxedVariant, CountOf, FieldsOf, IsUnion, Itself, Named, Variant};
     pub use super::nested::{AsNumber, Choose, Condition, If, Nesting, NotNested, Seen};
     pub use super::pack::{clamp_field, field_fits};
     pub use super::scalar::{canonical, narrowed, no_bits, scalar_bits};
+    pub use super::shared::{is_eq, make_mut};
     pub use super::storage::{
         Choice, DropsFields, Owning, Padded, Pick, Planned, Storage, from_unpacked,
     };
-    pub use super::update::{Union, update};
+    pub use super::update::{Union, Unpack, update};
     pub use crate::cell::Spare;
     pub use crate::layout::{Declaration, DeclaredVariant, Place, Plan, Refusal, Size};
     pub use crate::tailrec::function_id;

@@ -171,8 +171,12 @@ impl Raw {
     #[inline(always)]
     #[must_use]
     pub unsafe fn pointer<T: ?Sized>(self) -> NonNull<T> {
-        // SAFETY: these are the words of that pointer, in their order.
-        unsafe { mem::transmute_copy(&[self.address, self.metadata]) }
+        // SAFETY: these are the words of that pointer, in their order, and it is not null.
+        unsafe {
+            // The optimiser cannot tell that of a masked word.
+            core::hint::assert_unchecked(!self.address.is_null());
+            mem::transmute_copy(&[self.address, self.metadata])
+        }
     }
 }
 

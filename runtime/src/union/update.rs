@@ -4,7 +4,7 @@ use core::mem::ManuallyDrop;
 use core::ptr;
 
 use super::scalar::MISFIT;
-use crate::cell::{Release, Spare};
+use crate::cell::{Release, Scope, Spare};
 use crate::layout::Size;
 
 /// An `#[inline_union]`.
@@ -22,7 +22,26 @@ pub unsafe trait Union: From<Self::Owned> {
     /// Fails the build if the user has implemented `Drop`.
     const HAS_NO_DROP_TO_SKIP: () = ();
 
-    /// Moves the fields out, and leaves the cell of a boxed variant in `cell`.
+    /// Whether a copy of its bits is a value too.
+    fn is_copy(&self) -> bool;
+
+    /// Makes each field fit its `#[bits]`. Gives whether any did not.
+    fn clamp(owned: &mut Self::Owned) -> bool;
+}
+
+/// A union whose fields can be had by value. With a `#[shared]` variant, that takes `Clone`.
+///
+/// # Safety
+///
+/// Each method does what it says. `take_apart` does not panic after `unshare`.
+pub unsafe trait Unpack: Union {
+    /// Whether any variant has a cell.
+    const HAS_CELL: bool;
+
+    /// Copies its cell if that has another owner.
+    fn unshare(&mut self);
+
+    /// Moves or clones the fields out, and leaves a cell that it empties in `cell`.
     ///
     /// # Safety
     ///
@@ -47,12 +66,6 @@ pub unsafe trait Union: From<Self::Owned> {
         spare.release();
         owned
     }
-
-    /// Whether a copy of its bits is a value too.
-    fn is_copy(&self) -> bool;
-
-    /// Makes each field fit its `#[bits]`. Gives whether any did not.
-    fn clamp(owned: &mut Self::Owned) -> bool;
 }
 
 /// Aborts on a panic, which only an address that does not fit can cause.
@@ -104,8 +117,11 @@ impl<U: Union> Drop for Unpacked<'_, U> {
 /// Unpacks `union`, runs `change`, and packs the outcome, even if `change` panics.
 #[inline]
 #[track_caller]
-pub fn update<U: Union, R>(union: &mut U, change: impl FnOnce(&mut U::Owned) -> R) -> R {
+pub fn update<U: Unpack, R>(union: &mut U, change: impl FnOnce(&mut U::Owned) -> R) -> R {
     let is_intact = union.is_copy();
+    // The stock keeps the cell for the new value.
+    let _scope = Scope::enter(U::HAS_CELL && !is_intact);
+    union.unshare();
     // SAFETY: `ManuallyDrop` is transparent. Nothing unwinds until `unpacked` exists, and that puts a
     // value back before the borrow ends.
     let mut unpacked = unsafe {

@@ -169,6 +169,6 @@ impl Seat {
 
 #[cold]
 #[inline(never)]
-pub(super) fn refuse_address(address: usize) -> ! {
+pub fn refuse_address(address: usize) -> ! {
     panic!("the address {address:#x} does not fit the bits that this `#[inline_union]` has for it")
 }

@@ -43,6 +43,8 @@ struct Held {
     spares: Vec<SpareId>,
     /// How many of them are likely to be left on every way.
     unfilled: usize,
+    /// How many are on the way that has most.
+    most: usize,
 }
 
 impl Held {
@@ -58,6 +60,7 @@ impl Join for Held {
     fn join(&mut self, other: Self) {
         self.add(other.spares);
         self.unfilled = self.unfilled.min(other.unfilled);
+        self.most = self.most.max(other.most);
     }
 }
 
@@ -149,11 +152,13 @@ impl Facts<'_> {
             if let Some(Meaning::Fill { .. }) = meanings[moment] {
                 holding.may_run_short |= held.unfilled == 0;
                 held.unfilled = held.unfilled.saturating_sub(1);
+                held.most = held.most.saturating_sub(1);
             }
             match (event, meanings[moment]) {
                 (_, Some(Meaning::Empty(spare))) if held.spares.len() < may_hold => {
                     held.add(vec![spare]);
                     held.unfilled += 1;
+                    held.most += 1;
                 }
                 (_, Some(Meaning::Fill { node, .. })) if !held.spares.is_empty() => {
                     holding.held.extend(&held.spares);
@@ -161,10 +166,13 @@ impl Facts<'_> {
                     let given = (may_hold != usize::MAX).then(|| held.spares.remove(0));
                     holding.offered.insert(node, Offer { given, lent: held.spares.clone() });
                 }
-                (&Event::Start(node), _) if held.spares.len() > may_hold => {
+                (&Event::Start(node), _)
+                    if held.spares.len() > may_hold && (held.most > may_hold || may_hold == 0) =>
+                {
                     let surplus = held.spares.drain(..held.spares.len() - may_hold);
                     holding.released.entry(node).or_default().extend(surplus);
                     held.unfilled = held.unfilled.min(may_hold);
+                    held.most = may_hold;
                 }
                 // The closures around a site are written out, so it can reach what is held outside them.
                 (&Event::Call(number), _) => {

@@ -100,6 +100,11 @@ impl Facts<'_> {
         self.reuse.scope = self.scope(calls, !sources.is_empty());
         let is_filled = |filling: &Filling| !matches!(filling, Filling::Variant { .. });
         let is_unpacked = |own: &Emptied| matches!(own.emptying, Emptying::Unpack);
+        let mut emptied = self.reuse.emptied.values();
+        self.reuse.is_only_of_unions = emptied.len() == sources.len()
+            && !sources.is_empty()
+            && emptied.all(is_unpacked)
+            && !self.reuse.filled.values().any(is_filled);
         self.reuse.is_of_use = !sources.is_empty()
             && (self.has(|event| matches!(event, Event::OtherCall { .. }))
                 || self.reuse.filled.values().any(is_filled)

@@ -47,7 +47,8 @@ impl VariantGuess {
         let hidden = for_loop::constructed(path);
         let hash = hidden.as_ref().or(syntax::segment(path, 0)).map(name_hash);
         let variant = code!(__rt::Variant(#union, __rt::Ty::<__rt::Named<#hash>>::NEW));
-        let fields_type = code!(__rt::type_of(&(#(#fields.any(),)*)));
+        let count = code!(__rt::CountOf(#union, __rt::Ty::<__rt::Named<#hash>>::NEW).__answer());
+        let fields_type = code!(__rt::type_of(&(#(#fields.any(),)* #count.any())));
         Self {
             claim: Claim::Asked(code!(__rt::Same(#variant.__answer(), #fields_type).__answer())),
             identity: if hidden.is_some() {
@@ -103,13 +104,15 @@ impl Context for Boxed {
         self.written.prepare(layer, expr, around)
     }
 
-    /// The variant is a cell with a tuple in it.
+    /// The variant is a cell with a tuple of its fields and its count.
     fn add_to(&self, layer: &Layer, level: &mut Level) {
         let (gate, tuple, variant) = (layer.gate(), layer.name("tuple"), self.guess(layer).variant);
-        Constructor { form: Form::Tuple, ..self.written.clone() }.add_node(layer, level, &tuple);
+        let length = self.written.fields.len();
+        Constructor::positional(Form::Tuple, length + 1).add_node(layer, level, &tuple);
         let spares = &level.spares;
         level.enter_cell(layer, &tuple, &code!(#gate.variant_cell(#variant, #spares)));
-        level.prepare(code!(__rt::types!(#tuple);));
+        let count = layer.operand_value(length);
+        level.prepare(code!(__rt::types!(#tuple); let #count = #gate.first_count(#variant);));
         let (pointer, rest) = (&level.value, &level.path);
         (level.value, level.path) = (
             Some(code!(#gate.variant(#variant, #pointer))),

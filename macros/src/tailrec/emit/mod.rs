@@ -240,8 +240,11 @@ impl<'a> Emitter<'a> {
                 owned.map(|name| code!(#runtime::tailrec::has_drop(&#name))).collect()
             }
         };
-        (HAS_STOCK && !is_wanted.is_empty())
-            .then(|| code!(let __scope = #runtime::tailrec::Scope::enter(#(#is_wanted)||*);))
+        let unless =
+            self.plan().reuse.is_only_of_unions.then(|| code!(&& !#runtime::tailrec::HAS_NURSERY));
+        (HAS_STOCK && !is_wanted.is_empty()).then(
+            || code!(let __scope = #runtime::tailrec::Scope::enter((#(#is_wanted)||*) #unless);),
+        )
     }
 
     /// Whether a site leads from it or to it.

@@ -60,7 +60,7 @@ fn make_variant(call: &ExprCall, path: &Path, spares: &TokenStream) -> TokenStre
         let (__gate, __spares) = (__rt::decide!(#claim), #spares);
         #[allow(unreachable_code)]
         if __rt::all_hold!([__gate]) && #identity {
-            __gate.make_variant(#variant, (#(#types.of(#values),)*), __spares)
+            __gate.make_variant(#variant, (#(#types.of(#values),)* __gate.first_count(#variant)), __spares)
         } else {
             __union.of(#call)
         }

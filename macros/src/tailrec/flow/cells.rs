@@ -127,7 +127,13 @@ impl Walker<'_, '_> {
                 }
             }
             Some(path) if syntax::may_be_union_variant(path) => {
-                let has_variables = call.args.iter().all(|part| self.variable_at(part).is_some());
+                let is_variable = |part: &Expr| self.variable_at(part).is_some();
+                // With no variable it may be a constant that is borrowed for ever.
+                let has_variables = call.args.iter().any(is_variable)
+                    && call
+                        .args
+                        .iter()
+                        .all(|part| matches!(bare(part), Expr::Path(_) | Expr::Lit(_)));
                 self.note_filling(node, Filling::Variant { has_variables });
             }
             Some(path) if call.args.len() == 1 && pointer::is_new(path) => {
