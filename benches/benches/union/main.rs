@@ -5,7 +5,6 @@ mod list;
 mod machine;
 mod pairs;
 mod pointers;
-mod symbolic;
 mod values;
 
 use std::hint::black_box;
@@ -79,13 +78,5 @@ fn values(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(
-    benches,
-    values,
-    pairs::pairs,
-    pointers::pointers,
-    list::lists,
-    symbolic::symbolic,
-    json::json
-);
+criterion_group!(benches, values, pairs::pairs, pointers::pointers, list::lists, json::json);
 criterion_main!(benches);

@@ -16,7 +16,7 @@ use anyhow::{Result, bail, ensure};
 use results::Results;
 
 /// The criterion benchmarks, and then the one of compile times.
-const NAMES: [&str; 13] = [
+const NAMES: [&str; 14] = [
     "lists",
     "spellings",
     "arena",
@@ -26,6 +26,7 @@ const NAMES: [&str; 13] = [
     "guard_data",
     "guard_async",
     "union",
+    "persistent",
     "option",
     "universal",
     "fork",

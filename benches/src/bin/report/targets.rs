@@ -112,9 +112,18 @@ const TABLES: &[(&str, &[Row])] = tables! {
         "Reading pointers": "union/pointers", "enum_ptr", ALL, times(1.0);
         "One-word list: build, map, walk, drop": "union/list_*", "boxes", 3..=15, times(1.0);
         "": "union/list_*", "boxes", from(1_000), times(1.0);
-        "Symbolic derivatives": "union/symbolic", "plain", ALL, None;
         "A match on a pair, under `#[as_written]`": "union/pair_*", "plain", ALL, times(1.0);
         "JSON: parse, clone, drop": "union/json_*", "plain", ALL, times(1.0);
+    }
+    "Shared cells" {
+        "Insertion into a map, with one version": "persistent/map_alone", "rpds", ALL, times(2.0);
+        "": "persistent/map_alone", "im", ALL, times(2.0);
+        "The same, with every version kept": "persistent/map_kept", "rpds", ALL, times(2.0);
+        "": "persistent/map_kept", "im", ALL, times(2.0);
+        "Pushing to a list, with one version": "persistent/list_alone", "rpds", ALL, times(2.0);
+        "": "persistent/list_alone", "im", ALL, times(2.0);
+        "The same, with every version kept": "persistent/list_kept", "rpds" "im", ALL, times(2.0);
+        "Walking a list that was built after long random use": "persistent/walk_*", "fresh", ALL, times(0.5);
     }
     "`InlineOption`" {
         "Scans past the cache": "sum_u*" "sum_f64" "count_u*" "equal_u*", "option", from(16_000_000), times(1.9);
