@@ -16,6 +16,7 @@ pages! {
     readme: "../README.md",
     reuse_cells: "../docs/reuse-cells.md",
     serde: "../docs/serde.md",
+    shared: "../docs/shared.md",
     stack_safe: "../docs/stack-safe.md",
     stacks: "../docs/stacks.md",
     switching: "../docs/switching.md",
