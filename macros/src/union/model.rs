@@ -236,11 +236,15 @@ impl Union {
                 );
                 errors.push(Error::new(own.span(), message));
             }
+            for (_, syn::Field { ty, .. }) in variant.fields() {
+                if matches!(bare(ty), Type::TraitObject(_) | Type::ImplTrait(_)) {
+                    errors
+                        .push(Error::new_spanned(ty, "this field has no size; put it in a `Box`"));
+                }
+            }
             for Slot { ty, kind, .. } in &variant.slots {
                 let is_whole = matches!(kind, Kind::Whole);
-                let problem = if matches!(bare(ty), Type::TraitObject(_) | Type::ImplTrait(_)) {
-                    "this field has no size; put it in a `Box`".to_owned()
-                } else if self.is_held_directly(ty) {
+                let problem = if self.is_held_directly(ty) {
                     format!(
                         "`{name}` holds itself with no pointer, so it would be infinitely large; make the variant `#[boxed]`"
                     )
