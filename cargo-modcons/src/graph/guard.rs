@@ -24,8 +24,13 @@ const CHECKS: [&str; 5] = [
 ];
 
 /// These are guards themselves. They run their argument with room, and drop it only as they unwind.
-const GUARDS: [&str; 2] =
-    ["modcons::stack::guard::grow", "modcons::stack::lazy::guarded::drop_guarded"];
+const GUARDS: [&str; 4] = [
+    "modcons::stack::guard::grow",
+    "modcons::stack::lazy::guarded::drop_guarded",
+    // The attributes of `recursive` and `stacksafe` call these.
+    "stacker::maybe_grow",
+    "stacker::grow",
+];
 
 /// A marked function with large arguments asks this which of two guards to call.
 const CHOOSER: &str = "::__way::<";
