@@ -235,7 +235,9 @@ impl<'a> Finder<'a, '_> {
             return Some(derived);
         }
         let (owner, name) = (self.of_function(function)?, name::printed(&function.name));
-        if function.is_async || name::without_closures(&name) == name {
+        // A marked function's body is in a closure, which is on a cycle if the guard does nothing.
+        let is_body = function.is_async || self.graph.has_idle_guard;
+        if is_body || name::without_closures(&name) == name {
             return Some(owner);
         }
         let name = name::without_closures(&name).to_owned() + "::{closure}";

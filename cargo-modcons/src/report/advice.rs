@@ -7,6 +7,8 @@ use crate::source::{Attribute, Kind};
 const MARK: &str = "#[modcons::stack_safe]";
 const MARK_DERIVES: &str = "#[modcons::stack_safe(no_drop)]";
 
+pub const IDLE_GUARD: &str = "in this build the guard does nothing: it needs modcons's `std` feature, and a platform that can switch stacks";
+
 pub fn for_mark(mark: &Mark, ways: &[&Way]) -> Vec<Help> {
     let drops = ways.contains(&&Way::Drop);
     let advice = match &mark.subject {

@@ -50,9 +50,6 @@ pub fn cycle(
     if options.verbose {
         notes.extend(finding.cycles.values().map(|cycle| in_full(cycle, graph)));
     }
-    if graph.has_idle_guard {
-        notes.push("in this build the guard does nothing: it needs modcons's `std` feature, and a platform that can switch stacks".to_owned());
-    }
     // The type's name would allow its other ways too, and those have reports of their own.
     let name = match mark.subject {
         Subject::OwnDrop | Subject::Derive(_) => {
@@ -60,7 +57,11 @@ pub fn cycle(
         }
         _ => mark.name().to_owned(),
     };
-    let mut helps = advice::for_mark(mark, &ways);
+    let mut helps = if graph.has_idle_guard {
+        vec![advice::IDLE_GUARD.to_owned().into()]
+    } else {
+        advice::for_mark(mark, &ways)
+    };
     helps.push(
         format!(
             "if it is never deep, add \"{name}\" to `allow` under `[package.metadata.modcons]`"

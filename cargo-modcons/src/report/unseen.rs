@@ -16,8 +16,10 @@ pub fn unseen(graph: &Graph, source: &Source, options: &Options) -> Vec<Report> 
     for function in &graph.functions.all {
         types.extend(name::dropped(&function.name).map(name::path));
         types.extend(name::qualified(&function.name).map(|name| name::path(name.ty)));
+        // The `main` of a test has the first line of its crate, whatever is there.
+        let around = function.place.iter().flat_map(|place| source.around(place));
         seen.extend(
-            function.place.iter().flat_map(|place| source.around(place)).map(|item| &item.place),
+            around.filter(|item| function.name.contains(&item.ident)).map(|item| &item.place),
         );
     }
     seen.extend(types.into_iter().filter_map(|ty| source.type_at(ty)).map(|item| &item.place));
