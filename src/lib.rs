@@ -21,5 +21,6 @@ pages! {
     stacks: "../docs/stacks.md",
     switching: "../docs/switching.md",
     tailrec: "../docs/tailrec.md",
+    tailrec_calls: "../docs/tailrec-calls.md",
     universal: "../docs/universal.md",
 }
