@@ -6,6 +6,10 @@
 //! 2. It is *recorded*: its right side waits in a `frame` on the thread's `chain`.
 //! 3. It finds a new beat of the `heart`, and makes an `offer` of the oldest waiting side to the
 //!    `pool`.
+//!
+//! `pace` says which forks are recorded: about *d*²/2 of a balanced tree of depth *d* and a few more
+//! for each beat, but most of a small tree, and all of a chain. An owner whose left side returns
+//! before the pool has started the right one takes it back.
 
 mod chain;
 mod frame;

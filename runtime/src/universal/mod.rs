@@ -1,4 +1,9 @@
 //! One type for values of every type, and the embeddings that lead into it and out again.
+//!
+//! A projection compares the embedding, and then the address of the type's description. It compares
+//! `TypeId`s, by an indirect call, only if the first matches and the second does not: when a shared
+//! embedding meets a shared value of another type, or when the compiler gave the injecting and the
+//! projecting code a copy of the description each.
 
 mod erased;
 mod key;
