@@ -66,8 +66,10 @@ fn for_type(mark: &Mark, ways: &[&Way], has_own_drop: bool) -> Vec<Help> {
         let leaf =
             "if its drop then has nothing to leave behind, the build asks for `leaf` or `Deep`";
         let attribute = if has_own_drop { MARK_DERIVES } else { MARK };
+        let moves = "code that moves a field out of it then needs `#[as_written]`";
         return [add(mark, attribute, message)]
             .into_iter()
+            .chain((!has_own_drop).then(|| moves.to_owned().into()))
             .chain(needs_leaf.then(|| leaf.to_owned().into()))
             .collect();
     };
