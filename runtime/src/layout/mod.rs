@@ -14,6 +14,7 @@ mod address;
 mod block;
 mod fit;
 mod host;
+mod place;
 mod plan;
 mod report;
 mod shape;
@@ -25,8 +26,8 @@ mod tests;
 
 pub(crate) use address::Address;
 use block::Block;
-pub use fit::Place;
-pub(crate) use fit::{Spot, Stored};
+pub use place::Place;
+pub(crate) use place::{Spot, Stored};
 pub use plan::{Declaration, DeclaredVariant, Plan, Size};
 pub use report::{Layout, Refusal};
 pub use shape::Shape;
