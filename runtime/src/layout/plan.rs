@@ -5,6 +5,7 @@
 
 use super::fit::{Effort, MAX_WORDS, Need, Room, fit};
 use super::host::{Candidate, Host};
+use super::shape::total_bits;
 use super::tags::Tags;
 use super::{Block, Place, Shape, Stored, WORD};
 
@@ -143,6 +144,19 @@ impl<const VARIANTS: usize, const FIELDS: usize> Declaration<VARIANTS, FIELDS> {
             }
         }
         Plan { size, is_complete: false, tags: Tags::NONE, places: [Place::NOWHERE; FIELDS] }
+    }
+
+    /// The variant that keeps the union from being smaller: the first of the widest.
+    pub const fn widest_variant(&self) -> usize {
+        let (mut widest, mut most, mut variant, mut first) = (0, 0, 0, 0);
+        while variant < VARIANTS {
+            let shapes = self.shapes_from(first, variant);
+            if total_bits(shapes) > most {
+                (widest, most) = (variant, total_bits(shapes));
+            }
+            (variant, first) = (variant + 1, first + shapes.len());
+        }
+        widest
     }
 
     /// A layout of this size: with a tag for each variant if there is room, and else with a host.

@@ -1,6 +1,6 @@
 //! What the planner knows about one field.
 
-use super::Size;
+use super::{Address, Size};
 
 pub(crate) const WORD: u32 = usize::BITS;
 
@@ -172,4 +172,21 @@ pub(super) const fn has_whole(shapes: &[Shape]) -> bool {
         field += 1;
     }
     field < shapes.len()
+}
+
+/// All the bits of these fields, with nothing left out.
+pub(super) const fn total_bits(shapes: &[Shape]) -> u32 {
+    let (mut bits, mut field) = (0, 0);
+    while field < shapes.len() {
+        let shape = shapes[field];
+        let address = Address::without(shape.zero_bits).width();
+        bits += shape.bits
+            + match shape.pointer {
+                Pointer::None => 0,
+                Pointer::Thin => address,
+                Pointer::Wide => address + WORD,
+            };
+        field += 1;
+    }
+    bits
 }
