@@ -81,6 +81,12 @@ pub(super) const fn mask(count: u32) -> usize {
     low_bits(count) as usize
 }
 
+#[cold]
+#[inline(never)]
+pub(crate) fn refuse_address(address: usize) -> ! {
+    panic!("the address {address:#x} does not fit the bits that this `#[inline_union]` has for it")
+}
+
 #[cfg(all(test, target_pointer_width = "64"))]
 mod tests {
     use super::Address;

@@ -25,7 +25,7 @@ mod whole;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use address::Address;
+pub(crate) use address::{Address, refuse_address};
 use block::Block;
 pub use place::Place;
 pub(crate) use place::{Spot, Stored};

@@ -9,10 +9,9 @@ use core::ptr::{self, NonNull};
 
 use super::pack::Points;
 use super::shared::CountIn;
-use super::words::refuse_address;
 use super::{Pack, Raw};
 use crate::cell::{Emptied, Header, Kind, Spare, stock};
-use crate::layout::{Address, Shape};
+use crate::layout::{Address, Shape, refuse_address};
 use crate::nursery;
 
 /// A `Box`, or with a count `C` an `Rc`, that is aligned to at least a word, and whose address fits any union.

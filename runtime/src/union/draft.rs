@@ -10,9 +10,9 @@ use super::boxed::Boxed;
 use super::codec::Codec;
 use super::scalar::extended;
 use super::storage::Planned;
-use super::words::{Source, place_of, refuse_address};
+use super::words::{Source, place_of};
 use super::{Pack, Raw};
-use crate::layout::{NAN_ROOM, Place, Spot, Stored, WORD, low_bits};
+use crate::layout::{NAN_ROOM, Place, Spot, Stored, WORD, low_bits, refuse_address};
 
 /// A field that is known to fit its place. It owns the value until it is put there.
 pub struct Fitted<C: Codec> {

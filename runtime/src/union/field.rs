@@ -10,8 +10,9 @@ use super::boxed::Boxed;
 use super::codec::Codec;
 use super::draft::{Draft, Fitted};
 use super::found::{Found, Location};
+use super::seat::Seat;
 use super::storage::Planned;
-use super::words::{Seat, Source, place_of};
+use super::words::{Source, place_of};
 use super::{FieldMut, Pack, Raw};
 use crate::layout::{Plan, Stored};
 

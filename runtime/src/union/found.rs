@@ -9,7 +9,7 @@ use super::buffered::Buffered;
 use super::codec::{Codec, Optional, Packed};
 use super::lending::Lendable;
 use super::pack::{Counted, Points};
-use super::words::Seat;
+use super::seat::Seat;
 use super::{Buffer, BufferMut, Handle, HandleMut, Lent, Raw};
 
 pub(super) enum Location<T> {

@@ -13,8 +13,8 @@ use core::ptr;
 
 use super::buffered::{Buffered, cell_of, spilled};
 use super::pack::Counted;
+use super::seat::Seat;
 use super::update::without_unwinding;
-use super::words::Seat;
 use super::{Lent, Pack, Raw};
 
 /// A field that is borrowed uniquely for `'a`.

@@ -26,6 +26,7 @@ mod link;
 mod nested;
 mod pack;
 mod scalar;
+mod seat;
 mod shared;
 mod storage;
 mod update;
@@ -41,8 +42,6 @@ pub use handle::{Handle, Lent};
 pub use lending::{BufferMut, HandleMut};
 pub use pack::{Pack, Raw};
 pub(crate) use scalar::MISFIT;
-#[cfg(feature = "nursery")]
-pub(crate) use words::refuse_address;
 
 /// What generated code calls.
 pub mod private {
