@@ -7,7 +7,7 @@ use core::ops::{Deref, DerefMut};
 use core::panic::UnwindSafe;
 use core::ptr::{self, NonNull};
 
-use super::pack::Points;
+use super::pointer::Points;
 use super::shared::CountIn;
 use super::{Pack, Raw};
 use crate::cell::{Emptied, Header, Kind, Spare, stock};

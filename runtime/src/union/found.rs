@@ -8,7 +8,7 @@ use core::ptr::NonNull;
 use super::buffered::Buffered;
 use super::codec::{Codec, Optional, Packed};
 use super::lending::Lendable;
-use super::pack::{Counted, Points};
+use super::pointer::{Counted, Points};
 use super::seat::Seat;
 use super::{Buffer, BufferMut, Handle, HandleMut, Lent, Raw};
 

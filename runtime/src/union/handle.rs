@@ -5,7 +5,7 @@ use core::ops::Deref;
 use core::ptr::{self, NonNull};
 
 use super::Raw;
-use super::pack::{Counted, Points};
+use super::pointer::{Counted, Points};
 use crate::layout::Pointer;
 
 /// An `Rc` or `Arc` in a union's view. A `&Handle<P>` is used as a `&P` would be.

@@ -12,7 +12,7 @@ use core::ops::{Deref, DerefMut};
 use core::ptr;
 
 use super::buffered::{Buffered, cell_of, spilled};
-use super::pack::Counted;
+use super::pointer::Counted;
 use super::seat::Seat;
 use super::update::without_unwinding;
 use super::{Lent, Pack, Raw};

@@ -25,6 +25,8 @@ mod lending;
 mod link;
 mod nested;
 mod pack;
+mod pointer;
+mod raw;
 mod scalar;
 mod seat;
 mod shared;
@@ -40,7 +42,8 @@ pub use buffer::Buffer;
 pub use guard::FieldMut;
 pub use handle::{Handle, Lent};
 pub use lending::{BufferMut, HandleMut};
-pub use pack::{Pack, Raw};
+pub use pack::Pack;
+pub use raw::Raw;
 pub(crate) use scalar::MISFIT;
 
 /// What generated code calls.
