@@ -12,6 +12,7 @@ use core::ops::{Deref, DerefMut};
 use core::ptr;
 
 use super::buffered::{Buffered, cell_of, spilled};
+use super::lent::like_the_pointer;
 use super::pointer::Counted;
 use super::seat::Seat;
 use super::update::without_unwinding;
@@ -288,5 +289,5 @@ copy_on_write!(Rc);
 #[cfg(target_has_atomic = "ptr")]
 copy_on_write!(Arc);
 
-super::handle::like_the_pointer!(BufferMut<'_, P> where P: Lendable, |loan| &**loan);
-super::handle::like_the_pointer!(HandleMut<'_, P>, |loan| &**loan);
+like_the_pointer!(BufferMut<'_, P> where P: Lendable, |loan| &**loan);
+like_the_pointer!(HandleMut<'_, P>, |loan| &**loan);

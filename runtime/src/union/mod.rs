@@ -22,6 +22,7 @@ mod found;
 mod guard;
 mod handle;
 mod lending;
+mod lent;
 mod link;
 mod nested;
 mod pack;
@@ -40,8 +41,9 @@ use core::sync;
 
 pub use buffer::Buffer;
 pub use guard::FieldMut;
-pub use handle::{Handle, Lent};
+pub use handle::Handle;
 pub use lending::{BufferMut, HandleMut};
+pub use lent::Lent;
 pub use pack::Pack;
 pub use raw::Raw;
 pub(crate) use scalar::MISFIT;
