@@ -16,6 +16,7 @@ pub mod question;
 mod spare;
 #[cfg_attr(not(feature = "std"), path = "no_stock.rs")]
 pub(crate) mod stock;
+mod taking;
 mod temporary;
 
 #[cfg(test)]
@@ -26,6 +27,7 @@ pub use kind::Kind;
 pub use link::{Borrowed, Header, Heap, Link};
 pub use making::{Maker, Unboxed};
 pub use owned::{Cell, NoCell, Unfilled};
-pub use spare::{Emptied, Given, Holder, Release, Spare, Spares, Whole, has_drop};
+pub use spare::{Emptied, Given, Holder, Release, Spare, Spares, has_drop};
 pub use stock::Scope;
+pub use taking::Whole;
 pub use temporary::{Follow, Temporary};

@@ -8,8 +8,7 @@ use alloc::boxed::Box;
 use core::ops::{Deref, DerefMut};
 use core::ptr;
 
-use super::spare::Holder;
-use super::{Spare, Whole};
+use super::{Holder, Spare, Whole};
 
 /// The pointer.
 pub struct Temporary<P>(pub P);
