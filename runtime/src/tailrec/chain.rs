@@ -6,7 +6,7 @@ use core::mem::{self, MaybeUninit};
 use core::ptr::NonNull;
 
 use super::abandon::{abandon, release};
-use super::frame::Calls;
+use super::calls::Calls;
 use super::kept::{Kept, Position, Room, is_worth_keeping, room};
 use super::part::Afterwards;
 use super::trail::Shape;

@@ -5,7 +5,7 @@
 //! types that it handles, and how often. Their sum is the code's *load*, a constant of each instance.
 
 use crate::stack::private::{DEFAULT_FRAME, Purpose, apart, guarded_for};
-use crate::verdict::{Ty, Verdict};
+use crate::verdict::Ty;
 
 /// The load that is left to the function's own guard: half of the frame that this allows for.
 const LIGHT: usize = DEFAULT_FRAME / 2;
@@ -44,34 +44,6 @@ impl<L: Load> Load for Ty<L> {
 impl<A: Load, B: Load> Load for (A, B) {
     const TOTAL: usize = A::TOTAL.saturating_add(B::TOTAL);
     const LARGEST: usize = if A::LARGEST > B::LARGEST { A::LARGEST } else { B::LARGEST };
-}
-
-/// The recursive calls of a function: `()`, the verdict that one loops, in a tuple, or a pair of these.
-pub trait Calls {
-    /// If not, the loop never starts.
-    const ANY_LOOPS: bool;
-    /// If not, the function's frame is there for each level of a recursion, and has to be small.
-    const ALL_LOOP: bool;
-    /// Whether one that loops keeps a value.
-    const ANY_KEEPS: bool;
-}
-
-impl Calls for () {
-    const ANY_LOOPS: bool = false;
-    const ALL_LOOP: bool = true;
-    const ANY_KEEPS: bool = false;
-}
-
-impl<V: Verdict> Calls for (V,) {
-    const ANY_LOOPS: bool = V::HOLDS;
-    const ALL_LOOP: bool = V::HOLDS;
-    const ANY_KEEPS: bool = V::HOLDS && V::KEEPS;
-}
-
-impl<A: Calls, B: Calls> Calls for (A, B) {
-    const ANY_LOOPS: bool = A::ANY_LOOPS || B::ANY_LOOPS;
-    const ALL_LOOP: bool = A::ALL_LOOP && B::ALL_LOOP;
-    const ANY_KEEPS: bool = A::ANY_KEEPS || B::ANY_KEEPS;
 }
 
 /// The load of `N` values of this type.

@@ -15,6 +15,7 @@
 
 mod abandon;
 mod awaits;
+mod calls;
 mod chain;
 mod frame;
 mod identity;
@@ -31,6 +32,7 @@ mod scaffold;
 mod shared;
 mod step;
 mod trail;
+mod update;
 
 #[cfg(test)]
 mod tests;

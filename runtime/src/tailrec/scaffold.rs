@@ -38,7 +38,7 @@ macro_rules! __own {
 
 /// Runs the rounds of one function in [`build`](super::build), inlined so that the chain can stay in
 /// registers. The rounds settle `$sites`, which are names in nested pairs. With `$others` they are its
-/// [`Calls`](super::frame::Calls).
+/// [`Calls`](super::calls::Calls).
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __build {

@@ -7,7 +7,7 @@ use core::cell::UnsafeCell;
 use core::mem::{ManuallyDrop, MaybeUninit};
 use core::ptr::NonNull;
 
-use super::frame::Calls;
+use super::calls::Calls;
 use super::step::{Exit, FINISHED};
 use super::{Outcome, Round, Stepped, Trail, Turn};
 use crate::verdict::Ty;

@@ -14,8 +14,8 @@ use core::pin::pin;
 use core::ptr::NonNull;
 use core::task::{Context, Poll, Waker};
 
+use super::calls::Calls;
 use super::chain::Chain;
-use super::frame::Calls;
 use super::kept::room;
 use super::{Builder, Outcome, Trail};
 use crate::verdict::Ty;
