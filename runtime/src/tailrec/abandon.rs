@@ -3,6 +3,7 @@
 //! The levels only point inwards, and a record of the way back would take memory just when it may
 //! have run out. So a stretch of levels is cut into a few shorter ones, which are done last to first.
 
+use core::cell::Cell;
 use core::ops::Range;
 use core::ptr::NonNull;
 
@@ -29,8 +30,7 @@ pub(super) unsafe fn abandon(
     // SAFETY: the room outlives this stack, which stays empty and so has nothing to drop.
     let mut kept = kept.unwrap_or_else(|| unsafe { Room::open(NonNull::from(&mut room)) });
     // SAFETY: the levels are done with `kept` by then.
-    let _before_any_level =
-        Afterwards(move || unsafe { kept.as_mut() }.drop_from(Position::new(0, 0)));
+    let _before_any_level = Afterwards(move || unsafe { kept.as_mut() }.drop_from(Position::FIRST));
     // SAFETY: the caller's promise.
     unsafe { stretch(root, 0..count, trail, kept) }
 }
@@ -59,7 +59,7 @@ unsafe fn stretch(
         // SAFETY: the levels of the piece before are all still there.
         starts[number] = unsafe { walk(starts[number - 1], piece(number - 1), trail) };
     }
-    let left = core::cell::Cell::new(count);
+    let left = Cell::new(count);
     let drop_all = || {
         while let Some(number) = left.get().checked_sub(1) {
             left.set(number);
@@ -99,8 +99,7 @@ pub(super) unsafe fn release(
     trail: &impl Trail,
     kept: NonNull<Kept>,
 ) {
-    let first = Position::new(0, 0);
-    let current = core::cell::Cell::new(first);
+    let current = Cell::new(Position::FIRST);
     let after_a_panic = Afterwards(|| {
         // SAFETY: nothing is kept from after the last level, so level number `current.level()`
         // exists. Once what is in its hole is dropped, it is the last of a chain to abandon.
@@ -112,6 +111,6 @@ pub(super) unsafe fn release(
         }
     });
     // SAFETY: the closure uses `kept` only after this has ended.
-    unsafe { { kept }.as_mut() }.drop_until_panic(first, &current);
+    unsafe { { kept }.as_mut() }.drop_until_panic(Position::FIRST, &current);
     core::mem::forget(after_a_panic);
 }

@@ -120,7 +120,7 @@ impl Drop for Keeper {
         // nothing uses it afterwards.
         unsafe {
             let _free = Afterwards(move || Kept::close(kept));
-            kept.as_mut().drop_from(Position::new(0, 0));
+            kept.as_mut().drop_from(Position::FIRST);
         }
     }
 }

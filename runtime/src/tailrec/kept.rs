@@ -23,6 +23,9 @@ impl Position {
     /// The macro gives no rank that needs more.
     const RANK_BITS: u32 = 16;
 
+    /// Nothing is kept earlier.
+    pub(super) const FIRST: Self = Self(0);
+
     #[inline]
     pub(super) fn new(level: usize, rank: usize) -> Self {
         Self((level as u64) << Self::RANK_BITS | rank as u64)
@@ -171,8 +174,7 @@ impl Kept {
     #[inline]
     pub(super) unsafe fn push<T>(&mut self, position: Position, value: T) {
         let size = size_of::<T>() + size_of::<Footer>();
-        // A word for each makes an endless loop reach the limit, whatever it keeps.
-        self.uncharged += size_of::<T>().max(size_of::<usize>());
+        self.uncharged += const { charged_bytes::<T>() };
         if self.end - self.len < size {
             self.make_room(size);
         }
@@ -216,7 +218,7 @@ impl Kept {
     ///
     /// The last value is a `T`.
     #[inline]
-    pub(super) unsafe fn pop<T>(&mut self) -> T {
+    unsafe fn pop<T>(&mut self) -> T {
         self.len -= size_of::<T>() + size_of::<Footer>();
         // SAFETY: `push` wrote it there, and it is now outside the stack.
         unsafe { self.at::<T>(self.len).read_unaligned() }
@@ -229,7 +231,7 @@ impl Kept {
     /// The last value is a `T`.
     #[inline]
     pub(super) unsafe fn take_back<T>(&mut self) -> T {
-        self.uncharged = self.uncharged.saturating_sub(size_of::<T>().max(size_of::<usize>()));
+        self.uncharged = self.uncharged.saturating_sub(const { charged_bytes::<T>() });
         // SAFETY: the caller's promise.
         unsafe { self.pop() }
     }
@@ -261,6 +263,11 @@ impl Kept {
         let _after_a_panic = Afterwards(drop_all);
         drop_all();
     }
+}
+
+/// What a kept `T` counts towards the limit. At least a word, so that an endless loop reaches that.
+const fn charged_bytes<T>() -> usize {
+    if size_of::<T>() > size_of::<usize>() { size_of::<T>() } else { size_of::<usize>() }
 }
 
 /// Generic code cannot ask whether a type is a string, which need not be kept.
