@@ -75,7 +75,7 @@ pub const fn frame_holding<T>(frame: usize) -> usize {
 }
 
 /// Runs `call`, whose frames hold several `T`s, only after a check that they fit.
-pub fn with_room_for<T, R>(purpose: Purpose, call: impl FnOnce() -> R) -> R {
+pub(super) fn guarded_holding<T, R>(purpose: Purpose, call: impl FnOnce() -> R) -> R {
     guarded_for(frame_holding::<T>(DEFAULT_FRAME), purpose, || apart(call))
 }
 

@@ -54,7 +54,7 @@ pub mod private {
     pub use super::list;
     #[cfg(feature = "serde")]
     pub use super::serde::{Buffer, Needs, Unguarded, deserialize, move_fields, serialize};
-    pub use super::vouch::{Decided, Flat, Marked, Vouched, Whether, pick};
+    pub use super::vouch::{Flat, Marked, Vouched, Whether, pick};
     pub use super::{DEFAULT_FRAME, Purpose};
     pub use crate::__any_of as any_of;
     pub use crate::verdict::{No, Yes, holds};

@@ -11,7 +11,7 @@ use core::ptr::NonNull;
 use super::FieldOf;
 use crate::Deep;
 use crate::stack::Purpose;
-use crate::stack::guard::{is_large, with_room_for};
+use crate::stack::guard::{guarded_holding, is_large};
 
 /// Makes what a hole holds until it is written.
 pub trait Filler<T>: FnOnce() -> MaybeUninit<T> {}
@@ -150,7 +150,7 @@ impl<T> Rest<T> {
     #[cold]
     unsafe fn abandon(self, first: &MaybeUninit<T>) {
         let Some(nodes) = self.nodes.checked_sub(1) else { return };
-        with_room_for::<T, _>(Purpose::Drop, || {
+        guarded_holding::<T, _>(Purpose::Drop, || {
             // SAFETY: it is a node, and the `MaybeUninit` does not drop it again.
             let node = unsafe { first.assume_init_read() };
             (self.take_apart)(node, Self { nodes, ..self });
@@ -210,7 +210,7 @@ pub unsafe fn copy<'a, T>(
         let first = clone(source, &mut next);
         if next.is_none() { first } else { finish(first, next) }
     };
-    if const { is_large::<T>() } { with_room_for::<T, _>(Purpose::Call, start) } else { start() }
+    if const { is_large::<T>() } { guarded_holding::<T, _>(Purpose::Call, start) } else { start() }
 }
 
 #[expect(missing_docs, clippy::missing_safety_doc, reason = "see `NotHollow`")]

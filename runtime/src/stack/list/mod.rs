@@ -21,7 +21,7 @@ mod print;
 
 use core::marker::PhantomData;
 
-pub use copy::{Hollow, Rest, copy};
+pub use copy::{Hollow, copy};
 pub use descend::{Heir, Room, Slot, consume};
 pub use follow::{Leads, Next, follow_both, follow_hashing, outlasting};
 pub use holds::{Holds, Last};
