@@ -60,7 +60,7 @@ impl<B: Buffered> Buffer<B> {
     #[inline(always)]
     fn unpack(&self) -> Result<Raw, &B> {
         let words = self.words.as_ptr();
-        // SAFETY: `packed` or `in_place` made the handle, as the length tells.
+        // SAFETY: `packed` or `in_place` made the buffer, as the length tells.
         unsafe {
             if self.words.len() != Self::PACKED_WORDS {
                 return Err(&*words.cast());
@@ -71,12 +71,12 @@ impl<B: Buffered> Buffer<B> {
         }
     }
 
-    /// The string, vector or `Cow` itself, for code that needs a `&B`: pass `&handle.owner()`.
+    /// The string, vector or `Cow` itself, for code that needs a `&B`: pass `&buffer.owner()`.
     #[inline]
     #[must_use]
     pub fn owner(&self) -> Lent<'_, B> {
         match self.unpack() {
-            // SAFETY: the union keeps the value for as long as the handle is borrowed.
+            // SAFETY: the union keeps the value for as long as the buffer is borrowed.
             Ok(raw) => unsafe { Lent::copied(|copy| B::lend(raw, copy)) },
             Err(owner) => Lent::in_place(owner),
         }
@@ -179,7 +179,7 @@ impl<'a, B: Buffered<Target = [T]>, T: 'a> IntoIterator for &'a Buffer<B> {
     }
 }
 
-/// What an owner can do with a handle, such as to be found by one in a map.
+/// What an owner can do with a buffer, such as to be found by one in a map.
 macro_rules! owners {
     ($([$($generics:tt)*] $ty:ty;)*) => {$(
         impl<$($generics)*> Borrow<Buffer<Self>> for $ty {
@@ -191,8 +191,8 @@ macro_rules! owners {
 
         impl<$($generics)*> From<&Buffer<Self>> for $ty where Self: Clone {
             #[inline]
-            fn from(handle: &Buffer<Self>) -> Self {
-                handle.clone()
+            fn from(buffer: &Buffer<Self>) -> Self {
+                buffer.clone()
             }
         }
     )*};

@@ -24,8 +24,8 @@ const fn fits<T>() -> bool {
 impl Payload {
     #[inline]
     fn new<T>(value: T) -> Self {
-        let words = Self(UnsafeCell::new(Pair(MaybeUninit::uninit(), MaybeUninit::uninit())));
-        let start = words.0.get();
+        let payload = Self(UnsafeCell::new(Pair(MaybeUninit::uninit(), MaybeUninit::uninit())));
+        let start = payload.0.get();
         if const { fits::<T>() } {
             // SAFETY: `fits` says that the words are large enough and aligned for a `T`.
             unsafe { start.cast::<T>().write(value) };
@@ -33,7 +33,7 @@ impl Payload {
             // SAFETY: `T` is sized, so its pointer has the layout of the first word.
             unsafe { start.cast::<*mut T>().write(Box::into_raw(Box::new(value))) };
         }
-        words
+        payload
     }
 
     /// Changes nothing, but leads the optimiser to move the words one at a time. One wide load
@@ -105,7 +105,7 @@ impl TypeInfo {
         }
     }
 
-    /// Kinds at one address have one `id` function, and so one type. The converse does not hold:
+    /// Two at one address have one `id` function, and so one type. The converse does not hold:
     /// each unit of code generation may have its own copy.
     #[inline]
     fn is<T: 'static>(&self) -> bool {
@@ -118,37 +118,37 @@ impl TypeInfo {
     }
 }
 
-/// Owns a value. For some `T`, `words` is from `Payload::new::<T>` and `kind` is `TypeInfo::of::<T>()`.
+/// Owns a value. For some `T`, `payload` is from `Payload::new::<T>` and `info` is `TypeInfo::of::<T>()`.
 pub struct Erased {
-    words: Payload,
-    kind: &'static TypeInfo,
+    payload: Payload,
+    info: &'static TypeInfo,
 }
 
 impl Erased {
     #[inline]
     pub fn new<T: 'static>(value: T) -> Self {
-        Self { words: Payload::new(value), kind: TypeInfo::of::<T>() }
+        Self { payload: Payload::new(value), info: TypeInfo::of::<T>() }
     }
 
     #[inline]
     pub fn get<T: 'static>(&self) -> Option<&T> {
-        // SAFETY: the kind proves that the words own a `T`, and the result borrows them.
-        self.kind.is::<T>().then(|| unsafe { &*self.words.value() })
+        // SAFETY: `info` proves that the payload owns a `T`, and the result borrows it.
+        self.info.is::<T>().then(|| unsafe { &*self.payload.value() })
     }
 
     #[inline]
     pub fn get_mut<T: 'static>(&mut self) -> Option<&mut T> {
-        // SAFETY: the kind proves that the words own a `T`, and the result borrows them uniquely.
-        self.kind.is::<T>().then(|| unsafe { &mut *self.words.value() })
+        // SAFETY: `info` proves that the payload owns a `T`, and the result borrows it uniquely.
+        self.info.is::<T>().then(|| unsafe { &mut *self.payload.value() })
     }
 
     #[inline]
     pub fn take<T: 'static>(self) -> Result<T, Self> {
         let mut this = ManuallyDrop::new(self);
-        this.words.split_copies();
-        if this.kind.is::<T>() {
-            // SAFETY: the kind proves that the words own a `T`, and `this` is never dropped.
-            Ok(unsafe { this.words.take() })
+        this.payload.split_copies();
+        if this.info.is::<T>() {
+            // SAFETY: `info` proves that the payload owns a `T`, and `this` is never dropped.
+            Ok(unsafe { this.payload.take() })
         } else {
             Err(ManuallyDrop::into_inner(this))
         }
@@ -158,9 +158,9 @@ impl Erased {
 impl Drop for Erased {
     #[inline]
     fn drop(&mut self) {
-        if let Some(destroy) = self.kind.destroy {
-            // SAFETY: `destroy` is for the type that the words own, and this is their last use.
-            unsafe { destroy(&mut self.words) };
+        if let Some(destroy) = self.info.destroy {
+            // SAFETY: `destroy` is for the type that the payload owns, and this is its last use.
+            unsafe { destroy(&mut self.payload) };
         }
     }
 }
