@@ -20,7 +20,7 @@ pub unsafe trait Link: Sized {
 
     /// The pointer to `cell`.
     ///
-    /// This is the one place that makes a typed pointer to memory that is not yet initialised. It
+    /// Only here does the loop make a typed pointer to memory that is not yet initialised. It
     /// relies on the validity of a pointer not depending on the value behind it.
     ///
     /// # Safety

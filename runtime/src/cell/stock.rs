@@ -109,7 +109,8 @@ extern "C" fn close() {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub unsafe fn put(cell: NonNull<u8>, kind: Kind, free: Free) {
     let (stock, home) = (stock(), home(kind));
-    // SAFETY: the caller's promise is passed on, and a shelf is only given a cell of its kind.
+    // SAFETY: the caller's promise is passed on. `push` gets only a shelf of this kind, whose cells are
+    // linked.
     unsafe {
         if kind.is_in_nursery() || stock.room.get() <= weight(kind) {
             free(cell, kind);

@@ -65,7 +65,8 @@ pub unsafe fn relay<Mode: Outcome<R>, Tr: Trail, Args, R>(
 ///
 /// The last round handed over a `T`, and this is done once.
 unsafe fn take_back<T, Tr: Trail>(turn: &Turn<Tr, ()>) -> T {
-    // SAFETY: the chain is live and not borrowed, and nothing was kept after the hand-over.
+    // SAFETY: the chain is live and not borrowed. `leave` kept the `T` there, which opened the stack,
+    // and nothing was kept after it.
     unsafe { (*turn.chain.as_ptr()).kept.unwrap_unchecked().as_mut().take_back() }
 }
 
@@ -138,9 +139,14 @@ impl<Tr: Trail, R> Round<Tr, (), R> {
     }
 
     /// The chain owns `value` meanwhile, and so drops it if the step unwinds.
+    ///
+    /// # Safety
+    ///
+    /// As for `hand_over`, and `value` is what `next` takes back.
     #[inline]
     unsafe fn leave<T>(&self, value: T, next: Next<Tr>) {
-        // SAFETY: the chain and the baton are live, and not borrowed.
+        // SAFETY: the chain and the baton are live, and not borrowed. `value` borrows nothing from the
+        // round, and is taken back or dropped before the loop ends.
         unsafe {
             (*self.0.chain.as_ptr()).keep(0, value);
             (*self.0.inbox.cast::<Baton<Tr>>().as_ptr()).next = Some(next);

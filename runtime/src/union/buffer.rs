@@ -50,6 +50,9 @@ impl<B: Buffered> Buffer<B> {
         unsafe { Self::new(NonNull::from(owner).cast(), size_of::<B>() / size_of::<usize>()) }
     }
 
+    /// # Safety
+    ///
+    /// They are the words of a `B`, packed or in place, and can be borrowed for `'a`.
     #[inline(always)]
     unsafe fn new<'a>(first: NonNull<usize>, words: usize) -> &'a Self {
         // SAFETY: the caller can borrow these words for `'a`, and they are all that a `Buffer` has.

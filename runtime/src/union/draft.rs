@@ -180,7 +180,8 @@ impl<P: Planned, const WORDS: usize> Draft<P, WORDS> {
         let mut field = ManuallyDrop::new(field);
         let (raw, place) = (field.raw, field.place);
         if let Stored::Whole { offset } = place.stored {
-            // SAFETY: a field with this place has its value in `whole`, and is not dropped.
+            // SAFETY: only a whole shape gets such a place, and `place_of` has checked that `C`'s is the
+            // planned one. So `Fitted::new` put the value in `whole`, and `field` is not dropped.
             return self.put_whole(offset, unsafe { field.whole.assume_init_read() });
         }
         let number = |address: *const ()| place.address.compress(address.addr());
@@ -235,6 +236,9 @@ impl<P: Planned, const WORDS: usize> Draft<P, WORDS> {
         unsafe { self.assemble() }
     }
 
+    /// # Safety
+    ///
+    /// As for `finish`, and `words` has been given the `bits`.
     #[inline(always)]
     const unsafe fn assemble<U>(&self) -> U {
         // SAFETY: the storage has this type. If its head is never zero, that is because no variant

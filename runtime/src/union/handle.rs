@@ -51,6 +51,9 @@ impl<P: Counted> Handle<P> {
         unsafe { Self::new(pointer.cast(), 0) }
     }
 
+    /// # Safety
+    ///
+    /// The two are as the fields say, and the words of a `P` can be borrowed there for `'a`.
     #[inline]
     unsafe fn new<'a>(words: NonNull<()>, address: usize) -> &'a Self {
         // SAFETY: the slice has no size at any length, so this borrows only the words.

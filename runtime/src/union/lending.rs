@@ -61,7 +61,8 @@ pub unsafe trait Lendable: Pack + Default {
     }
 }
 
-// SAFETY: so says its `Pack`.
+// SAFETY: its `into_raw` gives no bits, and spills a value whose address does not fit. Then the cell
+// holds the `B` itself.
 unsafe impl<B: Buffered> Lendable for B {
     #[inline(always)]
     fn cell(raw: Raw) -> Option<*mut Self> {
@@ -69,7 +70,8 @@ unsafe impl<B: Buffered> Lendable for B {
     }
 }
 
-// SAFETY: `None` is a null address.
+// SAFETY: a `Some` has the raw form of its `B`, and `None` is a null address, which fits. A spill holds
+// a `B` and no option, so there is never a `cell`.
 unsafe impl<B: Buffered> Lendable for Option<B> {}
 
 /// A `String`, `Vec` or `Cow` that a union lends, and takes back when this is dropped.

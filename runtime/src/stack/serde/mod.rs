@@ -120,8 +120,7 @@ macro_rules! __move_fields {
         let __value = $crate::__private::core::mem::ManuallyDrop::<$From>::new($value);
         let $From { $($member: $binding),* } = &*__value;
         // SAFETY: `__value` is the struct itself, so each binding refers to a field of it, and a pattern
-        // cannot name a field twice.
-        // `__value` is never dropped or used again, so each field is moved once.
+        // cannot name a field twice. `__value` is never dropped or used again, so each is moved once.
         $To { $($member: unsafe { $crate::__private::core::ptr::read($binding) }),* }
     }};
 }
