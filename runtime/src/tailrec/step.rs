@@ -1,7 +1,7 @@
 //! One round of a function that shares its loop.
 //!
 //! Each function's body becomes a *step*: a function with the same signature that runs one round.
-//! rustc checks it against that signature. [`shared`](super::shared) and [`relay`](super::relay)
+//! rustc checks it against that signature. [`shared`](super::shared) and [`relay`](mod@super::relay)
 //! run one step after another.
 //!
 //! The chain is untyped between steps, since one signature cannot name the lifetimes of another.
