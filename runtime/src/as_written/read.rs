@@ -7,7 +7,7 @@ use crate::verdict::{No, Ty, Yes};
     message = "`#[as_written]` cannot bind this `{To}` here, as it can only borrow what is matched",
     label = "this is not `Copy`",
     note = "it takes apart a variable of the same closure, or a temporary, and then with no `ref`; \
-            put the value in such a variable first"
+            put the value in such a variable first, and write its type if that is inferred later"
 )]
 pub trait Read<Gate, To> {
     fn read(this: Self) -> To;

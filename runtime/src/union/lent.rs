@@ -26,6 +26,22 @@ impl<'a, T> Lent<'a, T> {
     }
 
     /// The target of a standard pointer, for as long as the union is borrowed.
+    ///
+    /// ```
+    /// type Name = Box<String>;
+    ///
+    /// #[modcons::inline_union]
+    /// enum Key {
+    ///     Number(u32),
+    ///     Named(#[pack(pointer)] Name),
+    /// }
+    ///
+    /// fn name(key: &Key) -> Option<&String> {
+    ///     key.as_named().map(|lent| modcons::Lent::target(&lent))
+    /// }
+    ///
+    /// assert_eq!(name(&Key::Named(Box::new("x".into()))).unwrap(), "x");
+    /// ```
     #[inline]
     pub fn target(this: &Self) -> &'a T::Target
     where
