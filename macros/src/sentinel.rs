@@ -2,12 +2,11 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use syn::punctuated::Punctuated;
 use syn::{
-    Attribute, Data, DeriveInput, Error, Field, Fields, Generics, Ident, Meta, Result, Token, Type,
-    parse_quote,
+    Attribute, Data, DeriveInput, Error, Field, Fields, Generics, Ident, Result, Type, parse_quote,
 };
 
+use crate::common::attributes::{carried, repr_hints};
 use crate::common::options::{self, Runtime};
 use crate::common::{show, spelling};
 
@@ -34,10 +33,6 @@ fn expand(item: TokenStream) -> Result<TokenStream> {
     Ok(expansion)
 }
 
-fn named<'a>(attributes: &'a [Attribute], name: &'a str) -> impl Iterator<Item = &'a Attribute> {
-    attributes.iter().filter(move |attribute| attribute.path().is_ident(name))
-}
-
 /// A struct of one field and any number of `PhantomData`s.
 struct Newtype<'a> {
     input: &'a DeriveInput,
@@ -57,7 +52,8 @@ impl<'a> Newtype<'a> {
             Data::Union(data) => return not_a_struct(data.union_token.span),
         };
         reject_other_layouts(&input.attrs)?;
-        if let Some(option) = fields.iter().find_map(|field| named(&field.attrs, "sentinel").next())
+        if let Some(option) =
+            fields.iter().find_map(|field| carried(&field.attrs, &["sentinel"]).next())
         {
             let message = "`#[sentinel]` does nothing on a field; move it to the struct";
             return Err(Error::new_spanned(option, message));
@@ -138,12 +134,7 @@ fn implement(
 }
 
 fn reject_other_layouts(attributes: &[Attribute]) -> Result<()> {
-    // rustc reports a `repr` that does not parse.
-    let changes_layout = named(attributes, "repr")
-        .filter_map(|repr| {
-            repr.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated).ok()
-        })
-        .flatten()
+    let changes_layout = repr_hints(attributes)
         .find(|hint| hint.path().is_ident("packed") || hint.path().is_ident("align"));
     changes_layout.map_or(Ok(()), |hint| {
         let message = "a `Sentinel` must have the layout of its field; remove this";

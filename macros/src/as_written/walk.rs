@@ -157,7 +157,7 @@ impl Walker {
         walk: fn(&mut Self, &mut T),
     ) {
         let own = attrs(item).map_or(&mut [][..], |attrs| &mut attrs[..]);
-        let has = |name| own.iter().any(|attr| attributes::is_named(attr, name));
+        let has = |name| attributes::has_named(own, name);
         let (is_looped, reuses) = (has("tailrec_mod_constr"), has("reuse_cells"));
         let types = super::take_types(own, &mut self.errors);
         let outer = (self.writer.names.clone(), self.writer.is_for_loop, self.looping.clone());

@@ -1,7 +1,10 @@
 //! Finds and removes attributes: those that syn keeps in each variant of a node, and those in tokens.
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
-use syn::{Attribute, Expr, Item, Stmt};
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Expr, Item, Meta, Stmt, Token};
+
+use super::spelling::{is_punct, mentions};
 
 pub fn of_expr(expr: &Expr) -> &[Attribute] {
     macro_rules! of {
@@ -58,12 +61,30 @@ pub fn is_named(attribute: &Attribute, name: &str) -> bool {
     attribute.path().segments.last().is_some_and(|segment| segment.ident == name)
 }
 
+pub fn has_named(attrs: &[Attribute], name: &str) -> bool {
+    attrs.iter().any(|attr| is_named(attr, name))
+}
+
+/// The attribute called `name`, or a `cfg_attr` that may turn into it.
+pub fn find<'a>(attrs: &'a [Attribute], name: &str) -> Option<&'a Attribute> {
+    attrs.iter().find(|attr| match &attr.meta {
+        Meta::List(list) if list.path.is_ident("cfg_attr") => mentions(list.tokens.clone(), name),
+        _ => is_named(attr, name),
+    })
+}
+
 /// The attributes that are named in `names`.
 pub fn carried<'a>(
     attrs: &'a [Attribute],
     names: &'a [&str],
 ) -> impl Iterator<Item = &'a Attribute> {
     attrs.iter().filter(|attr| names.iter().any(|name| attr.path().is_ident(name)))
+}
+
+/// What the `#[repr]` attributes list. rustc reports one that does not parse.
+pub fn repr_hints(attrs: &[Attribute]) -> impl Iterator<Item = Meta> + '_ {
+    let parser = Punctuated::<Meta, Token![,]>::parse_terminated;
+    carried(attrs, &["repr"]).filter_map(move |attr| attr.parse_args_with(parser).ok()).flatten()
 }
 
 /// `tokens` without the attributes that mention one of `names`, whose brackets go to `removed`.
@@ -74,9 +95,8 @@ pub fn strip(tokens: TokenStream, names: &[&str], removed: &mut dyn FnMut(&Group
             kept.push(token);
             continue;
         };
-        let is_attribute = group.delimiter() == Delimiter::Bracket
-            && matches!(kept.last(), Some(TokenTree::Punct(pound)) if pound.as_char() == '#');
-        if is_attribute && names_any(group.stream(), names) {
+        let is_attribute = group.delimiter() == Delimiter::Bracket && is_punct(kept.last(), "#");
+        if is_attribute && names.iter().any(|name| mentions(group.stream(), name)) {
             kept.pop();
             removed(&group);
         } else {
@@ -86,12 +106,4 @@ pub fn strip(tokens: TokenStream, names: &[&str], removed: &mut dyn FnMut(&Group
         }
     }
     kept.into_iter().collect()
-}
-
-fn names_any(attribute: TokenStream, names: &[&str]) -> bool {
-    attribute.into_iter().any(|token| match token {
-        TokenTree::Ident(ident) => names.iter().any(|name| ident == name),
-        TokenTree::Group(group) => names_any(group.stream(), names),
-        _ => false,
-    })
 }

@@ -10,7 +10,7 @@ use syn::{
 };
 
 use super::{is_std, listed};
-use crate::common::attributes::carried;
+use crate::common::attributes::{carried, repr_hints};
 use crate::common::options::Runtime;
 use crate::common::spelling::{self, INTEGERS, has_empty_value};
 
@@ -232,10 +232,6 @@ pub fn integer_repr(attrs: &[Attribute]) -> Option<Ident> {
 }
 
 /// The words in the `#[repr]` attributes.
-pub fn reprs(attrs: &[Attribute]) -> impl Iterator<Item = Ident> {
-    type List = syn::punctuated::Punctuated<syn::Meta, syn::Token![,]>;
-    let lists = attrs.iter().filter(|attr| attr.path().is_ident("repr"));
-    let reprs =
-        lists.filter_map(|attr| attr.parse_args_with(List::parse_terminated).ok()).flatten();
-    reprs.filter_map(|repr| repr.path().get_ident().cloned()).collect::<Vec<_>>().into_iter()
+pub fn reprs(attrs: &[Attribute]) -> impl Iterator<Item = Ident> + '_ {
+    repr_hints(attrs).filter_map(|hint| hint.path().get_ident().cloned())
 }

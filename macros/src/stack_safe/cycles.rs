@@ -13,7 +13,7 @@ use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, ImplItemFn, Item, ItemFn, Signature, TraitItemFn};
 
-use super::members;
+use crate::common::attributes;
 use crate::common::spelling::{is_punct, mentions};
 
 /// The most futures that lie inside each other with no box. Each takes 9 of the 128 steps that
@@ -141,7 +141,7 @@ impl Graph {
         let output = || sig.output.to_token_stream();
         let is_future = sig.asyncness.is_some()
             || mentions(output(), "impl") && mentions(body.to_token_stream(), "async");
-        if is_future && members::find(attrs, "async_recursion").is_none() {
+        if is_future && attributes::find(attrs, "async_recursion").is_none() {
             self.0.entry(key(&sig.ident)).or_default().extend(Calls::of(body).bare);
         }
     }

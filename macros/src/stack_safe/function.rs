@@ -14,8 +14,9 @@ use syn::{
     Signature, Stmt, Token, Type, parse_quote,
 };
 
+use super::opaque;
 use super::options::GuardOptions;
-use super::{members, opaque};
+use crate::common::attributes;
 use crate::common::options::Runtime;
 use crate::common::spelling;
 
@@ -23,7 +24,7 @@ use crate::common::spelling;
 pub fn check(attrs: &[Attribute], sig: &Signature) -> Result<()> {
     let (span, message) = if let Some(token) = sig.constness {
         (token.span, "a `const fn` cannot check the stack; remove `const` or `#[stack_safe]`")
-    } else if let Some(attr) = members::find(attrs, "track_caller") {
+    } else if let Some(attr) = attributes::find(attrs, "track_caller") {
         (
             attr.path().span(),
             "the caller's location cannot follow a call to another stack; move the recursion to a \

@@ -3,8 +3,8 @@
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Attribute, Block, Error, ImplItemFn, Item, ItemFn, Meta, ReturnType, Signature, Stmt,
-    TraitItemFn, parse_quote,
+    Attribute, Block, Error, ImplItemFn, Item, ItemFn, ReturnType, Signature, Stmt, TraitItemFn,
+    parse_quote,
 };
 
 use super::cycles::{Calls, Cycles};
@@ -12,6 +12,7 @@ use super::options::GuardOptions;
 use super::returned::{self, Rest};
 use super::shape::{Shape, Unguarded};
 use super::{asynchronous, function};
+use crate::common::attributes::{find, has_named};
 use crate::common::diagnostics::warning;
 use crate::common::spelling::mentions;
 
@@ -160,17 +161,5 @@ impl VisitMut for Members<'_> {
 
 /// One behind `cfg_attr` does not count: it may be off, and a second guard does no harm.
 fn has_own_attribute(attrs: &[Attribute]) -> bool {
-    attrs.iter().any(|attr| is_called(attr, "stack_safe"))
-}
-
-/// The attribute called `name`, or a `cfg_attr` that may turn into it.
-pub fn find<'a>(attrs: &'a [Attribute], name: &str) -> Option<&'a Attribute> {
-    attrs.iter().find(|attr| match &attr.meta {
-        Meta::List(list) if list.path.is_ident("cfg_attr") => mentions(list.tokens.clone(), name),
-        _ => is_called(attr, name),
-    })
-}
-
-fn is_called(attr: &Attribute, name: &str) -> bool {
-    attr.path().segments.last().is_some_and(|segment| segment.ident == name)
+    has_named(attrs, "stack_safe")
 }

@@ -30,7 +30,6 @@ use crate::common::{attributes, show, spelling};
 
 pub use data::derive;
 pub use function::renames_a_parameter;
-pub use members::find;
 pub use options::GuardOptions;
 
 pub fn expand(args: &TokenStream, item: &TokenStream) -> TokenStream {
@@ -49,7 +48,7 @@ fn try_expand(args: &TokenStream, tokens: TokenStream) -> Result<TokenStream> {
     let item: Item = syn::parse2(tokens.clone())?;
     match &item {
         // A union is stack-safe already.
-        Item::Enum(union) if members::find(&union.attrs, "inline_union").is_some() => {
+        Item::Enum(union) if attributes::find(&union.attrs, "inline_union").is_some() => {
             return Ok(tokens);
         }
         Item::Struct(_) | Item::Enum(_) => return data::delegate(syn::parse2(tokens)?, &options),

@@ -11,7 +11,7 @@ use super::code::{self, code};
 use super::conditions::Conditions;
 use super::obstacle::Obstacle;
 use super::syntax::{self, bare};
-use crate::common::attributes::is_named;
+use crate::common::attributes::has_named;
 use crate::common::options::Runtime;
 
 /// How a call's future gets to its `.await`.
@@ -63,7 +63,7 @@ fn returns_block(function: &ItemFn) -> bool {
 
 /// Has `#[stack_safe]` guard the function afterwards, if it recurses when its future is polled.
 pub fn guard_later(function: &mut ItemFn, runtime: &Runtime) {
-    let is_marked = function.attrs.iter().any(|attribute| is_named(attribute, "stack_safe"));
+    let is_marked = has_named(&function.attrs, "stack_safe");
     if !is_marked && (function.sig.asyncness.is_some() || returns_block(function)) {
         function.attrs.push(guard(runtime));
     }

@@ -17,7 +17,7 @@ use super::group::{self, Group};
 use super::markers::Stripper;
 use super::syntax::{self, Node};
 use super::{emit, loops, markers, shallow, wrappers};
-use crate::common::attributes::is_named;
+use crate::common::attributes::{self, has_named};
 use crate::common::cfg;
 use crate::common::diagnostics::Errors;
 use crate::common::options::{self, Runtime};
@@ -36,14 +36,14 @@ fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStre
     options::parse(args.clone(), &mut runtime, |_, option| Err(option.unknown("`crate = PATH`")))?;
     let mut item: Item = syn::parse2(tokens.clone())?;
     group::check_kind(&item, tokens, ATTRIBUTE, "this item has no code to change")?;
-    let has = |attrs: &[Attribute], name| attrs.iter().any(|own| is_named(own, name));
     let is_guarded = match &item {
         Item::Fn(function) => {
             check_function(function)?;
-            has(&function.attrs, "stack_safe") || has(&function.attrs, markers::ATTRIBUTE)
+            has_named(&function.attrs, "stack_safe")
+                || has_named(&function.attrs, markers::ATTRIBUTE)
         }
         Item::Impl(ItemImpl { attrs, .. }) | Item::Mod(ItemMod { attrs, .. }) => {
-            has(attrs, "stack_safe")
+            has_named(attrs, "stack_safe")
         }
         _ => false,
     };
@@ -71,7 +71,7 @@ fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStre
 fn check_function(function: &ItemFn) -> syn::Result<()> {
     let (span, message) = if let Some(token) = function.sig.constness {
         (token.span, "a `const fn` has no cells; remove `const` or `#[reuse_cells]`")
-    } else if let Some(attribute) = stack_safe::find(&function.attrs, "track_caller") {
+    } else if let Some(attribute) = attributes::find(&function.attrs, "track_caller") {
         (
             attribute.path().span(),
             "the caller's location cannot follow a call to another stack; remove `#[track_caller]` or `#[reuse_cells]`",
@@ -100,7 +100,7 @@ struct Functions<'a> {
 
 impl Functions<'_> {
     fn rewrite(&mut self, attrs: &mut Vec<Attribute>, sig: &mut Signature, body: &mut Block) {
-        if is_marked(attrs) || stack_safe::find(attrs, markers::ATTRIBUTE).is_some() {
+        if is_marked(attrs) || attributes::find(attrs, markers::ATTRIBUTE).is_some() {
             return;
         }
         let methods = mem::take(&mut self.methods);
@@ -140,7 +140,7 @@ impl Functions<'_> {
 
 /// Whether the item will expand by itself.
 fn is_marked(attrs: &[Attribute]) -> bool {
-    attrs.iter().any(|attribute| is_named(attribute, ATTRIBUTE))
+    has_named(attrs, ATTRIBUTE)
 }
 
 fn token_name(token: &proc_macro2::TokenTree) -> String {

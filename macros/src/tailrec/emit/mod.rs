@@ -32,7 +32,7 @@ use super::group::{Container, Group, Member};
 use super::loops::{Loop, Sharing};
 use super::plan::{HAS_STOCK, Identity, Needs, Plan, Scope};
 use super::syntax::Node;
-use crate::common::attributes::is_named;
+use crate::common::attributes::has_named;
 use crate::common::options::Runtime;
 use crate::common::show;
 
@@ -209,8 +209,7 @@ impl<'a> Emitter<'a> {
             Sharing::Shared => self.shared(&mut function, &bindings),
             Sharing::Relayed => self.relayed(&mut function, &bindings),
         };
-        let is_guarded = !self.may_loop
-            || function.attrs.iter().any(|attribute| is_named(attribute, "stack_safe"));
+        let is_guarded = !self.may_loop || has_named(&function.attrs, "stack_safe");
         if !is_guarded && !self.guards_its_sites {
             crate::stack_safe::guard_function(&mut function, self.runtime);
         }

@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{FnArg, GenericParam, ItemFn, ReceiverKind, ReturnType, Signature, Type, parse_quote};
 
-use crate::common::attributes::is_named;
+use crate::common::attributes::has_named;
 use crate::common::spelling::{self, mentions};
 
 /// How a function takes `self`.
@@ -54,11 +54,10 @@ pub fn can_be_step(function: &ItemFn) -> bool {
         &function.sig.output,
         ReturnType::Type(_, ty) if matches!(spelling::bare(ty), Type::Never(_))
     );
-    let is_special = |attribute| is_named(attribute, "target_feature");
     !returns_never
         && function.sig.asyncness.is_none()
         && !mentions(function.sig.output.to_token_stream(), "impl")
-        && !function.attrs.iter().any(is_special)
+        && !has_named(&function.attrs, "target_feature")
 }
 
 /// Equal for functions that declare the same type and const parameters, with the same bounds.
