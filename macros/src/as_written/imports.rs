@@ -7,14 +7,14 @@ use std::collections::HashMap;
 use std::mem;
 use std::rc::Rc;
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::spanned::Spanned;
 use syn::{Error, Fields, Item, Path, Result, UseTree, Visibility, parse_quote};
 
 use super::names::Names;
 use crate::common::diagnostics::located;
-use crate::common::spelling::is_punct;
+use crate::common::spelling::{has_punct, is_punct, is_word};
 use crate::tailrec::code::code;
 use crate::tailrec::syntax::{self, name};
 
@@ -66,11 +66,9 @@ impl Names {
     /// Starts the scope of a module.
     pub fn enter_module(&mut self, items: &mut [Item]) -> Result<()> {
         // A `use` with `*` anywhere in it may import all that its parent has.
-        let is_star = &mut |token: &TokenTree, _: &[TokenTree]| is_punct(Some(token), "*");
         let has_glob = syntax::any_token(quote!(#(#items)*), &mut |token, after| {
             let import = after.iter().take_while(|own| !is_punct(Some(own), ";")).cloned();
-            matches!(token, TokenTree::Ident(word) if word == "use")
-                && syntax::any_token(import.collect(), is_star)
+            is_word(Some(token), &["use"]) && has_punct(import.collect(), "*")
         });
         if !has_glob {
             self.layers.clear();

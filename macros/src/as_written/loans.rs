@@ -19,6 +19,7 @@ use super::shape::{binds, cases, has_rest};
 use super::variables::Kind;
 use super::walk::Walker;
 use crate::common::diagnostics::located;
+use crate::common::spelling::is_among;
 use crate::tailrec::syntax::{self, Place, Projection, fields_of, overlap};
 use crate::tailrec::{code, known, pattern};
 
@@ -94,7 +95,7 @@ impl Walker {
         let inside = match root {
             Expr::Reference(own) if own.mutability.is_some() => vec![&*own.expr],
             Expr::Try(own) => vec![&*own.expr],
-            Expr::MethodCall(call) if !known::COPYING.iter().any(|name| call.method == name) => {
+            Expr::MethodCall(call) if !is_among(&call.method, known::COPYING) => {
                 vec![&*call.receiver]
             }
             Expr::Tuple(tuple) => tuple.elems.iter().collect(),

@@ -14,6 +14,7 @@ use syn::{Attribute, FnArg, ImplItem, Item, LitInt, Meta, Token};
 
 use super::attributes;
 use super::options::{self, Runtime};
+use super::spelling::is_punct;
 
 /// The attribute that says that the predicate of some number holds.
 pub const ANSWER: &str = "__cfg_holds";
@@ -73,9 +74,7 @@ fn split(meta: &Meta) -> Option<(TokenStream, Option<Vec<Meta>>)> {
         return None;
     }
     let mut tokens = list.tokens.clone().into_iter();
-    let is_comma =
-        |token: &_| matches!(token, proc_macro2::TokenTree::Punct(p) if p.as_char() == ',');
-    let predicate = tokens.by_ref().take_while(|token| !is_comma(token)).collect();
+    let predicate = tokens.by_ref().take_while(|token| !is_punct(Some(token), ",")).collect();
     let parser = Punctuated::<Meta, Token![,]>::parse_terminated;
     let dependent = syn::parse::Parser::parse2(parser, tokens.collect()).ok()?;
     Some((predicate, Some(dependent.into_iter().collect())))

@@ -7,7 +7,7 @@
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use syn::Expr;
 
-use super::spelling::is_punct;
+use super::spelling::{is_punct, is_word};
 
 pub fn parenthesise(tokens: TokenStream) -> TokenStream {
     changed(tokens.clone()).unwrap_or(tokens)
@@ -37,10 +37,6 @@ fn changed(tokens: TokenStream) -> Option<TokenStream> {
     is_changed.then(|| tokens.into_iter().collect())
 }
 
-fn is_word(token: Option<&TokenTree>, word: &str) -> bool {
-    matches!(token, Some(TokenTree::Ident(ident)) if ident == word)
-}
-
 fn is_group(token: Option<&TokenTree>, delimiters: &[Delimiter]) -> bool {
     matches!(token, Some(TokenTree::Group(group)) if delimiters.contains(&group.delimiter()))
 }
@@ -53,15 +49,15 @@ fn needs_parentheses(fragment: &Group, before: &[TokenTree], after: &[TokenTree]
     let follows_comparison = is_punct(previous, "=") && is_punct(second_previous, "=!<>.");
     let is_right_operand = is_punct(previous, OPERATORS) && !follows_arrow
         || follows_comparison
-        || is_word(previous, "mut");
+        || is_word(previous, &["mut"]);
     let is_suffixed =
         is_punct(next, ".?") || is_group(next, &[Delimiter::Parenthesis, Delimiter::Bracket]);
     let is_left_operand = is_suffixed
         || is_punct(next, OPERATORS)
         || is_punct(next, "=") && is_punct(after.get(1), "=")
-        || is_word(next, "as");
+        || is_word(next, &["as"]);
     let is_before_block =
-        is_group(next, &[Delimiter::Brace, Delimiter::None]) || is_word(next, "else");
+        is_group(next, &[Delimiter::Brace, Delimiter::None]) || is_word(next, &["else"]);
     if !is_right_operand && !is_left_operand && !is_before_block {
         return false;
     }
@@ -99,10 +95,9 @@ fn needs_parentheses(fragment: &Group, before: &[TokenTree], after: &[TokenTree]
         // `&$ty`, where the type is `dyn A + B`.
         Err(_) => {
             let first = fragment.stream().into_iter().next();
-            let has_bounds = is_word(first.as_ref(), "dyn") || is_word(first.as_ref(), "impl");
-            has_bounds
+            is_word(first.as_ref(), &["dyn", "impl"])
                 && (is_punct(previous, "&")
-                    || is_word(previous, "mut")
+                    || is_word(previous, &["mut"])
                     || is_punct(second_previous, "'"))
         }
     }

@@ -46,7 +46,7 @@ pub fn name(ty: &Type) -> Option<&Ident> {
 }
 
 pub fn is_one_of(ty: &Type, names: &[&str]) -> bool {
-    name(ty).is_some_and(|name| names.iter().any(|known| name == known))
+    name(ty).is_some_and(|name| is_among(name, names))
 }
 
 /// The type arguments of a path, or the elements of an array, slice or tuple.
@@ -158,9 +158,25 @@ pub fn has_empty_value(ty: &Type, generics: &Generics) -> bool {
     }
 }
 
+pub fn is_among(word: &Ident, words: &[&str]) -> bool {
+    words.iter().any(|known| word == known)
+}
+
+pub fn is_word(token: Option<&TokenTree>, words: &[&str]) -> bool {
+    matches!(token, Some(TokenTree::Ident(word)) if is_among(word, words))
+}
+
 /// Whether `token` is one of the characters in `marks`.
 pub fn is_punct(token: Option<&TokenTree>, marks: &str) -> bool {
     matches!(token, Some(TokenTree::Punct(punct)) if marks.contains(punct.as_char()))
+}
+
+/// Whether one of the characters in `marks` is among `tokens`, at any depth.
+pub fn has_punct(tokens: TokenStream, marks: &str) -> bool {
+    tokens.into_iter().any(|token| match &token {
+        TokenTree::Group(group) => has_punct(group.stream(), marks),
+        _ => is_punct(Some(&token), marks),
+    })
 }
 
 pub fn mentions(tokens: TokenStream, name: &str) -> bool {

@@ -16,6 +16,7 @@ use quote::quote;
 use syn::Path;
 
 use crate::common::options::Runtime;
+use crate::common::spelling::is_among;
 
 pub use crate::common::spelling::is_scalar;
 pub use bounds::with_bound;
@@ -125,8 +126,7 @@ impl Trait {
 /// The name at the end of `path`, if it stands alone or the path starts at one of `crates`.
 pub fn name_from<'a>(path: &'a Path, crates: &[&str]) -> Option<&'a Ident> {
     let (first, last) = (path.segments.first()?, path.segments.last()?);
-    (path.segments.len() == 1 || crates.iter().any(|name| first.ident == name))
-        .then_some(&last.ident)
+    (path.segments.len() == 1 || is_among(&first.ident, crates)).then_some(&last.ident)
 }
 
 pub fn implement(derived: Trait, outline: &Outline, access: &dyn Access) -> TokenStream {

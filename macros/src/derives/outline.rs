@@ -12,7 +12,7 @@ use syn::{
 use super::{is_std, listed};
 use crate::common::attributes::{carried, repr_hints};
 use crate::common::options::Runtime;
-use crate::common::spelling::{self, INTEGERS, has_empty_value};
+use crate::common::spelling::{self, INTEGERS, has_empty_value, is_among};
 
 pub struct Outline<'a> {
     ident: &'a Ident,
@@ -228,7 +228,7 @@ pub fn members(fields: &Fields) -> impl Iterator<Item = Member> + '_ {
 }
 
 pub fn integer_repr(attrs: &[Attribute]) -> Option<Ident> {
-    reprs(attrs).find(|repr| INTEGERS.iter().any(|integer| repr == integer))
+    reprs(attrs).find(|repr| is_among(repr, &INTEGERS))
 }
 
 /// The words in the `#[repr]` attributes.

@@ -14,7 +14,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, ImplItemFn, Item, ItemFn, Signature, TraitItemFn};
 
 use crate::common::attributes;
-use crate::common::spelling::{is_punct, mentions};
+use crate::common::spelling::{is_punct, is_word, mentions};
 
 /// The most futures that lie inside each other with no box. Each takes 9 of the 128 steps that
 /// `recursion_limit` allows a layout, where a plain one takes 4.
@@ -99,10 +99,6 @@ fn awaits_at_once(tokens: TokenStream) -> bool {
         TokenTree::Group(group) => !mem::take(&mut is_deferred) && awaits_at_once(group.stream()),
         TokenTree::Literal(_) => false,
     })
-}
-
-fn is_word(token: Option<&TokenTree>, words: &[&str]) -> bool {
-    matches!(token, Some(TokenTree::Ident(word)) if words.iter().any(|known| word == known))
 }
 
 fn key(name: &Ident) -> String {

@@ -11,7 +11,7 @@ use syn::{Block, Expr, Item, Local, Signature};
 
 use super::cycles::Calls;
 use super::exits::{self, boxed_value, each_value, is_named, values};
-use crate::common::spelling::mentions;
+use crate::common::spelling::{is_among, mentions};
 
 const UNWRAPPING: &[&str] = &["clone", "expect", "unwrap"];
 #[rustfmt::skip]
@@ -62,7 +62,7 @@ fn new_boxes(tokens: TokenStream) -> Vec<TokenStream> {
 /// Whether a loop, a macro or a method that chooses a value names the function, and may give its result.
 fn may_pass_on(function: &Ident, expr: &Expr) -> bool {
     let name = function.to_string();
-    let is_choice = matches!(expr, Expr::MethodCall(call) if is_one_of(&call.method, CHOOSING));
+    let is_choice = matches!(expr, Expr::MethodCall(call) if is_among(&call.method, CHOOSING));
     (is_choice || matches!(expr, Expr::Loop(_) | Expr::Macro(_)))
         && mentions(expr.to_token_stream(), &name)
         && !Calls::of(expr).boxes(function)
@@ -74,7 +74,7 @@ fn is_own_result(function: &Ident, expr: &Expr) -> bool {
         Expr::Call(call) => is_named(&call.func, function),
         Expr::MethodCall(call) if call.method == *function => true,
         Expr::MethodCall(call) => {
-            is_one_of(&call.method, UNWRAPPING) && is_own_result(function, &call.receiver)
+            is_among(&call.method, UNWRAPPING) && is_own_result(function, &call.receiver)
         }
         Expr::Await(inner) => {
             is_own_result(function, boxed_value(&inner.base).unwrap_or(&inner.base))
@@ -82,10 +82,6 @@ fn is_own_result(function: &Ident, expr: &Expr) -> bool {
         Expr::Try(inner) => is_own_result(function, &inner.expr),
         _ => false,
     }
-}
-
-fn is_one_of(method: &Ident, names: &[&str]) -> bool {
-    names.iter().any(|name| method == name)
 }
 
 /// Finds the variables that may hold the function's own result.
@@ -106,7 +102,7 @@ impl Held<'_> {
             Expr::Try(inner) => self.is(&inner.expr),
             Expr::Field(field) => self.is(&field.base),
             Expr::MethodCall(call) => {
-                (is_one_of(&call.method, UNWRAPPING) || is_one_of(&call.method, CHOOSING))
+                (is_among(&call.method, UNWRAPPING) || is_among(&call.method, CHOOSING))
                     && (self.is(&call.receiver) || call.args.iter().any(|other| self.is(other)))
             }
             _ => false,

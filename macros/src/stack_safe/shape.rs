@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use syn::{GenericArgument, PathArguments, PathSegment, Token, Type, TypeParamBound};
 
 use crate::common::options::Runtime;
-use crate::common::spelling::{self, is_one_of};
+use crate::common::spelling::{self, is_among, is_one_of};
 
 const ITERATORS: &[&str] =
     &["Iterator", "DoubleEndedIterator", "ExactSizeIterator", "FusedIterator"];
@@ -94,11 +94,14 @@ impl Shape {
             return Ok(Self::AsIs);
         };
         let is_forwarded = |bound: &PathSegment| match shape {
-            Self::Opaque(lazy) => Lazy::of_trait(bound) == Some(lazy) && !is_in(bound, REFINED),
+            Self::Opaque(lazy) => {
+                Lazy::of_trait(bound) == Some(lazy) && !is_among(&bound.ident, REFINED)
+            }
             // The type that it converts to will be another.
             _ => bound.ident == main.ident && !binds(bound, &["IntoIter", "IntoFuture"]),
         };
-        if let Some(lost) = traits(bounds).find(|bound| !is_forwarded(bound) && !is_in(bound, KEPT))
+        if let Some(lost) =
+            traits(bounds).find(|bound| !is_forwarded(bound) && !is_among(&bound.ident, KEPT))
         {
             return Err(lost_bound(lost));
         }
@@ -163,7 +166,7 @@ impl Lazy {
             // Parsers have a `Stream` too, which has no `Item`.
             "Stream" => binds(bound, &["Item"]).then_some(Self::Stream),
             "FusedStream" | "TryStream" => Some(Self::Stream),
-            _ => is_in(bound, ITERATORS).then_some(Self::Iterator),
+            _ => is_among(&bound.ident, ITERATORS).then_some(Self::Iterator),
         }
     }
 
@@ -182,7 +185,7 @@ impl Lazy {
         let is_covered = |bound: &PathSegment| match bound.ident.to_string().as_str() {
             "Send" | "Sync" | "Future" | "Stream" => true,
             "Unpin" => lazy != Self::Iterator && pinned.is_none(),
-            _ => is_in(bound, ITERATORS) && pinned.is_none(),
+            _ => is_among(&bound.ident, ITERATORS) && pinned.is_none(),
         };
         let lost = traits(&object.bounds).find(|bound| !is_covered(bound));
         lost.map_or(Ok(Some(lazy)), |lost| Err(lost_bound(lost)))
@@ -228,16 +231,12 @@ fn traits(bounds: &Bounds) -> impl Iterator<Item = &PathSegment> {
     })
 }
 
-fn is_in(bound: &PathSegment, names: &[&str]) -> bool {
-    names.iter().any(|name| bound.ident == name)
-}
-
 /// Whether the bound says something about one of these associated types.
 fn binds(bound: &PathSegment, names: &[&str]) -> bool {
     let PathArguments::AngleBracketed(arguments) = &bound.arguments else { return false };
     arguments.args.iter().any(|argument| match argument {
-        GenericArgument::AssocType(binding) => names.iter().any(|name| binding.ident == name),
-        GenericArgument::Constraint(binding) => names.iter().any(|name| binding.ident == name),
+        GenericArgument::AssocType(binding) => is_among(&binding.ident, names),
+        GenericArgument::Constraint(binding) => is_among(&binding.ident, names),
         _ => false,
     })
 }

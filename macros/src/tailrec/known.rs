@@ -1,12 +1,12 @@
 //! What a name suggests of a macro or a method. Each guess is confirmed by rustc where it is used.
 
-use proc_macro2::{Ident, TokenTree};
+use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::{Expr, Macro, Path};
 
 use super::claim::{Claim, Question, Type};
 use super::syntax::{self, Place, Projection, bare};
-use crate::common::spelling::is_punct;
+use crate::common::spelling::{is_among, is_punct, is_word};
 
 /// How a macro treats its arguments. None of these declares a variable.
 #[derive(Clone, Copy, PartialEq)]
@@ -60,7 +60,7 @@ pub fn is_list(call: &Macro) -> bool {
 
 /// Whether a macro of this name is std's, and so does not `return`.
 pub fn is_std_macro(name: &Ident) -> bool {
-    name == "panic" || STD_MACROS.iter().any(|own| name == own)
+    name == "panic" || is_among(name, STD_MACROS)
 }
 
 /// Whether `path` is a bare name, which `std_macros` can confirm, or starts at one of std's crates.
@@ -208,8 +208,5 @@ pub fn takes_a_link(method: &str) -> bool {
 pub fn may_take_through_reference(code: &impl ToTokens) -> bool {
     const NAMES: &[&str] = &["drain", "pop", "remove", "replace", "swap", "take"];
 
-    syntax::any_token(
-        code.to_token_stream(),
-        &mut |token, _| matches!(token, TokenTree::Ident(word) if NAMES.iter().any(|name| word == name)),
-    )
+    syntax::any_token(code.to_token_stream(), &mut |token, _| is_word(Some(token), NAMES))
 }

@@ -120,17 +120,14 @@ impl Functions<'_> {
         if shallow::is_shallow(sig, body, &self.methods.shallow) {
             self.unguarded.insert(Node::of(body));
         }
-        let mut called = HashMap::new();
-        syntax::any_token(body.to_token_stream(), &mut |token, _| {
-            called.extend(self.methods.taking_self.get_key_value(&token_name(token)));
-            false
-        });
-        called.remove(&syntax::name(&sig.ident));
+        let mut names = syntax::all_names(body);
+        names.remove(&syntax::name(&sig.ident));
+        let called = names.iter().filter_map(|name| self.methods.taking_self.get(name));
         let block =
             Box::new(Block { brace_token: body.brace_token, stmts: mem::take(&mut body.stmts) });
         let (vis, modifiers) = (syn::Visibility::Inherited, <_>::default());
         let function = ItemFn { attrs: mem::take(attrs), vis, modifiers, sig: sig.clone(), block };
-        let group = Group::for_reuse(function, called.into_values().cloned().collect());
+        let group = Group::for_reuse(function, called.cloned().collect());
         let mut plans = super::plans(&group, &mut self.errors);
         let loops = loops::form(&mut plans, &group);
         let function = emit::for_reuse(group, &plans, &loops[0], self.runtime);
@@ -141,10 +138,6 @@ impl Functions<'_> {
 /// Whether the item will expand by itself.
 fn is_marked(attrs: &[Attribute]) -> bool {
     has_named(attrs, ATTRIBUTE)
-}
-
-fn token_name(token: &proc_macro2::TokenTree) -> String {
-    if let proc_macro2::TokenTree::Ident(word) = token { syntax::name(word) } else { String::new() }
 }
 
 impl VisitMut for Functions<'_> {

@@ -10,7 +10,7 @@ use syn::{
 use super::context::pointer;
 use super::syntax;
 use crate::as_written::{for_loop, is_runtime_path};
-use crate::common::spelling;
+use crate::common::spelling::{self, is_among};
 
 /// The longest chain of shallow methods, whose frames all count as their caller's.
 const MAX_CHAIN: usize = 3;
@@ -40,7 +40,7 @@ pub fn is_shallow(signature: &Signature, body: &mut Block, methods: &HashSet<Str
         Search { methods, numbers: numbers.map(syntax::name).collect(), may_recurse: false };
     search.visit_block_mut(body);
     // These can call themselves with no call to be seen, and one with a capital passes for a constructor.
-    let is_implicit = ["deref", "deref_mut", "drop"].iter().any(|name| signature.ident == name);
+    let is_implicit = is_among(&signature.ident, &["deref", "deref_mut", "drop"]);
     !search.may_recurse && !is_implicit && !syntax::is_capitalised(&signature.ident)
 }
 

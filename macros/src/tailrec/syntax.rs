@@ -1,12 +1,14 @@
 //! What can be told about a piece of code from its spelling alone.
 
+use std::collections::HashSet;
+
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::{Block, Expr, Member, Pat, Path, Stmt, UnOp};
 
-use crate::common::spelling::is_punct;
+use crate::common::spelling::{is_among, is_punct};
 
 /// The identity of a node in a syntax tree, until the tree is changed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -62,13 +64,12 @@ pub fn segment(path: &Path, back: usize) -> Option<&Ident> {
 }
 
 pub fn ends_in(path: &Path, names: &[&str]) -> bool {
-    segment(path, 0).is_some_and(|last| names.iter().any(|name| last == name))
+    segment(path, 0).is_some_and(|last| is_among(last, names))
 }
 
 /// Whether this is `Owner::function`, for one of `owners`.
 pub fn is_associated(path: &Path, owners: &[&str], function: &str) -> bool {
-    ends_in(path, &[function])
-        && segment(path, 1).is_some_and(|owner| owners.iter().any(|name| owner == name))
+    ends_in(path, &[function]) && segment(path, 1).is_some_and(|owner| is_among(owner, owners))
 }
 
 pub fn is_capitalised(ident: &Ident) -> bool {
@@ -223,6 +224,18 @@ fn macro_name<'a>(token: &'a TokenTree, after: &[TokenTree]) -> Option<&'a Ident
     }
 }
 
+/// Every identifier in `code`, whatever it names.
+pub fn all_names(code: &impl ToTokens) -> HashSet<String> {
+    let mut names = HashSet::new();
+    any_token(code.to_token_stream(), &mut |token, _| {
+        if let TokenTree::Ident(word) = token {
+            names.insert(name(word));
+        }
+        false
+    });
+    names
+}
+
 /// Every word in `code` that may be a variable, those captured by format strings included.
 pub fn words(code: &impl ToTokens) -> Vec<Ident> {
     let (mut words, mut is_member) = (Vec::new(), false);
@@ -276,7 +289,7 @@ pub fn sees_addresses(code: &impl ToTokens) -> bool {
 
     any_token(code.to_token_stream(), &mut |token, after| match (token, after.first()) {
         (TokenTree::Ident(word), next) => {
-            word == "ptr" && is_punct(next, ":") || WORDS.iter().any(|own| word == own)
+            word == "ptr" && is_punct(next, ":") || is_among(word, WORDS)
         }
         (_, Some(TokenTree::Ident(word))) => {
             is_punct(Some(token), "*") && (word == "const" || word == "mut")

@@ -9,7 +9,7 @@ use syn::{
 
 use super::width::{is_compound, most_bits, non_zero};
 use crate::common::diagnostics::located;
-use crate::common::spelling::{self, INTEGERS, bare, is_one_of, is_scalar};
+use crate::common::spelling::{self, INTEGERS, bare, is_among, is_one_of, is_scalar};
 
 pub const HELPERS: [&str; 5] = ["bits", "spill", "canonical_nan", "pack", "whole"];
 
@@ -210,7 +210,7 @@ fn is_buffer(ty: &Type) -> bool {
         _ => 0,
     };
     let is_std = path.segments.len() == 1
-        || ["std", "alloc", "string", "vec", "borrow"].iter().any(|name| first.ident == name);
+        || is_among(&first.ident, &["std", "alloc", "string", "vec", "borrow"]);
     is_std
         && match (&spelling::parts(ty)[..], argument_count) {
             ([], 0) => is_one_of(ty, &["String"]),

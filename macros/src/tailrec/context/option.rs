@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use syn::{Expr, ExprClosure};
 
 use super::{Context, Layer, Level, Nature, Preparation, Recognised};
-use crate::common::spelling::is_punct;
+use crate::common::spelling::has_punct;
 use crate::tailrec::claim::{Claim, Inner, Question, Type};
 use crate::tailrec::code::{self, code};
 use crate::tailrec::conditions::Conditions;
@@ -41,10 +41,9 @@ pub fn closure(expr: &Expr) -> Option<&ExprClosure> {
 /// returns is what the function does.
 pub fn can_write_out(closure: &ExprClosure, is_last: bool) -> bool {
     let body = &closure.body;
-    let has_exit =
-        syntax::any_token(quote::quote!(#body), &mut |token, _| is_punct(Some(token), "?"))
-            || syntax::has_keyword(body, "return")
-            || syntax::has_macro(body, |name| !known::is_std_macro(name));
+    let has_exit = has_punct(quote::quote!(#body), "?")
+        || syntax::has_keyword(body, "return")
+        || syntax::has_macro(body, |name| !known::is_std_macro(name));
     !syntax::has_keyword(body, "impl") && (is_last || !has_exit)
 }
 

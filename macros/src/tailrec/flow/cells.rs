@@ -5,6 +5,7 @@ use syn::{Expr, ExprCall, ExprMethodCall};
 use super::walk::Walker;
 use super::{Emptying, Event, Filling, Kind, ValueId};
 use crate::as_written::is_runtime_path;
+use crate::common::spelling::is_among;
 use crate::tailrec::context::pointer;
 use crate::tailrec::known;
 use crate::tailrec::syntax::{self, Node, Place, Projection, bare};
@@ -57,7 +58,7 @@ impl Walker<'_, '_> {
         let Place { root, projections } = Place::of(place);
         let is_unwrapped = match root {
             Expr::Try(_) => true,
-            Expr::MethodCall(call) => known::FORWARDING.iter().any(|name| call.method == name),
+            Expr::MethodCall(call) => is_among(&call.method, known::FORWARDING),
             Expr::Call(call) => syntax::as_path(&call.func)
                 .is_some_and(|path| syntax::is_associated(path, &["Deep"], "into_inner")),
             _ => false,
@@ -162,8 +163,7 @@ pub fn is_repeatable(argument: &Expr) -> bool {
     match bare(argument) {
         Expr::Reference(reference) => Place::of(&reference.expr).is_simple(),
         Expr::MethodCall(call) => {
-            known::COPYING.iter().any(|name| call.method == name)
-                && Place::of(&call.receiver).is_simple()
+            is_among(&call.method, known::COPYING) && Place::of(&call.receiver).is_simple()
         }
         Expr::Binary(binary) => [&binary.left, &binary.right]
             .into_iter()

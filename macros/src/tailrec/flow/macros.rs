@@ -11,7 +11,7 @@ use syn::{Expr, Macro, Stmt, Token};
 
 use super::walk::{Destination, Walker};
 use super::{Event, How, Kind, Origin, Trust, ValueId};
-use crate::common::spelling::is_punct;
+use crate::common::spelling::{has_punct, is_punct};
 use crate::tailrec::known::{self, MacroKind};
 use crate::tailrec::obstacle::Reason;
 use crate::tailrec::syntax::{self, Node, any_token};
@@ -208,8 +208,7 @@ impl<'a> Walker<'a, '_> {
     fn polled(&mut self, node: Node, arguments: &'a [Expr]) {
         for argument in arguments {
             // What a statement in it declares could not be named outside.
-            let has_statement =
-                any_token(argument.to_token_stream(), &mut |token, _| is_punct(Some(token), ";"));
+            let has_statement = has_punct(argument.to_token_stream(), ";");
             self.within(
                 |around| around.repeatable_in = (!has_statement).then_some(node),
                 |this| this.unsure(|this| drop(this.value(argument, Destination::Elsewhere))),

@@ -4,6 +4,7 @@ use syn::{Expr, Lit};
 
 use super::walk::{Destination, Walker};
 use super::{Emptying, Event, How, Kind, Loan, Origin, Use, ValueId};
+use crate::common::spelling::is_among;
 use crate::tailrec::context::constructor;
 use crate::tailrec::known;
 use crate::tailrec::obstacle::Reason;
@@ -193,12 +194,9 @@ impl<'a> Walker<'a, '_> {
 
     pub fn method_call(&mut self, expr: &'a Expr) -> Vec<Loan> {
         let Expr::MethodCall(call) = expr else { return Vec::new() };
-        let is_among = |names: &[&str], call: &syn::ExprMethodCall| {
-            names.iter().any(|name| call.method == name)
-        };
         let how = match () {
-            () if is_among(known::COPYING, call) => How::Look,
-            () if is_among(known::BORROWING, call) => How::Borrow,
+            () if is_among(&call.method, known::COPYING) => How::Look,
+            () if is_among(&call.method, known::BORROWING) => How::Borrow,
             () => How::Method(expr),
         };
         let reached = self.place(&call.receiver, how);
@@ -216,12 +214,12 @@ impl<'a> Walker<'a, '_> {
         self.may_store(&loans);
 
         let is_lent = matches!(
-            bare(&call.receiver), Expr::MethodCall(inner) if is_among(known::LENDING, inner)
+            bare(&call.receiver), Expr::MethodCall(inner) if is_among(&inner.method, known::LENDING)
         );
-        if is_among(known::LENDING, call) {
+        if is_among(&call.method, known::LENDING) {
             let loans = if is_lent { reached.inherited } else { reached.borrowed() };
             loans.into_iter().map(|loan| Loan { is_guess: true, ..loan }).collect()
-        } else if is_among(known::FORWARDING, call) && reached.path.is_empty() {
+        } else if is_among(&call.method, known::FORWARDING) && reached.path.is_empty() {
             reached.inherited
         } else {
             Vec::new()
@@ -297,8 +295,7 @@ impl<'a> Walker<'a, '_> {
             Expr::Try(tried) => self.is_input(&tried.expr),
             Expr::Tuple(tuple) => tuple.elems.iter().all(|element| self.is_input(element)),
             Expr::MethodCall(call) => {
-                let unwraps =
-                    ["unpack", "into_value", "take"].iter().any(|name| call.method == name);
+                let unwraps = is_among(&call.method, &["unpack", "into_value", "take"]);
                 unwraps && call.args.is_empty() && self.is_input(&call.receiver)
             }
             Expr::Call(call) => {

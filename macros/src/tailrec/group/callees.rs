@@ -13,7 +13,7 @@ use syn::{
 use super::Member;
 use super::items::Items;
 use super::signature::{self, Receiver};
-use crate::common::spelling::{self, is_punct, mentions};
+use crate::common::spelling::{self, has_punct, is_among, is_punct, mentions};
 use crate::tailrec::syntax::{self, bare};
 
 /// Where a function stands.
@@ -143,8 +143,7 @@ impl Callee {
     /// Whether it takes `self` by value in a type that holds a reference, as `Pin<&mut Self>` does.
     pub fn has_wrapped_reference(&self) -> bool {
         let written = self.signature.receiver().to_token_stream();
-        self.receiver() == Some(Receiver::Owned)
-            && syntax::any_token(written, &mut |token, _| is_punct(Some(token), "&"))
+        self.receiver() == Some(Receiver::Owned) && has_punct(written, "&")
     }
 
     pub fn returns_unit(&self) -> bool {
@@ -166,12 +165,8 @@ impl Callee {
     /// Whether it returns an `impl Trait` that may capture a lifetime. rustc lets no closure return
     /// both that and the type behind it.
     pub fn cannot_run_in_closure(&self) -> bool {
-        let mut has_lifetime = |token: &TokenTree, _: &[TokenTree]| {
-            is_punct(Some(token), "&") || is_punct(Some(token), "'")
-        };
         self.returns_opaque()
-            && (self.receiver().is_some()
-                || syntax::any_token(self.signature.to_token_stream(), &mut has_lifetime))
+            && (self.receiver().is_some() || has_punct(self.signature.to_token_stream(), "&'"))
     }
 
     pub fn returns_like(&self, other: &Self) -> bool {
@@ -260,7 +255,7 @@ impl Callees {
         let owner = syntax::segment(&path.path, 1);
         let spelling = match owner {
             Some(owner) if owner == "Self" => Spelling::OnSelf,
-            Some(owner) if STD_TYPES.iter().any(|name| owner == name) => return None,
+            Some(owner) if is_among(owner, STD_TYPES) => return None,
             _ if path.qself.is_some() => Spelling::Owned(None),
             Some(owner) if syntax::is_capitalised(owner) => {
                 let is_word = segments.len() == 2 && segments[0].arguments.is_none();
