@@ -14,7 +14,7 @@ pub fn with_bound(outline: &Outline, bound: &TokenStream) -> Generics {
     }
     let mut finder =
         Projections { generics: outline.generics, bound, binders: Vec::new(), found: Vec::new() };
-    for field in outline.variants.iter().flat_map(|variant| variant.fields) {
+    for field in outline.fields() {
         finder.visit_type_mut(&mut field.ty.clone());
     }
     let predicates = &mut generics.make_where_clause().predicates;

@@ -7,7 +7,8 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::visit_mut::VisitMut;
 use syn::{Field, Type};
 
-use super::{Access, Case, Outline, Trait, is_scalar, links};
+use super::{Access, Case, Outline, Trait, links};
+use crate::common::spelling::is_scalar;
 
 pub fn method(derived: Trait, outline: &Outline, access: &dyn Access) -> TokenStream {
     let core = &access.runtime().core();

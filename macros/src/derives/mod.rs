@@ -18,7 +18,6 @@ use syn::Path;
 use crate::common::options::Runtime;
 use crate::common::spelling::is_among;
 
-pub use crate::common::spelling::is_scalar;
 pub use bounds::with_bound;
 pub use list::{is_serde, is_std, listed, paths, prove_standard};
 pub use outline::{Case, Eraser, Outline, generated, integer_repr, local, members, reprs};

@@ -71,6 +71,13 @@ impl<'a> Outline<'a> {
         self.variants.iter().flat_map(|variant| variant.fields)
     }
 
+    /// The attributes of each variant, followed by those of its fields.
+    pub fn inner_attrs(&self) -> impl Iterator<Item = &'a [Attribute]> + '_ {
+        self.variants.iter().flat_map(|variant| {
+            [variant.attrs].into_iter().chain(variant.fields.iter().map(|field| &field.attrs[..]))
+        })
+    }
+
     /// Whether the standard derive called `name` is still in one of the type's lists.
     pub fn derives(&self, name: &str) -> bool {
         listed(self.attrs).is_ok_and(|paths| paths.iter().any(|path| is_std(path, name)))
@@ -83,10 +90,7 @@ impl<'a> Outline<'a> {
 
     /// An attribute for code that repeats the fields' types, if the user may have excused one of them.
     pub fn excuse(&self) -> Option<TokenStream> {
-        let of_variants = self.variants.iter().map(|variant| variant.attrs);
-        let all =
-            of_variants.chain(self.fields().map(|field| &field.attrs[..])).chain([self.attrs]);
-        let excused: TokenStream = all
+        let excused: TokenStream = (self.inner_attrs().chain([self.attrs]))
             .flat_map(|attrs| carried(attrs, &["allow", "expect"]))
             .map(ToTokens::to_token_stream)
             .collect();

@@ -2,12 +2,12 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Data, DeriveInput, ExprPath, Fields, Meta, Path, Result, Variant, parse_quote};
+use syn::{Data, DeriveInput, ExprPath, Fields, Meta, Path, Result, parse_quote};
 
 use super::options::GuardOptions;
 use crate::derives::serde::attrs::{Attrs, Direction};
 use crate::derives::serde::twin::Twin;
-use crate::derives::{generated, local, members};
+use crate::derives::{Case, Outline, generated, local, members};
 
 /// The impl that the derive at `path` stands for. `has_drop` is whether `#[stack_safe]` adds one.
 pub fn implement(
@@ -53,14 +53,8 @@ fn describing(
     let (mut items, call) = twin.remote(None);
     let (parameters, arguments, bounds) = twin.item.generics.split_for_impl();
 
-    let cases: Vec<_> = match &input.data {
-        Data::Struct(data) => vec![(real.clone(), &data.fields)],
-        Data::Enum(data) => (data.variants.iter())
-            .map(|Variant { ident, fields, .. }| (quote!(#real::#ident), fields))
-            .collect(),
-        Data::Union(_) => Vec::new(),
-    };
-    for (case, fields) in cases {
+    for Case { ident, in_enum, fields, .. } in Outline::of(input)?.variants {
+        let case = if in_enum { quote!(#real::#ident) } else { real.clone() };
         let members: Vec<_> = members(fields).collect();
         // Nothing else makes or reads the user's type, and rustc would call its parts dead.
         items.extend(quote! {

@@ -7,6 +7,8 @@ use syn::{
     Attribute, Data, DeriveInput, Expr, ExprLit, Ident, Lit, LitStr, Meta, Token, parse_quote,
 };
 
+use crate::derives::Outline;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
     Serialize,
@@ -107,19 +109,8 @@ impl Attrs {
 /// The variant of the runtime's `Buffer` that says how serde reads this type.
 pub fn buffer(input: &DeriveInput) -> syn::Result<&'static str> {
     let container = Attrs::of(&input.attrs)?;
-    let mut inner = Vec::new();
-    match &input.data {
-        Data::Struct(data) => inner.extend(data.fields.iter().map(|field| &field.attrs)),
-        Data::Enum(data) => {
-            for variant in &data.variants {
-                inner.push(&variant.attrs);
-                inner.extend(variant.fields.iter().map(|field| &field.attrs));
-            }
-        }
-        Data::Union(_) => {}
-    }
     let mut is_copied = container.has("untagged");
-    for attrs in inner {
+    for attrs in Outline::of(input)?.inner_attrs() {
         let options = Attrs::of(attrs)?;
         is_copied |= options.has("untagged") || options.has("flatten");
     }

@@ -5,13 +5,13 @@ use quote::quote;
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Data, DeriveInput, Field, Generics, Lifetime, Meta, Result, Token, Type, WherePredicate,
-    parse_quote,
+    DeriveInput, Field, Generics, Lifetime, Meta, Result, Token, Type, WherePredicate, parse_quote,
 };
 
 use super::attrs::{Attrs, Direction};
 use crate::common::options::Runtime;
 use crate::common::spelling::{self, bare, is_one_of};
+use crate::derives::Outline;
 
 /// The generics of an impl, and the trait that it implements.
 pub fn infer(
@@ -20,13 +20,9 @@ pub fn infer(
     runtime: &Runtime,
 ) -> Result<(Generics, TokenStream)> {
     let container = Attrs::of(&input.attrs)?;
-    let variants = match &input.data {
-        Data::Struct(data) => vec![(Attrs::default(), &data.fields)],
-        Data::Enum(data) => (data.variants.iter())
-            .map(|variant| Ok((Attrs::of(&variant.attrs)?, &variant.fields)))
-            .collect::<Result<_>>()?,
-        Data::Union(_) => Vec::new(),
-    };
+    let variants: Vec<_> = (Outline::of(input)?.variants.iter())
+        .map(|variant| Ok((Attrs::of(variant.attrs)?, variant.fields)))
+        .collect::<Result<_>>()?;
     let mut fields = Vec::new();
     for (variant, members) in &variants {
         for field in *members {
