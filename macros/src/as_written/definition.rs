@@ -6,7 +6,6 @@ use syn::ext::IdentExt;
 use syn::{Field, Fields, Lifetime, Visibility};
 
 use super::names::can_be_guessed;
-use crate::common::attributes::carried;
 use crate::common::options::Runtime;
 use crate::common::spelling::name_hash;
 use crate::derives::{self, Case, Outline, local};
@@ -228,11 +227,7 @@ impl Variant<'_> {
         let (fields, rt) = (self.struct_name().filter(|_| self.case.in_enum)?, &self.given.rt);
         let [name, in_order] = [LITERAL, IN_ORDER]
             .map(|prefix| format_ident!("{}", method(prefix, Some(self.case.ident))));
-        let may_grow = carried(self.case.attrs, &["non_exhaustive"]).next().is_some();
-        let vis = match self.vis {
-            Visibility::Public(_) if may_grow => quote!(pub(crate)),
-            vis => quote!(#vis),
-        };
+        let vis = derives::exhaustive_vis(self.vis, self.case.attrs);
         let blanks = self
             .case
             .fields

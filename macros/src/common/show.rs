@@ -3,11 +3,26 @@
 use std::io::{self, Write};
 use std::process::{Command, Stdio};
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
+use syn::Item;
 use syn::ext::IdentExt;
+
+use super::spelling;
 
 /// Read when this crate is compiled, so that cargo expands again whenever it changes.
 const WANTED: Option<&str> = option_env!("MODCONS_EXPAND");
+
+/// The name by which an item with code in it is asked for.
+pub fn name_of(item: &Item) -> Ident {
+    let name = match item {
+        Item::Fn(function) => Some(&function.sig.ident),
+        Item::Impl(block) => spelling::name(&block.self_ty),
+        Item::Trait(definition) => Some(&definition.ident),
+        Item::Mod(module) => Some(&module.ident),
+        _ => None,
+    };
+    name.cloned().unwrap_or_else(|| Ident::new("_", Span::call_site()))
+}
 
 pub fn is_wanted(name: &Ident) -> bool {
     WANTED.is_some_and(|wanted| name.unraw() == wanted)

@@ -15,12 +15,15 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::Path;
 
+use crate::common::diagnostics::located;
 use crate::common::options::Runtime;
 use crate::common::spelling::is_among;
 
 pub use bounds::with_bound;
 pub use list::{is_serde, is_std, listed, paths, prove_standard};
-pub use outline::{Case, Eraser, Outline, generated, integer_repr, local, members, reprs};
+pub use outline::{
+    Case, Eraser, Outline, exhaustive_vis, generated, integer_repr, local, members, reprs,
+};
 
 /// How generated code takes a value apart and puts one together.
 pub trait Access {
@@ -148,6 +151,19 @@ pub fn marker(path: &TokenStream, outline: &Outline) -> TokenStream {
     let (name, generics) = (outline.name(), bounds::with_bound(outline, path));
     let (parameters, arguments, bounds) = generics.split_for_impl();
     quote!(#[automatically_derived] impl #parameters #path for #name #arguments #bounds {})
+}
+
+/// The constant that fails with `message` at the type's `name`, if the type implements `Drop`.
+pub fn drop_check(name: &Ident, message: &str, runtime: &Runtime) -> TokenStream {
+    // The error is shown at the macro's path.
+    let refusal = located(quote!(#runtime::core::panic!(#message)), name.span());
+    let imports = links::imports(runtime);
+    quote! {
+        const HAS_NO_DROP_TO_SKIP: () = {
+            #imports
+            if <#runtime::probe::Probe<Self>>::__HAS_DROP_IMPL { #refusal }
+        };
+    }
 }
 
 /// A prologue that starts the method again on another stack, if this one is low.

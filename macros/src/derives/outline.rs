@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
     Attribute, Data, DeriveInput, Error, Expr, Field, Fields, Generics, Lifetime, Member, Result,
-    Type, parse_quote,
+    Type, Visibility, parse_quote,
 };
 
 use super::{is_std, listed};
@@ -238,4 +238,13 @@ pub fn integer_repr(attrs: &[Attribute]) -> Option<Ident> {
 /// The words in the `#[repr]` attributes.
 pub fn reprs(attrs: &[Attribute]) -> impl Iterator<Item = Ident> + '_ {
     repr_hints(attrs).filter_map(|hint| hint.path().get_ident().cloned())
+}
+
+/// The visibility of an item that has all the fields of a variant, and so must change with them.
+pub fn exhaustive_vis(of_type: &Visibility, variant_attrs: &[Attribute]) -> Visibility {
+    let may_grow = carried(variant_attrs, &["non_exhaustive"]).next().is_some();
+    match of_type {
+        Visibility::Public(_) if may_grow => parse_quote!(pub(crate)),
+        vis => vis.clone(),
+    }
 }

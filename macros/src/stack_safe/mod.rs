@@ -21,12 +21,12 @@ mod shape;
 mod vouching;
 mod written;
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use syn::{Block, Error, Item, Result};
 
 use crate::common::options::Runtime;
-use crate::common::{attributes, show, spelling};
+use crate::common::{attributes, show};
 
 pub use data::derive;
 pub use function::renames_a_parameter;
@@ -68,15 +68,8 @@ pub fn guard_item(
     is_exempt: &dyn Fn(&Block) -> bool,
 ) -> Result<TokenStream> {
     members::guard(item, options, is_exempt)?;
-    let name = match &*item {
-        Item::Fn(function) => Some(&function.sig.ident),
-        Item::Impl(block) => spelling::name(&block.self_ty),
-        Item::Trait(definition) => Some(&definition.ident),
-        Item::Mod(module) => Some(&module.ident),
-        _ => None,
-    };
     let expansion = item.to_token_stream();
-    show::if_wanted(name.unwrap_or(&Ident::new("_", Span::call_site())), &expansion)?;
+    show::if_wanted(&show::name_of(item), &expansion)?;
     Ok(expansion)
 }
 

@@ -6,9 +6,8 @@ use syn::DeriveInput;
 use syn::ext::IdentExt;
 
 use crate::as_written::definition::{self, Given, Part, Way, Ways};
-use crate::common::diagnostics::located;
 use crate::common::options::Runtime;
-use crate::derives::{Case, Outline, links};
+use crate::derives::{self, Case, Outline};
 
 pub fn implement(
     input: &DeriveInput,
@@ -31,17 +30,7 @@ pub fn implement(
         "`{}` implements `Drop`, so its fields cannot be moved out; match on a reference to it",
         input.ident.unraw()
     );
-    // The error is shown at the macro's path.
-    let refusal = located(quote!(#core::panic!(#message)), input.ident.span());
-    let imports = links::imports(runtime);
-    let check = (!has_generated_drop).then(|| {
-        quote! {
-            const HAS_NO_DROP_TO_SKIP: () = {
-                #imports
-                if <#runtime::probe::Probe<Self>>::__HAS_DROP_IMPL { #refusal }
-            };
-        }
-    });
+    let check = (!has_generated_drop).then(|| derives::drop_check(&input.ident, &message, runtime));
     let (name, (parameters, arguments, bounds)) = (outline.name(), input.generics.split_for_impl());
     quote! {
         #methods

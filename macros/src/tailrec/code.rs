@@ -7,16 +7,14 @@ use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Stmt, parse_quote};
 
+pub use crate::derives::local;
+
 /// As `quote!`, for hygienic code.
 macro_rules! code {
     ($($token:tt)*) => { quote::quote_spanned!(proc_macro2::Span::mixed_site()=> $($token)*) };
 }
 
 pub(crate) use code;
-
-pub fn local(name: &str) -> Ident {
-    Ident::new(&format!("__{name}"), Span::mixed_site())
-}
 
 pub fn numbered(name: &str, number: usize) -> Ident {
     local(&format!("{name}{number}"))

@@ -218,7 +218,8 @@ impl Union {
     }
 
     fn constructor(&self, variant: &Variant) -> TokenStream {
-        let (rt, vis, name) = (&self.rt, self.exhaustive_vis(variant), &variant.written.ident);
+        let (rt, name) = (&self.rt, &variant.written.ident);
+        let vis = derives::exhaustive_vis(&self.input.vis, &variant.written.attrs);
         let attrs = carried(&variant.written.attrs, &["doc", "deprecated"]);
         let is_documented = carried(&variant.written.attrs, &["doc"]).next().is_some();
         let summary =

@@ -8,10 +8,9 @@ use syn::ext::IdentExt;
 use super::Hot;
 use super::kind::Kind;
 use super::model::{Names, Union, Variant};
-use crate::common::diagnostics::located;
 use crate::common::spelling::{self, is_one_of};
 use crate::derives::links::{self, Search};
-use crate::derives::{Outline, local};
+use crate::derives::{self, Outline, local};
 
 impl Union {
     /// Whether generated code drops any field.
@@ -54,17 +53,7 @@ impl Union {
              `view()` or `view_mut()` instead",
             name.unraw()
         );
-        // The error is shown at the macro's path.
-        let refusal = located(quote!(#runtime::core::panic!(#message)), name.span());
-        let imports = links::imports(runtime);
-        (!self.has_generated_drop()).then(|| {
-            quote! {
-                const HAS_NO_DROP_TO_SKIP: () = {
-                    #imports
-                    if <#runtime::probe::Probe<Self>>::__HAS_DROP_IMPL { #refusal }
-                };
-            }
-        })
+        (!self.has_generated_drop()).then(|| derives::drop_check(name, &message, runtime))
     }
 
     pub fn drop_impl(&self, outline: &Outline) -> Option<TokenStream> {

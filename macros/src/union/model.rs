@@ -6,7 +6,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Data, DeriveInput, Error, Generics, Path, Type, Visibility, parse_quote};
+use syn::{Attribute, Data, DeriveInput, Error, Generics, Path, Type, parse_quote};
 
 use super::kind::{self, Kind, Squeeze};
 use super::options::UnionOptions;
@@ -317,15 +317,6 @@ impl Union {
     /// The same, for code that takes or changes fields.
     pub fn unpacking_header(&self, implemented: Option<TokenStream>, name: &Ident) -> TokenStream {
         header(&self.unpacking_generics(), implemented, name)
-    }
-
-    /// The visibility of an item that has all the fields of `variant`, and so must change with them.
-    pub fn exhaustive_vis(&self, variant: &Variant) -> Visibility {
-        let may_grow = carried(&variant.written.attrs, &["non_exhaustive"]).next().is_some();
-        match &self.input.vis {
-            Visibility::Public(_) if may_grow => parse_quote!(pub(crate)),
-            vis => vis.clone(),
-        }
     }
 
     /// `name` with the union's generic arguments.

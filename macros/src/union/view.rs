@@ -314,7 +314,7 @@ impl Union {
         if !variant.slots.is_empty() {
             let (opening, views) =
                 self.viewed(variant, Borrow::Shared, &quote!(self), &self.cloner());
-            let vis = self.exhaustive_vis(variant);
+            let vis = derives::exhaustive_vis(vis, &variant.written.attrs);
             let (types, views) = (
                 together(self.field_view_types(variant, Borrow::Shared, &parse_quote!('_))),
                 together(views),
