@@ -1,11 +1,12 @@
 //! `#[inline_union]` and `#[derive(Pack)]`.
 //!
-//! [`model`] reads the enum, with a [`kind`] for each field. The rest writes code and cannot fail:
-//! [`storage`] the struct and its layout, [`companions`] the enums beside it, [`build`] and [`view`]
-//! its methods, and [`traits`] and [`dropping`] its impls. No size is computed here; the runtime's
-//! planner does that.
+//! [`model`] reads the enum, with a [`kind`] for each field, and [`check`] may refuse it. The rest writes
+//! code and cannot fail: [`storage`] the struct, [`companions`] the enums beside it, [`build`] and [`view`]
+//! its methods, and [`traits`] and [`dropping`] its impls. No size is computed here: [`planning`] describes
+//! the union to the runtime's planner, and [`report`] has rustc tell the user if that fails to pack it.
 
 mod build;
+mod check;
 mod companions;
 mod confirm;
 mod dropping;
@@ -16,7 +17,9 @@ mod model;
 mod nested;
 mod options;
 pub mod pack;
+mod planning;
 mod refusal;
+mod report;
 #[cfg(feature = "serde")]
 mod serde;
 mod shared;
