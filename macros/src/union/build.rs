@@ -9,6 +9,7 @@ use syn::ext::IdentExt;
 use super::Hot;
 use super::kind::{Kind, Squeeze};
 use super::model::{Slot, Union, Variant};
+use super::view::Borrow;
 use crate::common::attributes::carried;
 use crate::derives::{self, local};
 
@@ -157,7 +158,7 @@ impl Union {
     /// Statements that move the slots of `variant` out of a union that is not used again.
     pub fn take_slots(&self, variant: &Variant, reference: &TokenStream) -> TokenStream {
         let (rt, slots) = (&self.rt, variant.slot_bindings());
-        let opening = self.open(variant, "unique", reference);
+        let opening = self.open(variant, Borrow::Unique, reference);
         quote!(#opening #(let #slots = unsafe { #rt::Field::take(#slots) };)*)
     }
 

@@ -8,6 +8,7 @@ use syn::ext::IdentExt;
 use super::Hot;
 use super::kind::Kind;
 use super::model::{Names, Union, Variant};
+use super::view::Borrow;
 use crate::common::spelling::{self, is_one_of};
 use crate::derives::links::{self, Search};
 use crate::derives::{self, Outline, local};
@@ -76,7 +77,7 @@ impl Union {
             }
             let (tag, opening, slots) = (
                 self.tag_of(variant),
-                self.open(variant, "shared", &quote!(&*self)),
+                self.open(variant, Borrow::Shared, &quote!(&*self)),
                 variant.slot_bindings(),
             );
             quote!(#tag => { #opening #(#rt::Field::needs_drop(&#slots))||* })
@@ -88,18 +89,15 @@ impl Union {
         });
         let (imports, step) =
             (links::imports(runtime), quote!(match Self::__tag(__node) { #(#drops)* _ => {} }));
-        let moving_drop = self.guarded(
-            &quote!(Drop),
-            &quote!(#runtime::list::consume(#this, |__node, __heir| #step)),
-        );
+        let moving_drop =
+            self.guarded_drop(&quote!(#runtime::list::consume(#this, |__node, __heir| #step)));
         // One that keeps rustc's layout is moved only to follow a link, and only if that is cheap.
         let listlike = self.variants.iter().filter(|variant| self.is_listlike(variant));
         let holds_link =
             outline.holds_link(listlike.flat_map(|variant| &variant.written.fields), runtime);
         let is_moved =
             quote!(const { (#is_packed) || !#runtime::is_large::<Self>() && #holds_link });
-        let unpacked_drop = self.guarded(
-            &quote!(Drop),
+        let unpacked_drop = self.guarded_drop(
             &quote!(unsafe { #core::ptr::drop_in_place(#core::ptr::from_mut(self) as *mut #unpacked) }),
         );
         let (inherent, caller) = (self.impl_header(None, &self.input.ident), self.drop_caller());
@@ -125,6 +123,15 @@ impl Union {
                 }
             }
         })
+    }
+
+    /// `call`, under the guard if it may recurse.
+    fn guarded_drop(&self, call: &TokenStream) -> TokenStream {
+        let runtime = &self.options.runtime;
+        if !self.may_recurse() {
+            return quote!({ #call });
+        }
+        quote!(#runtime::guarded_for(#runtime::DEFAULT_FRAME, #runtime::Purpose::Drop, move || { #call }))
     }
 
     /// The impl that calls `__drop_in_place`.

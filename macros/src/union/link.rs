@@ -6,6 +6,7 @@ use syn::parse_quote;
 
 use super::Hot;
 use super::model::{Union, Variant};
+use super::view::Borrow;
 use crate::common::spelling::name_hash;
 use crate::derives::local;
 
@@ -24,7 +25,7 @@ impl Union {
         let (packed, tag, opening) = (
             self.packed(variant),
             self.tag_of(variant),
-            self.open(variant, "unique", &quote!(&mut *#this)),
+            self.open(variant, Borrow::Unique, &quote!(&mut *#this)),
         );
         // An associated type may not name a type that is more private than the union. A bound may.
         let (mut generics, own) = (self.input.generics.clone(), self.applied(&self.input.ident));

@@ -5,6 +5,7 @@ use quote::quote;
 use syn::{Attribute, Error, Generics, Meta, Result, Type, parse_quote};
 
 use super::model::{Union, Variant};
+use super::view::Borrow;
 use crate::common::spelling::name_hash;
 use crate::derives::{self, Outline, local};
 
@@ -106,7 +107,8 @@ impl Union {
         if variant.is_shared() {
             return quote!(unsafe { #rt::make_mut::<Self, #rt::Named<#hash>>(#reference, #cloner) });
         }
-        let (opening, cell) = (self.open(variant, "unique", reference), variant.slot_bindings());
+        let (opening, cell) =
+            (self.open(variant, Borrow::Unique, reference), variant.slot_bindings());
         quote!({ #opening #rt::Found::target_mut(#rt::Field::found(#(#cell)*)) })
     }
 
@@ -118,7 +120,7 @@ impl Union {
         function: &TokenStream,
     ) -> TokenStream {
         let (rt, opening, cell) =
-            (&self.rt, self.open(variant, "shared", reference), variant.slot_bindings());
+            (&self.rt, self.open(variant, Borrow::Shared, reference), variant.slot_bindings());
         quote!({ #opening unsafe { #rt::Boxed::#function(&*#rt::Found::lent(#rt::Field::found(#(#cell)*))) } })
     }
 

@@ -1,12 +1,13 @@
 //! The struct, and the way to its fields.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Generics, Type};
 
 use super::Hot;
 use super::kind::Kind;
 use super::model::{Slot, Union, Variant};
+use super::view::Borrow;
 use crate::common::attributes::carried;
 use crate::derives::local;
 
@@ -144,10 +145,15 @@ impl Union {
         }
     }
 
-    /// Binds the `Field`s of `variant`, which `reference` is known to be. `access` is `shared` or `unique`.
-    pub fn open(&self, variant: &Variant, access: &str, reference: &impl ToTokens) -> TokenStream {
+    /// Binds the `Field`s of `variant`, which `reference` is known to be.
+    pub fn open(
+        &self,
+        variant: &Variant,
+        borrow: Borrow,
+        reference: &impl ToTokens,
+    ) -> TokenStream {
         let (rt, method, bindings) = (&self.rt, variant.opener(), variant.slot_bindings());
-        let access = Ident::new(access, Span::call_site());
+        let access = if borrow == Borrow::Shared { quote!(shared) } else { quote!(unique) };
         if bindings.is_empty() {
             return quote!();
         }

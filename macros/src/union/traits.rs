@@ -5,6 +5,7 @@ use quote::quote;
 
 use super::kind::Kind;
 use super::model::{Slot, Union, Variant};
+use super::view::Borrow;
 use crate::common::options::Runtime;
 use crate::common::spelling;
 use crate::derives::{self, Access, Outline, Trait};
@@ -55,15 +56,6 @@ impl Union {
         )
     }
 
-    /// `call`, under the guard if it may recurse.
-    pub fn guarded(&self, purpose: &TokenStream, call: &TokenStream) -> TokenStream {
-        let runtime = &self.options.runtime;
-        if !self.may_recurse() {
-            return quote!({ #call });
-        }
-        quote!(#runtime::guarded_for(#runtime::DEFAULT_FRAME, #runtime::Purpose::#purpose, move || { #call }))
-    }
-
     /// An arm that returns the clone of a variant of `#[pack]` fields and bits. It needs no guard if those
     /// are `Copy`.
     fn clone_declared(&self, variant: &Variant) -> Option<TokenStream> {
@@ -105,7 +97,7 @@ impl Union {
                 }
             }
             let (tag, opening) =
-                (self.tag_of(variant), self.open(variant, "shared", &quote!(self)));
+                (self.tag_of(variant), self.open(variant, Borrow::Shared, &quote!(self)));
             Some(quote!(#tag => {
                 #opening
                 #(!#rt::Field::has_spilled(&#conditions) &&)* { #(#rt::Found::retain(#rt::Field::found(#counts));)* true }

@@ -75,14 +75,13 @@ impl Sight<'_> {
 /// Spells out the `'static` that a `Box` implies for a trait object, and a reference does not.
 fn as_in_box(ty: &Type) -> Type {
     // A trait that takes a lifetime may be bounded by it, and that is then the object's.
-    let has_lifetime = |bound: &TypeParamBound| {
-        match bound {
+    let is_lifetime = |argument: &GenericArgument| matches!(argument, GenericArgument::Lifetime(_));
+    let has_lifetime = |bound: &TypeParamBound| match bound {
         TypeParamBound::Trait(bound) => bound.path.segments.iter().any(|segment| {
             matches!(&segment.arguments, PathArguments::AngleBracketed(list)
-                if list.args.iter().any(|argument| matches!(argument, GenericArgument::Lifetime(_))))
+                if list.args.iter().any(is_lifetime))
         }),
         _ => true,
-    }
     };
     let mut ty = bare(ty).clone();
     match &mut ty {
@@ -158,8 +157,7 @@ impl Union {
                 let contents = self.make_mut(variant, reference, cloner);
                 quote!(let (#(#fields,)* _) = #contents;)
             }
-            Borrow::Shared => self.open(variant, "shared", reference),
-            Borrow::Unique => self.open(variant, "unique", reference),
+            _ => self.open(variant, borrow, reference),
         };
         (opening, self.field_views(variant, borrow, &parse_quote!('_)).1)
     }
@@ -172,7 +170,8 @@ impl Union {
         bindings: &[Ident],
     ) -> TokenStream {
         let rt = &self.rt;
-        let (opening, slots) = (self.open(variant, "shared", reference), variant.slot_bindings());
+        let (opening, slots) =
+            (self.open(variant, Borrow::Shared, reference), variant.slot_bindings());
         if variant.is_boxed {
             return quote!(#opening let (#(#bindings,)* _) = #rt::Found::target(#rt::Field::found(#(#slots)*)););
         }
