@@ -2,7 +2,8 @@
 //!
 //! Each file answers one question. [`moves`] and [`borrows`] follow the values. [`reuse`],
 //! [`opening`], [`split`] and [`holding`] plan edits that help whether or not a call loops. [`site`] judges
-//! each call, by its [`route`] to the result, what comes [`later`], its [`identity`], and what is [`alive`].
+//! each call, by its [`route`] to the result, what comes [`later`], its [`operands`], its [`identity`], and
+//! what is [`alive`].
 
 mod alive;
 mod borrows;
@@ -14,6 +15,7 @@ mod leftover;
 mod movable;
 mod moves;
 mod opening;
+mod operands;
 mod order;
 mod presence;
 mod reuse;

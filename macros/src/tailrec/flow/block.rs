@@ -2,8 +2,8 @@
 
 use syn::{Block, Expr, Item, Local, Pat, Stmt};
 
+use super::extending::{borrows_unit_value, extends_temporary, hides_temporary};
 use super::matching::Source;
-use super::place::{borrows_unit_value, extends_temporary, hides_temporary};
 use super::walk::{Destination, Walker};
 use super::{Declared, Event, How, Loan, Origin, Rewriting};
 use crate::common::attributes;

@@ -8,6 +8,7 @@ mod call;
 mod cells;
 mod control;
 mod enclosing;
+mod extending;
 mod frames;
 mod macros;
 mod matching;
@@ -25,9 +26,9 @@ use std::rc::Rc;
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::{Expr, Pat};
 
+pub use self::extending::extends_temporary;
 pub use self::frames::{FrameId, Frames, Passage};
 pub use self::macros::Parsed;
-pub use self::place::extends_temporary;
 pub use self::replay::{Join, replay};
 pub use self::scope::kind_of_type;
 pub use self::walk::walk;

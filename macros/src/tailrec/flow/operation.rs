@@ -2,13 +2,15 @@
 
 use syn::{BinOp, Expr, ExprAsync, ExprCall, ExprConst, UnOp};
 
-use super::Origin;
 use super::matching::Source;
-use super::{Declared, How, Kind, Loan};
-use crate::tailrec::context::constructor;
-use crate::tailrec::syntax::{self, Node};
-
+use super::place::Reached;
 use super::walk::{Destination, Walker};
+use super::{Declared, How, Kind, Loan, Origin};
+use crate::common::spelling::is_among;
+use crate::tailrec::context::constructor;
+use crate::tailrec::known;
+use crate::tailrec::syntax::{self, Node, bare};
+
 use Destination::Elsewhere;
 
 impl<'a> Walker<'a, '_> {
@@ -31,7 +33,7 @@ impl<'a> Walker<'a, '_> {
             }
             Expr::Cast(cast) => {
                 // A cast borrows through a `&mut` only where that is written as a place.
-                let is_place = matches!(syntax::bare(&cast.expr), Expr::Unary(_));
+                let is_place = matches!(bare(&cast.expr), Expr::Unary(_));
                 loans = self.within(
                     |around| around.is_fixed |= is_place,
                     |this| this.value(&cast.expr, Elsewhere),
@@ -102,6 +104,85 @@ impl<'a> Walker<'a, '_> {
         }
         let loans = self.operands(expr, &call.args);
         self.may_store(&loans);
+    }
+
+    fn method_call(&mut self, expr: &'a Expr) -> Vec<Loan> {
+        let Expr::MethodCall(call) = expr else { return Vec::new() };
+        let how = match () {
+            () if is_among(&call.method, known::COPYING) => How::Look,
+            () if is_among(&call.method, known::BORROWING) => How::Borrow,
+            () => How::Method(expr),
+        };
+        let reached = self.place(&call.receiver, how);
+        self.temporary(Origin::Operand(Node::of(expr), 0), Kind::Unknown, reached.borrowed());
+        let (start, mut loans) = (self.now(), self.operands(expr, &call.args));
+        // A method of a mutable variable may store its arguments there.
+        let holder =
+            reached.owner.filter(|&id| self.flow.variable(id).is_some_and(|own| own.is_mutable));
+        let arguments = start..self.now();
+        if let Some(holder) = holder.map(|id| &mut self.flow.values[id]).filter(|own| !own.is_input)
+        {
+            holder.sources.push(arguments);
+        }
+        loans.push(reached.borrowed());
+        self.may_store(&loans);
+
+        let is_lent = matches!(
+            bare(&call.receiver), Expr::MethodCall(inner) if is_among(&inner.method, known::LENDING)
+        );
+        if is_among(&call.method, known::LENDING) {
+            let loans = if is_lent { reached.inherited } else { reached.borrowed() };
+            loans.into_iter().map(|loan| Loan { is_guess: true, ..loan }).collect()
+        } else if is_among(&call.method, known::FORWARDING) && reached.path.is_empty() {
+            reached.inherited
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Notes that a call may store what one operand borrows in a variable that another borrows.
+    fn may_store(&mut self, operands: &[Vec<Loan>]) {
+        /// More operands than this would make the pairs too many.
+        const MAX_LENDERS: usize = 8;
+
+        let lenders = operands.iter().filter(|loans| !loans.is_empty()).take(MAX_LENDERS);
+        for (position, loans) in lenders.clone().enumerate() {
+            for loan in loans.iter().filter(|loan| loan.path.is_some()) {
+                let is_mutable = self.flow.variable(loan.value).is_some_and(|own| own.is_mutable);
+                let holder = &mut self.flow.values[loan.value];
+                // An input has the type that the signature gives it, unless all of it can change.
+                if !holder.is_input || is_mutable && loan.path.as_ref().is_some_and(Vec::is_empty) {
+                    let others =
+                        lenders.clone().enumerate().filter(|(other, _)| *other != position);
+                    holder.stored.extend(others.flat_map(|(_, loans)| loans).cloned());
+                }
+            }
+        }
+    }
+
+    pub fn assignment(&mut self, left: &'a Expr, right: &'a Expr, destination: Destination) {
+        let start = self.now();
+        // Like a pattern, `_` or `(a, _)` leaves in place what it does not name.
+        let loans = match bare(left) {
+            Expr::Infer(_) => self.place(right, How::Inspect).inherited,
+            left if constructor::fields(left).is_some() => {
+                self.place(right, How::Unknown).inherited
+            }
+            _ => self.measured(Node::of(right), |this| this.value(right, destination)),
+        };
+        let (source, mut pending) = (start..self.now(), vec![left]);
+        while let Some(left) = pending.pop() {
+            if let Some(parts) = constructor::fields(bare(left)) {
+                pending.extend(parts.into_iter().rev());
+            } else if !matches!(bare(left), Expr::Infer(_) | Expr::Range(_)) {
+                let Reached { owner, path, .. } = self.place(left, How::Assign);
+                let Some(value) = owner.map(|id| &mut self.flow.values[id]) else { continue };
+                if path.is_empty() || !value.is_input {
+                    value.stored.extend(loans.iter().cloned());
+                    value.sources.push(source.clone());
+                }
+            }
+        }
     }
 
     pub fn operands(

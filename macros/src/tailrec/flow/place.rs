@@ -2,6 +2,7 @@
 
 use syn::{Expr, Lit};
 
+use super::extending::{borrows_unit_value, extends_temporary};
 use super::walk::{Destination, Walker};
 use super::{Emptying, Event, How, Kind, Loan, Origin, Use, ValueId};
 use crate::common::spelling::is_among;
@@ -192,85 +193,6 @@ impl<'a> Walker<'a, '_> {
         loans
     }
 
-    pub fn method_call(&mut self, expr: &'a Expr) -> Vec<Loan> {
-        let Expr::MethodCall(call) = expr else { return Vec::new() };
-        let how = match () {
-            () if is_among(&call.method, known::COPYING) => How::Look,
-            () if is_among(&call.method, known::BORROWING) => How::Borrow,
-            () => How::Method(expr),
-        };
-        let reached = self.place(&call.receiver, how);
-        self.temporary(Origin::Operand(Node::of(expr), 0), Kind::Unknown, reached.borrowed());
-        let (start, mut loans) = (self.now(), self.operands(expr, &call.args));
-        // A method of a mutable variable may store its arguments there.
-        let holder =
-            reached.owner.filter(|&id| self.flow.variable(id).is_some_and(|own| own.is_mutable));
-        let arguments = start..self.now();
-        if let Some(holder) = holder.map(|id| &mut self.flow.values[id]).filter(|own| !own.is_input)
-        {
-            holder.sources.push(arguments);
-        }
-        loans.push(reached.borrowed());
-        self.may_store(&loans);
-
-        let is_lent = matches!(
-            bare(&call.receiver), Expr::MethodCall(inner) if is_among(&inner.method, known::LENDING)
-        );
-        if is_among(&call.method, known::LENDING) {
-            let loans = if is_lent { reached.inherited } else { reached.borrowed() };
-            loans.into_iter().map(|loan| Loan { is_guess: true, ..loan }).collect()
-        } else if is_among(&call.method, known::FORWARDING) && reached.path.is_empty() {
-            reached.inherited
-        } else {
-            Vec::new()
-        }
-    }
-
-    /// Notes that a call may store what one operand borrows in a variable that another borrows.
-    pub fn may_store(&mut self, operands: &[Vec<Loan>]) {
-        /// More operands than this would make the pairs too many.
-        const MAX_LENDERS: usize = 8;
-
-        let lenders = operands.iter().filter(|loans| !loans.is_empty()).take(MAX_LENDERS);
-        for (position, loans) in lenders.clone().enumerate() {
-            for loan in loans.iter().filter(|loan| loan.path.is_some()) {
-                let is_mutable = self.flow.variable(loan.value).is_some_and(|own| own.is_mutable);
-                let holder = &mut self.flow.values[loan.value];
-                // An input has the type that the signature gives it, unless all of it can change.
-                if !holder.is_input || is_mutable && loan.path.as_ref().is_some_and(Vec::is_empty) {
-                    let others =
-                        lenders.clone().enumerate().filter(|(other, _)| *other != position);
-                    holder.stored.extend(others.flat_map(|(_, loans)| loans).cloned());
-                }
-            }
-        }
-    }
-
-    pub fn assignment(&mut self, left: &'a Expr, right: &'a Expr, destination: Destination) {
-        let start = self.now();
-        // Like a pattern, `_` or `(a, _)` leaves in place what it does not name.
-        let loans = match bare(left) {
-            Expr::Infer(_) => self.place(right, How::Inspect).inherited,
-            left if constructor::fields(left).is_some() => {
-                self.place(right, How::Unknown).inherited
-            }
-            _ => self.measured(Node::of(right), |this| this.value(right, destination)),
-        };
-        let (source, mut pending) = (start..self.now(), vec![left]);
-        while let Some(left) = pending.pop() {
-            if let Some(parts) = constructor::fields(bare(left)) {
-                pending.extend(parts.into_iter().rev());
-            } else if !matches!(bare(left), Expr::Infer(_) | Expr::Range(_)) {
-                let Reached { owner, path, .. } = self.place(left, How::Assign);
-                let Some(value) = owner.map(|id| &mut self.flow.values[id]) else { continue };
-                if path.is_empty() || !value.is_input {
-                    value.stored.extend(loans.iter().cloned());
-                    value.sources.push(source.clone());
-                }
-            }
-        }
-    }
-
     pub fn kind_of(&self, expr: &Expr) -> Kind {
         match bare(expr) {
             Expr::Reference(_) => Kind::Reference,
@@ -341,55 +263,4 @@ fn has_own_constructor(expr: &Expr) -> bool {
         other => constructor::fields(other)
             .is_some_and(|fields| fields.into_iter().any(has_own_constructor)),
     }
-}
-
-/// Whether this is `&Unit` or `&CONSTANT`, which is a temporary if its type has a `Drop` impl.
-pub(super) fn borrows_unit_value(expr: &Expr) -> bool {
-    let is_own = |path| syntax::is_constructor(path) && !syntax::ends_in(path, &["None"]);
-    matches!(
-        bare(expr),
-        Expr::Reference(reference) if syntax::as_path(&reference.expr).is_some_and(is_own)
-    )
-}
-
-/// Whether `test` holds of `expr`, or of a part of it whose temporaries a `let` may keep alive.
-fn any_extending(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
-    let inside = |expr| any_extending(expr, test);
-    let tail = |block| {
-        matches!(
-            syntax::last_statement(block), Some((_, syn::Stmt::Expr(tail, None))) if inside(tail)
-        )
-    };
-    test(bare(expr))
-        || match bare(expr) {
-            Expr::Reference(reference) => inside(&reference.expr),
-            Expr::Cast(cast) => inside(&cast.expr),
-            Expr::Block(inner) => tail(&inner.block),
-            Expr::Unsafe(inner) => tail(&inner.block),
-            Expr::If(branches) => {
-                tail(&branches.then_branch)
-                    || branches.else_branch.iter().any(|(_, other)| inside(other))
-            }
-            Expr::Match(arms) => arms.arms.iter().any(|arm| inside(&arm.body)),
-            other => constructor::fields(other).into_iter().flatten().any(inside),
-        }
-}
-
-/// Whether `let x = expr` keeps a temporary alive for as long as `x`.
-pub fn extends_temporary(expr: &Expr) -> bool {
-    any_extending(expr, &|part| match part {
-        Expr::Reference(reference) => {
-            !matches!(Place::of(&reference.expr).root, Expr::Path(_) | Expr::Lit(_))
-                || borrows_unit_value(part)
-        }
-        _ => false,
-    })
-}
-
-/// Whether it does so to one that the walk loses sight of: in `pin!`, or in a branch.
-pub(super) fn hides_temporary(expr: &Expr) -> bool {
-    any_extending(expr, &|part| match part {
-        Expr::Macro(call) => syntax::ends_in(&call.mac.path, &["pin", "format_args"]),
-        _ => matches!(part, Expr::If(_) | Expr::Match(_)) && extends_temporary(part),
-    })
 }
