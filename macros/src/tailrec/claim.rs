@@ -73,7 +73,12 @@ impl Type {
 
     /// `Self`.
     pub fn own() -> Self {
-        Self::written(code!(__rt::Ty::<Self>::NEW))
+        Self::named(&code!(Self))
+    }
+
+    /// The type that is written as `ty`.
+    pub fn named(ty: &impl ToTokens) -> Self {
+        Self::written(code!(__rt::Ty::<#ty>::NEW))
     }
 
     /// The type of an expression.
@@ -92,7 +97,7 @@ impl Type {
         })
     }
 
-    pub fn written(code: TokenStream) -> Self {
+    fn written(code: TokenStream) -> Self {
         Self { code, may_hold_closure: false }
     }
 

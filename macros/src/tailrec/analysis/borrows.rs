@@ -141,29 +141,28 @@ impl Borrows {
         Some(self.possible[value].as_ref()?.iter().filter(is_alive).collect())
     }
 
+    fn may_borrow(&self, value: ValueId, lender: ValueId) -> bool {
+        self.possible[value].as_ref().is_none_or(|all| all.iter().any(|own| own.value == lender))
+    }
+
     /// Whether an operand that waits in `snapshot` may borrow from `lender`.
     pub fn is_lent_to_operand(&self, flow: &Flow, lender: ValueId, snapshot: &Snapshot) -> bool {
         let mut operands = snapshot
             .alive
             .iter()
             .filter(|&&id| matches!(flow.values[id].origin, Origin::Operand(..)));
-        operands.any(|&id| {
-            self.possible[id].as_ref().is_none_or(|all| all.iter().any(|own| own.value == lender))
-        })
+        operands.any(|&id| self.may_borrow(id, lender))
     }
 
     /// The values that are still there in `snapshot`, and may borrow from `lender`.
     pub fn borrowers(&self, flow: &Flow, lender: ValueId, snapshot: &Snapshot) -> Vec<ValueId> {
-        let may_borrow = |&id: &ValueId| {
+        let is_borrower = |&id: &ValueId| {
             let value = &flow.values[id];
             // An operand goes into the result, which cannot borrow from the function's own values.
             let is_apart =
                 matches!(value.origin, Origin::Operand(..)) || value.kind == Kind::Scalar;
-            let has_loan = self.possible[id]
-                .as_ref()
-                .is_none_or(|all| all.iter().any(|own| own.value == lender));
-            id != lender && !is_apart && has_loan && !snapshot.state.is_gone(id)
+            id != lender && !is_apart && self.may_borrow(id, lender) && !snapshot.state.is_gone(id)
         };
-        snapshot.alive.iter().copied().filter(may_borrow).collect()
+        snapshot.alive.iter().copied().filter(is_borrower).collect()
     }
 }

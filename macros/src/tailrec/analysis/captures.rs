@@ -8,7 +8,7 @@ use super::Facts;
 use super::route::Route;
 use crate::tailrec::claim::{Claim, Type};
 use crate::tailrec::context::Nature;
-use crate::tailrec::flow::{Event, How, Kind, Passage};
+use crate::tailrec::flow::{Event, How, Passage};
 use crate::tailrec::plan::Variable;
 use crate::tailrec::syntax::{Node, project};
 use crate::tailrec::{known, pattern};
@@ -38,9 +38,7 @@ impl Facts<'_> {
             for moment in body {
                 let Event::Use(used) = &self.flow.events[moment] else { continue };
                 let kind = self.flow.values[used.value].kind;
-                let may_drop = used.value < entry.first_value
-                    && !kind.has_nothing_to_drop()
-                    && kind != Kind::Scalar;
+                let may_drop = used.value < entry.first_value && kind.may_drop();
                 let Some(variable) = self.variable(used.value).filter(|_| may_drop) else {
                     continue;
                 };

@@ -5,7 +5,6 @@
 
 use super::Facts;
 use crate::tailrec::flow::Occurrence;
-use crate::tailrec::group::Container;
 use crate::tailrec::group::callees::{Home, Spelling};
 use crate::tailrec::obstacle::Reason;
 use crate::tailrec::plan::Identity;
@@ -27,8 +26,7 @@ impl Facts<'_> {
         let may_be_ambiguous = callee.receiver().is_some()
             && spellings().any(|own| matches!(own, Spelling::Owned(_)))
             && spellings().all(|own| *own != Spelling::OnSelf);
-        let is_trait_impl =
-            matches!(&self.group.container, Container::Impl(block) if block.trait_.is_some());
+        let is_trait_impl = self.group.container.is_trait_impl();
         let clues = match callee.home {
             Home::Unseen(clues) => clues,
             _ if is_method && may_be_ambiguous && is_trait_impl => return Err(Reason::Unconfirmed),

@@ -28,7 +28,7 @@ use std::collections::HashMap;
 
 use self::borrows::Borrows;
 use self::moves::Moves;
-use super::flow::{self, Flow, Kind, Parsed, Trust, ValueId};
+use super::flow::{self, Flow, Parsed, Trust, ValueId};
 use super::group::Group;
 use super::plan::{Plan, Reuse, Split, Variable};
 use crate::common::diagnostics::Errors;
@@ -66,7 +66,7 @@ pub fn analyse(group: &Group, member: usize, errors: &mut Errors) -> Plan {
     }
     let mut declared: HashMap<_, Vec<_>> = HashMap::new();
     for (id, value) in flow.values.iter().enumerate() {
-        let may_drop = !value.kind.has_nothing_to_drop() && value.kind != Kind::Scalar;
+        let may_drop = value.kind.may_drop();
         if let Some(at) = flow.variable(id).and_then(|variable| variable.declared) {
             declared.entry(at).or_default().extend(facts.variable(id).map(|own| (own, may_drop)));
         }

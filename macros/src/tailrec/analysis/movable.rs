@@ -8,7 +8,6 @@ use super::borrows::Borrow;
 use super::moves::Taking;
 use super::types::{self, Types};
 use crate::tailrec::claim::{Claim, Inner, Question, Type};
-use crate::tailrec::code::code;
 use crate::tailrec::flow::{How, Kind, Moment, ValueId};
 use crate::tailrec::known;
 use crate::tailrec::obstacle::Reason;
@@ -177,9 +176,8 @@ impl Alive<'_, '_> {
         // A type that the caller chose cannot name a borrow that was made here.
         let own = types.of(&self.sample(id)?).inner(Inner::Elements);
         let generics = facts.group.members[facts.member].function.sig.generics.type_params();
-        let chosen = generics
-            .map(|parameter| &parameter.ident)
-            .map(|name| own.is(&Type::written(code!(__rt::Ty::<#name>::NEW))));
+        let chosen =
+            generics.map(|parameter| &parameter.ident).map(|name| own.is(&Type::named(name)));
         Ok(Claim::any([claim].into_iter().chain(chosen)))
     }
 

@@ -8,7 +8,7 @@ use syn::Expr;
 use super::Facts;
 use super::route::Route;
 use crate::tailrec::flow::{
-    Declared, Event, How, Kind, Moment, Operand, Origin, Use, ValueId, Written, kind_of_type,
+    Declared, Event, How, Moment, Operand, Origin, Use, ValueId, Written, kind_of_type,
 };
 use crate::tailrec::group::callees::Callee;
 use crate::tailrec::group::signature::Receiver;
@@ -89,7 +89,7 @@ impl<'a> Facts<'a> {
         let reborrows = |&position: &usize| {
             let (argument, following) =
                 (&call.arguments[position], &call.arguments[position + 1..]);
-            let ty = callee.parameter_type(position + usize::from(call.receiver.is_some()));
+            let ty = callee.parameter_type(call.parameter_of(position));
             let (is_reference, is_unique) = match ty {
                 Some(syn::Type::Reference(ty)) => (true, ty.mutability.is_some()),
                 Some(_) => (false, false),
@@ -146,7 +146,7 @@ impl<'a> Facts<'a> {
     /// Whether the call ends a block, and makes a temporary while an operand with a destructor may wait.
     pub(super) fn is_interleaved(&self, call: &Written, callee: &Callee) -> bool {
         let may_drop = |&position: &usize| match callee.parameter_type(position) {
-            Some(ty) => !matches!(kind_of_type(ty), Kind::Reference | Kind::Scalar),
+            Some(ty) => kind_of_type(ty).may_drop(),
             None => callee.receiver() == Some(Receiver::Owned),
         };
         let operands: Vec<_> = call.receiver.iter().chain(&call.arguments).collect();
@@ -165,7 +165,7 @@ impl<'a> Facts<'a> {
         deferred: &[usize],
     ) -> bool {
         call.arguments.iter().enumerate().any(|(position, argument)| {
-            let ty = callee.parameter_type(position + usize::from(call.receiver.is_some()));
+            let ty = callee.parameter_type(call.parameter_of(position));
             let is_unique = matches!(ty, Some(syn::Type::Reference(ty)) if ty.mutability.is_some())
                 || ty.is_none() && callee.receiver() == Some(Receiver::Unique);
             let is_place = !matches!(bare(argument.expr), Expr::Reference(_));

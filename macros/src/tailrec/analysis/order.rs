@@ -33,6 +33,12 @@ struct Share<'a> {
     used: &'a Use<'a>,
 }
 
+impl Share<'_> {
+    fn is_harmless(&self) -> Claim {
+        Type::of(unwrapped(self.expr)).is_harmless()
+    }
+}
+
 impl<'a> Facts<'a> {
     /// The age of a variable at a site. What a closure has taken is as old as the closure.
     pub(super) fn age(&self, variable: ValueId, site: &Site) -> Age {
@@ -102,8 +108,7 @@ impl<'a> Facts<'a> {
             shares.iter().filter(|(variable, _)| self.flow.values[**variable].is_out_of_order);
         let unordered: Vec<_> = unordered.flat_map(|(_, shares)| shares).collect();
         if unordered.len() > 1 && !site.has_consent {
-            let are_harmless =
-                unordered.iter().map(|own| Type::of(unwrapped(own.expr)).is_harmless());
+            let are_harmless = unordered.into_iter().map(Share::is_harmless);
             site.conditions.require(&Claim::all(are_harmless), Reason::UnclearOrder);
         }
         for (variable, shares) in shares.iter().filter(|(_, shares)| shares.len() > 1) {
@@ -130,9 +135,7 @@ impl<'a> Facts<'a> {
         if self.flow.values[variable].kind.has_nothing_to_drop() || shares.iter().all(is_numbered) {
             return Ok(());
         }
-        let harmless = |shares: &[Share]| {
-            Claim::all(shares.iter().map(|own| Type::of(unwrapped(own.expr)).is_harmless()))
-        };
+        let harmless = |shares: &[Share]| Claim::all(shares.iter().map(Share::is_harmless));
         let mut is_in_order = harmless(&shares[1..]).or(harmless(&shares[..shares.len() - 1]));
 
         // If they go to the same fields of a node of the same type, that node can drop them.

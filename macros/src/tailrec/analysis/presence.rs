@@ -13,9 +13,9 @@ use crate::tailrec::context::Layer;
 use crate::tailrec::context::constructor::{Constructor, Form};
 use crate::tailrec::flow::{How, Matching, Moment};
 use crate::tailrec::group::items::Items;
+use crate::tailrec::known;
 use crate::tailrec::plan::{Needs, Probe};
 use crate::tailrec::syntax::{self, Node, Place, Projection, bare, project};
-use crate::tailrec::{known, pattern};
 
 /// Asks about one value at one site.
 pub struct Presence<'a, 's> {
@@ -259,8 +259,7 @@ impl Presence<'_, '_> {
             How::Match(id) => Some(&self.facts.flow.matchings[id]),
             _ => None,
         };
-        let is_sure =
-            matching.is_some_and(|own| !own.has_matched || !pattern::may_move(own.pattern));
+        let is_sure = matching.is_some_and(Matching::takes_nothing);
         if is_sure || self.facts.moves.borrowing.contains(&moment) {
             return Claim::Known(true);
         }

@@ -167,7 +167,7 @@ impl Facts<'_> {
 
     /// Whether the variable's boxes cannot be given up, since something may be assigned through it.
     fn has_to_stay(&self, variable: ValueId) -> bool {
-        let is_mutable = self.flow.variable(variable).is_some_and(|own| own.is_mutable);
+        let is_mutable = self.flow.is_mutable(variable);
         let mut uses = self.moves.uses[variable].iter().map(|&moment| self.flow.use_at(moment));
         self.borrows.may_hold_closure(variable)
             || uses.any(|used| match used.how {

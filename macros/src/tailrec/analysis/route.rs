@@ -15,7 +15,7 @@ use crate::tailrec::context::{Layer, Nature, boxed};
 use crate::tailrec::flow::{FrameId, How, Passage, Surroundings, ValueId};
 use crate::tailrec::obstacle::{MAX_LAYERS, Reason};
 use crate::tailrec::syntax::{self, Node, Projection, fields_of, overlap};
-use crate::tailrec::{known, pattern, plan};
+use crate::tailrec::{known, plan};
 
 /// What the original evaluates after a call.
 #[derive(Clone, Copy)]
@@ -240,10 +240,7 @@ impl<'a> Facts<'a> {
                     How::Method(Expr::MethodCall(call)) => {
                         known::borrows_a_container(&call.method.to_string())
                     }
-                    How::Match(id) => {
-                        !self.flow.matchings[id].has_matched
-                            || !pattern::may_move(self.flow.matchings[id].pattern)
-                    }
+                    How::Match(id) => self.flow.matchings[id].takes_nothing(),
                     _ => false,
                 };
                 let taken = fields_of(&used.path);
@@ -269,8 +266,7 @@ impl<'a> Facts<'a> {
 impl Route<'_> {
     /// That no `let` on the way changes the type of its value.
     pub fn has_no_coercion(&self) -> Claim {
-        let written = |ty| Type::written(code::code!(__rt::Ty::<#ty>::NEW));
-        Claim::all(self.annotated.iter().map(|(ty, token)| written(ty).is(&Type::token(token))))
+        Claim::all(self.annotated.iter().map(|(ty, token)| Type::named(ty).is(&Type::token(token))))
     }
 
     /// Puts the layers in their order, and checks that they can make a level.

@@ -282,7 +282,7 @@ matches!(&frame.passage, Passage::Operand(_, operands, _) if operands.len() > 1)
             _ => Vec::new(),
         };
         for (position, argument) in call.arguments.iter().enumerate() {
-            let ty = callee.parameter_type(position + usize::from(call.receiver.is_some()));
+            let ty = callee.parameter_type(call.parameter_of(position));
             if ty.is_some_and(|ty| kind_of_type(ty) == Kind::Scalar) {
                 continue;
             }

@@ -12,7 +12,7 @@ use super::moves::Taking;
 use super::types::Types;
 use crate::tailrec::claim::{Claim, Question};
 use crate::tailrec::code::numbered;
-use crate::tailrec::flow::{Event, How, Kind, Matching, Moment, Origin, Use};
+use crate::tailrec::flow::{Event, How, Matching, Moment, Origin, Use};
 use crate::tailrec::pattern::{self, Role};
 use crate::tailrec::plan::{Slots, Split};
 use crate::tailrec::syntax::{self, Node, Projection, bare_pattern, project};
@@ -54,8 +54,7 @@ impl Facts<'_> {
         let is_telling_nothing =
             |taking: &Taking| self.matching_of(*taking).is_some_and(|(_, own)| !own.has_matched);
         let is_possible = (used.path.is_empty() || is_dereferenced)
-            && !value.kind.has_nothing_to_drop()
-            && value.kind != Kind::Scalar
+            && value.kind.may_drop()
             && !self.flow.sees_addresses
             && !self.moves.lost.contains(&used.value)
             && snapshot.state.ways(used.value).concat().iter().all(is_telling_nothing)

@@ -141,13 +141,11 @@ impl Emitter<'_> {
             numbered("function", call.callee)
         };
         let (callee, turbofish) = (&self.callees.all[call.callee], self.turbofish(call.callee));
-        let is_in_trait_impl =
-            matches!(self.container, Container::Impl(ItemImpl { trait_: Some(_), .. }));
         let name = &callee.signature.ident;
         match site.has_receiver {
             false => Type::of(&code!(__callee)).is(&Type::of(&own)),
             // An inherent method would hide the trait's.
-            true if is_in_trait_impl => Type::of(&code!(__method))
+            true if self.container.is_trait_impl() => Type::of(&code!(__method))
                 .is(&Type::of(&own))
                 .after(&code!(let __method = Self::#name #turbofish;)),
             true => Claim::Known(true),

@@ -7,7 +7,7 @@ use syn::{Attribute, FnArg, Pat, ReceiverKind, Signature, parse_quote};
 use super::Emitter;
 use crate::tailrec::claim::Type;
 use crate::tailrec::code::{code, numbered};
-use crate::tailrec::flow::{Declared, Kind, kind_of_type};
+use crate::tailrec::flow::{Declared, kind_of_type};
 use crate::tailrec::group::signature::Receiver;
 use crate::tailrec::syntax::{self, Node};
 
@@ -47,9 +47,9 @@ pub fn owned(signature: &Signature) -> impl Iterator<Item = Ident> + '_ {
     signature.inputs.iter().filter_map(|input| match input {
         FnArg::Receiver(receiver) => (Receiver::of(signature) == Some(Receiver::Owned))
             .then(|| Ident::new("self", receiver.self_token.span)),
-        FnArg::Typed(typed) => syntax::as_binding(&typed.pat)
-            .filter(|_| !matches!(kind_of_type(&typed.ty), Kind::Reference | Kind::Scalar))
-            .cloned(),
+        FnArg::Typed(typed) => {
+            syntax::as_binding(&typed.pat).filter(|_| kind_of_type(&typed.ty).may_drop()).cloned()
+        }
     })
 }
 

@@ -167,7 +167,7 @@ impl Taken {
             Claim::Known(self.kind == Receiver::Shared || call.args.iter().all(is_whole));
         // If the place is a reference, lending it has taken the first hop.
         let (first, passed) = (&hops[0], Type::of(&self.passed()));
-        let direct = Type::written(code!(__rt::Ty::<__rt::Direct>::NEW));
+        let direct = Type::named(&code!(__rt::Direct));
         let arrives = next.is(&target).or(next.is(&direct)).and(!passed.is(&target));
         let all = code::pairs(hops);
         let remaining = hops[1..].iter().rev();

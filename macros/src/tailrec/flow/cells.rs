@@ -3,7 +3,7 @@
 use syn::{Expr, ExprCall, ExprMethodCall};
 
 use super::walk::Walker;
-use super::{Emptying, Event, Filling, Kind, ValueId};
+use super::{Emptying, Event, Filling, ValueId};
 use crate::as_written::is_runtime_path;
 use crate::common::spelling::is_among;
 use crate::tailrec::context::pointer;
@@ -38,12 +38,7 @@ impl Walker<'_, '_> {
     pub fn note_emptying(&mut self, node: Node, emptying: Emptying, pointer: &Expr) {
         let place = Place::of(pointer);
         let variable = self.variable_at(place.root).filter(|&id| {
-            place.is_simple()
-                && self.can_edit_use_of(id)
-                && !matches!(
-                    self.flow.values[id].kind,
-                    Kind::Reference | Kind::Copied | Kind::Scalar
-                )
+            place.is_simple() && self.can_edit_use_of(id) && self.flow.values[id].kind.may_drop()
         });
         // Behind `unsafe`, `*p` may follow a raw pointer.
         let may_be_raw = self.around.in_unsafe && place.path().contains(&Projection::Deref);
@@ -86,11 +81,7 @@ impl Walker<'_, '_> {
             "unpack" if is_plain => self.note_emptying(node, Emptying::Unpack, &call.receiver),
             "into" if is_plain => {
                 let is_variable = self.variable_at(&call.receiver).is_some_and(|id| {
-                    id >= self.around.first_own
-                        && matches!(
-                            self.flow.values[id].kind,
-                            Kind::Unknown | Kind::Function | Kind::Owned
-                        )
+                    id >= self.around.first_own && self.flow.values[id].kind.may_drop()
                 });
                 let is_value = matches!(
                     bare(&call.receiver),

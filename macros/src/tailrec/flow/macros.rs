@@ -137,8 +137,7 @@ impl<'a> Walker<'a, '_> {
             let is_function = self.callees.named(&word, &self.around.items).is_some();
             if !syntax::is_capitalised(&word) && word != "self" && !is_function {
                 let outer = self.resolve(&word);
-                let is_mutable =
-                    outer.and_then(|id| self.flow.variable(id)).is_some_and(|own| own.is_mutable);
+                let is_mutable = outer.is_some_and(|id| self.flow.is_mutable(id));
                 let id = self.declare(word, is_mutable, None, Kind::Reference);
                 self.flow.values[id].loans.extend(outer.map(|value| super::Loan {
                     value,

@@ -36,6 +36,7 @@ use super::group::callees::Spelling;
 use super::group::items::Items;
 use super::markers::Marker;
 use super::obstacle::Reason;
+use super::pattern;
 use super::syntax::{Node, Projection};
 
 /// Values are numbered by age, so they are dropped in the opposite order.
@@ -264,6 +265,11 @@ impl Kind {
     pub fn has_nothing_to_drop(self) -> bool {
         matches!(self, Self::Reference | Self::Copied)
     }
+
+    /// Whether it may have a destructor, going by the guesses too.
+    pub fn may_drop(self) -> bool {
+        !self.has_nothing_to_drop() && self != Self::Scalar
+    }
 }
 
 /// A borrow of a value, or whatever that value itself borrows.
@@ -287,6 +293,13 @@ pub struct Matching<'a> {
     pub scrutinee: Option<Node>,
     /// `None` if it cannot be rewritten to take the value apart after the choice is made.
     pub rewriting: Option<Rewriting>,
+}
+
+impl Matching<'_> {
+    /// Whether it is sure to have moved nothing out, whatever the types are.
+    pub fn takes_nothing(&self) -> bool {
+        !self.has_matched || !pattern::may_move(self.pattern)
+    }
 }
 
 #[derive(Clone)]
@@ -316,6 +329,13 @@ pub struct Written<'a> {
     pub has_other_generics: bool,
     pub position: Surroundings,
     pub in_unsafe: bool,
+}
+
+impl Written<'_> {
+    /// The position of an argument among the parameters, which count `self`.
+    pub fn parameter_of(&self, argument: usize) -> usize {
+        argument + usize::from(self.receiver.is_some())
+    }
 }
 
 /// An argument or a receiver.
@@ -360,6 +380,10 @@ impl<'a> Flow<'a> {
             Event::Use(used) | Event::Supposed(used) => used,
             _ => unreachable!("only uses are referred to by their moment"),
         }
+    }
+
+    pub fn is_mutable(&self, value: ValueId) -> bool {
+        self.variable(value).is_some_and(|variable| variable.is_mutable)
     }
 
     pub fn variable(&self, value: ValueId) -> Option<&Binding> {

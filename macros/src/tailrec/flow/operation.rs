@@ -117,8 +117,7 @@ impl<'a> Walker<'a, '_> {
         self.temporary(Origin::Operand(Node::of(expr), 0), Kind::Unknown, reached.borrowed());
         let (start, mut loans) = (self.now(), self.operands(expr, &call.args));
         // A method of a mutable variable may store its arguments there.
-        let holder =
-            reached.owner.filter(|&id| self.flow.variable(id).is_some_and(|own| own.is_mutable));
+        let holder = reached.owner.filter(|&id| self.flow.is_mutable(id));
         let arguments = start..self.now();
         if let Some(holder) = holder.map(|id| &mut self.flow.values[id]).filter(|own| !own.is_input)
         {
@@ -148,7 +147,7 @@ impl<'a> Walker<'a, '_> {
         let lenders = operands.iter().filter(|loans| !loans.is_empty()).take(MAX_LENDERS);
         for (position, loans) in lenders.clone().enumerate() {
             for loan in loans.iter().filter(|loan| loan.path.is_some()) {
-                let is_mutable = self.flow.variable(loan.value).is_some_and(|own| own.is_mutable);
+                let is_mutable = self.flow.is_mutable(loan.value);
                 let holder = &mut self.flow.values[loan.value];
                 // An input has the type that the signature gives it, unless all of it can change.
                 if !holder.is_input || is_mutable && loan.path.as_ref().is_some_and(Vec::is_empty) {
