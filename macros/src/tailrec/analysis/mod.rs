@@ -30,6 +30,7 @@ use self::borrows::Borrows;
 use self::moves::Moves;
 use super::flow::{self, Flow, Parsed, Trust, ValueId};
 use super::group::Group;
+use super::group::callees::Callee;
 use super::plan::{Plan, Reuse, Split, Variable};
 use crate::common::diagnostics::Errors;
 
@@ -51,17 +52,17 @@ pub fn analyse(group: &Group, member: usize, errors: &mut Errors) -> Plan {
     let (splits, reuse) = (Vec::new(), Reuse::default());
     let mut facts = Facts { group, member, flow, moves, borrows, splits, reuse };
     let mut sources = HashMap::new();
-    if !group.callees.all[member].cannot_run_in_closure() {
+    if !facts.caller().cannot_run_in_closure() {
         let mut splits = facts.possible_splits();
         // A spare cell cannot go with a future to another thread.
-        if !group.callees.all[member].is_async() {
+        if !facts.caller().is_async() {
             (facts.reuse, sources) = facts.plan_reuse(&mut splits);
         }
         facts.splits = facts.useful_splits(splits);
     }
 
     let mut calls = facts.judge_calls();
-    if !group.callees.all[member].is_async() {
+    if !facts.caller().is_async() {
         facts.finish_reuse(sources, &mut calls);
     }
     let mut declared: HashMap<_, Vec<_>> = HashMap::new();
@@ -79,6 +80,11 @@ pub fn analyse(group: &Group, member: usize, errors: &mut Errors) -> Plan {
 }
 
 impl Facts<'_> {
+    /// The function itself, as its calls see it.
+    fn caller(&self) -> &Callee {
+        &self.group.callees.all[self.member]
+    }
+
     fn variable(&self, id: ValueId) -> Option<Variable> {
         let own = self.flow.variable(id)?;
         Some(Variable { id, ident: own.ident.clone(), is_mutable: own.is_mutable })

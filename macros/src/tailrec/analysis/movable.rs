@@ -79,7 +79,7 @@ impl Alive<'_, '_> {
         let is_split = !self.facts.splits_in(&self.snapshot.state.ways(id)).is_empty();
         if self.facts.flow.variable(id).is_none() && !is_split
             || self.facts.flow.values[id].is_out_of_order
-            || self.facts.group.callees.all[self.facts.member].cannot_run_in_closure()
+            || self.facts.caller().cannot_run_in_closure()
         {
             return Ok(Claim::Known(false));
         }

@@ -170,10 +170,8 @@ impl Facts<'_> {
         let Expr::MethodCall(written) = call else { return Claim::Known(false) };
         let (callees, name) = (&self.group.callees, written.method.to_string());
         match callees.candidate(call, &self.group.members[self.member].items) {
-            Some(own) => {
-                Claim::Known(callees.all[self.member].may_unbox_for(&callees.all[own.callee]))
-                    .and(receiver.inner(Inner::Unboxed).is(&Type::own()))
-            }
+            Some(own) => Claim::Known(self.caller().may_unbox_for(&callees.all[own.callee]))
+                .and(receiver.inner(Inner::Unboxed).is(&Type::own())),
             None => Claim::Known(known::takes_a_link(&name)).and(known::consumes(&name, receiver)),
         }
     }

@@ -34,9 +34,7 @@ impl Facts<'_> {
                 repeated.range(..=moment).next_back().is_some_and(|(_, &end)| moment < end);
             let outcome = self.judge(number, moment, is_repeated).map_err(|reason| match reason {
                 // Its remedy is a constructor, which would not help.
-                Reason::ResultIsUsed if self.group.callees.all[self.member].is_async() => {
-                    Reason::NotAwaitedLast
-                }
+                Reason::ResultIsUsed if self.caller().is_async() => Reason::NotAwaitedLast,
                 _ => reason,
             });
             for extent in
@@ -65,8 +63,7 @@ matches!(&frame.passage, Passage::Operand(_, operands, _) if operands.len() > 1)
 
     fn judge(&self, number: usize, moment: Moment, is_repeated: bool) -> Result<Site, Reason> {
         let call = &self.flow.calls[number];
-        let (callee, caller) =
-            (&self.group.callees.all[call.callee], &self.group.callees.all[self.member]);
+        let (callee, caller) = (&self.group.callees.all[call.callee], self.caller());
         let found = match (call.destination, &call.written) {
             _ if matches!(call.marker, Some(Marker::Refusal)) => Err(Reason::Refused),
             (Err(reason), _) => Err(reason),
@@ -170,7 +167,7 @@ matches!(&frame.passage, Passage::Operand(_, operands, _) if operands.len() > 1)
     /// Whether the receiver seems to lend a pinned `self` that no later code needs.
     fn repins_self(&self, call: &Written, callee: &Callee, route: &Route) -> bool {
         callee.has_wrapped_reference()
-            && self.group.callees.all[self.member].has_wrapped_reference()
+            && self.caller().has_wrapped_reference()
             && route.later.is_empty()
             && call.receiver.iter().any(|own| known::repinned(own.expr).is_some())
     }
@@ -182,8 +179,7 @@ matches!(&frame.passage, Passage::Operand(_, operands, _) if operands.len() > 1)
         written: &Written,
         route: &Route,
     ) -> Result<(), Reason> {
-        let (callee, caller) =
-            (&self.group.callees.all[call.callee], &self.group.callees.all[self.member]);
+        let (callee, caller) = (&self.group.callees.all[call.callee], self.caller());
         // A step in an impl cannot be named from a block, where `Self` means nothing.
         let is_in_impl = |own: &Callee| matches!(own.home, Home::Impl(_));
         let can_share = callee.generics.is_some()

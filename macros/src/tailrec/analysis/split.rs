@@ -97,7 +97,7 @@ impl Facts<'_> {
                 at_calls.extend(ways.filter(|ways| ways.len() == 1).flat_map(|ways| ways.concat()));
             }
         }
-        let is_async = self.group.callees.all[self.member].is_async();
+        let is_async = self.caller().is_async();
         for (moment, split) in &mut splits {
             let has = |test: fn(&Pat) -> bool| pattern::contains(&split.pattern, &test);
             let leaves_a_part = if pattern::may_move(&split.pattern) {
