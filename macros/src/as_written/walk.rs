@@ -36,11 +36,11 @@ pub struct Walker {
 }
 
 impl Walker {
-    pub fn new(writer: Writer, variables: Variables, errors: Errors) -> Self {
+    pub fn new(writer: Writer, variables: Variables) -> Self {
         Self {
             writer,
             variables,
-            errors,
+            errors: Errors::default(),
             loans: Vec::new(),
             due: Due::new(),
             is_constant: false,
@@ -49,10 +49,6 @@ impl Walker {
             looping: Looping::default(),
             may_hide_variant: false,
         }
-    }
-
-    pub fn finish(self) -> (Variables, Errors) {
-        (self.variables, self.errors)
     }
 
     /// Runs `walk`, and then forgets the variables and loans that it added.

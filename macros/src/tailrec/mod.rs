@@ -55,7 +55,7 @@ fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStre
     if wrappers::make_way(&mut item, &options, args) {
         return Ok(quote!(#item));
     }
-    if let Some(again) = cfg::settle(&mut item, &options.runtime, "tailrec_mod_constr", args) {
+    if let Some(again) = cfg::settle(&mut item, &options.runtime, markers::ATTRIBUTE, args) {
         return Ok(quote!(#again #tokens));
     }
     wrappers::refuse_later(&mut item, &options);

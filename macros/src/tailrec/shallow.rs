@@ -84,11 +84,6 @@ impl Search<'_> {
 
 impl VisitMut for Search<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        use Expr::{
-            Array, Cast, Field, Group, If, Let, Lit, Match, Paren, Path, Reference, Return, Struct,
-            Tuple,
-        };
-
         let is_shallow = match &*expr {
             Expr::Call(call) => {
                 syntax::as_path(&call.func).is_some_and(|path| self.is_shallow_function(path))
@@ -106,20 +101,20 @@ impl VisitMut for Search<'_> {
             | Expr::Break(_)
             | Expr::Loop(_)
             | Expr::Macro(_)
-            | Array(_)
-            | Cast(_)
-            | Field(_)
-            | Group(_)
-            | If(_)
-            | Let(_)
-            | Lit(_)
-            | Match(_)
-            | Paren(_)
-            | Path(_)
-            | Reference(_)
-            | Return(_)
-            | Struct(_)
-            | Tuple(_) => true,
+            | Expr::Array(_)
+            | Expr::Cast(_)
+            | Expr::Field(_)
+            | Expr::Group(_)
+            | Expr::If(_)
+            | Expr::Let(_)
+            | Expr::Lit(_)
+            | Expr::Match(_)
+            | Expr::Paren(_)
+            | Expr::Path(_)
+            | Expr::Reference(_)
+            | Expr::Return(_)
+            | Expr::Struct(_)
+            | Expr::Tuple(_) => true,
             _ => false,
         };
         self.may_recurse |= !is_shallow;

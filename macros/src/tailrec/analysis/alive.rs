@@ -121,8 +121,7 @@ impl<'a> Alive<'a, '_> {
         types.may_hold_closure =
             borrowers.iter().chain([&id]).any(|&own| self.facts.borrows.may_hold_closure(own));
         let mut presence = self.presence(id, &mut types)?;
-        let mut harmless =
-            Claim::all(ways.iter().map(|way| presence.is_harmless(way)).collect::<Vec<_>>());
+        let mut harmless = Claim::all(ways.iter().map(|way| presence.is_harmless(way)));
 
         let is_free = self.is_free(id, &borrowers, &mut types)?;
         let (mut verdicts, mut refills) = (Vec::new(), Vec::new());
@@ -298,8 +297,6 @@ pub fn can_move(ty: &Type) -> Claim {
 pub fn outlives(root: &TokenStream, path: &[Projection], types: &mut Types) -> Claim {
     let known = path.iter().take_while(|step| **step != Projection::Index).count();
     Claim::any(
-        (0..=known)
-            .map(|length| types.of_part(root, &path[..length]).ask(Question::IsReference))
-            .collect::<Vec<_>>(),
+        (0..=known).map(|length| types.of_part(root, &path[..length]).ask(Question::IsReference)),
     )
 }

@@ -125,7 +125,7 @@ impl Alive<'_, '_> {
         let is_unique =
             lent.iter().map(|path| types.of_part(&root, path).ask(Question::IsMutReference));
         let has_unique = Claim::Known(lent.len() > MAX_LENT_PARTS)
-            .or(Claim::any(is_unique.take(MAX_LENT_PARTS).collect::<Vec<_>>()));
+            .or(Claim::any(is_unique.take(MAX_LENT_PARTS)));
         claims.push((!has_unique).or(own.inner(Inner::Unboxed).ask(Question::HasDropImpl)));
         Ok(Claim::all(claims))
     }

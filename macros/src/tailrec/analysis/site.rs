@@ -45,7 +45,7 @@ impl Facts<'_> {
             let frames = self.flow.frames.ancestry(call.destination.unwrap_or_default());
             let mut frames = frames.take(MAX_LAYERS).map(|id| &self.flow.frames[id]);
             let shared_node = frames.find(|frame| {
-matches!(&frame.passage, Passage::Operand(_, operands, _) if operands.len() > 1)
+                matches!(&frame.passage, Passage::Operand(_, operands, _) if operands.len() > 1)
             });
             calls.push(Call {
                 node: call.written.as_ref().map(|written| written.node),

@@ -28,7 +28,7 @@ impl Emitter<'_> {
             brace_token: function.block.brace_token,
             stmts: mem::take(&mut function.block.stmts),
         };
-        let declarations = self.hoisted_declarations();
+        let declarations = self.hoisted.declarations(&self.needs.types, &self.needs.verdicts);
         let round = code!(#bindings __rt::return_from!(#body););
         if self.site_numbers.is_empty() {
             return code!(#declarations #round);
@@ -63,11 +63,6 @@ impl Emitter<'_> {
             #late
             #going_on
         }
-    }
-
-    fn hoisted_declarations(&self) -> TokenStream {
-        let (types, verdicts) = (&self.needs.types, &self.needs.verdicts);
-        self.hoisted.declarations(types, verdicts)
     }
 
     /// Ends the round at a site. `kept` has the types of what that keeps, which also outlive the round.

@@ -255,7 +255,8 @@ impl Emitter<'_> {
             #demand
             if __rt::all_hold!(#(#loops =)* [#verdicts]) #(&& #tests)* {
                 #jump
-            } else { __result.of(#ordinary)
+            } else {
+                __result.of(#ordinary)
             }
         });
         let Some(tail) = call.tail.filter(|_| site.is_interleaved) else {

@@ -41,7 +41,6 @@ impl<'a> Walker<'a, '_> {
             }
             Expr::Repeat(repeat) => loans = self.value(&repeat.expr, Elsewhere),
             Expr::Unary(unary) => drop(self.value(&unary.expr, Elsewhere)),
-            Expr::Await(awaited) => drop(self.value(&awaited.base, Elsewhere)),
             Expr::Closure(closure) => self.closure(expr, |this| {
                 for (pattern, position) in closure.inputs.iter().zip(1..) {
                     // A variable of ours would drop before the later parameters.
