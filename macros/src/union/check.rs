@@ -8,7 +8,7 @@ use super::kind::Kind;
 use super::model::{Slot, Union};
 use crate::common::diagnostics::Errors;
 use crate::common::spelling::{self, bare, is_one_of};
-use crate::derives::{self};
+use crate::derives;
 
 impl Union {
     pub fn check(&self, errors: &mut Errors) {
