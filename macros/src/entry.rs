@@ -4,8 +4,6 @@ use proc_macro2::TokenStream;
 
 use crate::common::depth;
 use crate::common::fragments::parenthesise;
-use crate::tailrec::reuse_cells;
-use crate::{as_written, stack_safe, tailrec, union};
 
 pub struct Attribute {
     expand: fn(&TokenStream, &TokenStream) -> TokenStream,
@@ -15,32 +13,42 @@ pub struct Attribute {
     later: Option<&'static str>,
 }
 
+#[cfg(feature = "tailrec")]
 pub const TAILREC: Attribute = Attribute {
-    expand: tailrec::expand,
-    strip: tailrec::strip_all,
+    expand: crate::tailrec::expand,
+    strip: crate::tailrec::strip_all,
     later: Some("tailrec_mod_constr"),
 };
+#[cfg(feature = "tailrec")]
 pub const REUSE_CELLS: Attribute = Attribute {
-    expand: reuse_cells::expand,
-    strip: tailrec::strip_all,
+    expand: crate::tailrec::reuse_cells::expand,
+    strip: crate::tailrec::strip_all,
     later: Some("reuse_cells"),
 };
+#[cfg(feature = "union")]
 pub const UNION: Attribute =
-    Attribute { expand: union::expand, strip: union::strip_all, later: None };
+    Attribute { expand: crate::union::expand, strip: crate::union::strip_all, later: None };
+#[cfg(feature = "stack-safe")]
 pub const STACK_SAFE: Attribute = Attribute {
-    expand: stack_safe::expand,
-    strip: stack_safe::strip_all,
+    expand: crate::stack_safe::expand,
+    strip: crate::stack_safe::strip_all,
     later: Some("stack_safe"),
 };
-pub const AS_WRITTEN: Attribute =
-    Attribute { expand: as_written::expand, strip: as_written::strip_all, later: None };
+#[cfg(any(feature = "stack-safe", feature = "union"))]
+pub const AS_WRITTEN: Attribute = Attribute {
+    expand: crate::as_written::expand,
+    strip: crate::as_written::strip_all,
+    later: None,
+};
 
+#[cfg(any(feature = "stack-safe", feature = "union"))]
 impl Attribute {
     pub fn expand(&self, args: &TokenStream, item: TokenStream) -> TokenStream {
         match depth::check(args).and_then(|()| depth::check(&item)) {
             Ok(()) => {
                 let item = parenthesise(item);
-                let waiting = self.later.and_then(|name| as_written::go_first(name, args, &item));
+                let waiting =
+                    self.later.and_then(|name| crate::as_written::go_first(name, args, &item));
                 waiting.unwrap_or_else(|| (self.expand)(args, &item))
             }
             Err(error) => [(self.strip)(item), error.into_compile_error()].into_iter().collect(),

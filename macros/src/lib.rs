@@ -1,16 +1,26 @@
 //! The attribute macros of `modcons`, which re-exports and documents them.
 
+// Each attribute uses some of what they share.
+#![cfg_attr(not(all(feature = "tailrec", feature = "union")), allow(dead_code, unused_imports))]
+
+#[cfg(any(feature = "stack-safe", feature = "union"))]
 mod as_written;
+#[cfg(any(feature = "stack-safe", feature = "union"))]
+mod body;
 mod common;
+#[cfg(any(feature = "stack-safe", feature = "union"))]
 mod derives;
 mod entry;
-#[cfg(test)]
+#[cfg(all(test, feature = "tailrec", feature = "union"))]
 mod mutation_tests;
-#[cfg(test)]
+#[cfg(all(test, feature = "tailrec", feature = "union"))]
 mod name_tests;
 mod sentinel;
+#[cfg(feature = "stack-safe")]
 mod stack_safe;
+#[cfg(feature = "tailrec")]
 mod tailrec;
+#[cfg(feature = "union")]
 mod union;
 
 use proc_macro::TokenStream;
@@ -30,6 +40,7 @@ use proc_macro::TokenStream;
 /// | `crate = PATH` | Says where `modcons` is, if it was renamed |
 /// | `#[tailcall]` before a call | Requires it to loop. The code after it runs first, and what is alive is dropped before it |
 /// | `#[tailcall(false)]` before a call | Leaves it a call |
+#[cfg(feature = "tailrec")]
 #[proc_macro_attribute]
 pub fn tailrec_mod_constr(args: TokenStream, item: TokenStream) -> TokenStream {
     entry::TAILREC.expand(&args.into(), item.into()).into()
@@ -43,6 +54,7 @@ pub fn tailrec_mod_constr(args: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// It includes the guard of `#[stack_safe]`, and `#[tailrec_mod_constr]` includes it. If `modcons` was
 /// renamed, add `crate = PATH`.
+#[cfg(feature = "tailrec")]
 #[proc_macro_attribute]
 pub fn reuse_cells(args: TokenStream, item: TokenStream) -> TokenStream {
     entry::REUSE_CELLS.expand(&args.into(), item.into()).into()
@@ -64,6 +76,7 @@ pub fn reuse_cells(args: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// If dropping a field could still overflow the stack, the build names it and offers the cures. Write
 /// `#[flat]` on a field that cannot lead back to the type.
+#[cfg(feature = "stack-safe")]
 #[proc_macro_attribute]
 pub fn stack_safe(args: TokenStream, item: TokenStream) -> TokenStream {
     entry::STACK_SAFE.expand(&args.into(), item.into()).into()
@@ -76,6 +89,7 @@ pub fn stack_safe(args: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// Patterns bind, move and drop what they would on the plain type, or the build fails and says why. Under
 /// `&`, a packed string, collection or pointer binds the handle that `view()` gives.
+#[cfg(any(feature = "stack-safe", feature = "union"))]
 #[proc_macro_attribute]
 pub fn as_written(args: TokenStream, item: TokenStream) -> TokenStream {
     entry::AS_WRITTEN.expand(&args.into(), item.into()).into()
@@ -92,6 +106,7 @@ pub fn derive_sentinel(item: TokenStream) -> TokenStream {
 
 /// The second half of `#[stack_safe]` on a type. Not public API.
 #[doc(hidden)]
+#[cfg(feature = "stack-safe")]
 #[proc_macro_derive(StackSafe, attributes(__stack_safe, __stack_safe_derives, flat, serde))]
 pub fn derive_stack_safe(item: TokenStream) -> TokenStream {
     entry::derive(stack_safe::derive, item.into()).into()
@@ -126,6 +141,7 @@ pub fn require_inert(args: TokenStream, item: TokenStream) -> TokenStream {
 /// | `#[whole]` | a field | Does not pack it |
 /// | `#[boxed]` | a variant | Keeps its fields in one heap cell |
 /// | `#[shared]`, `#[shared(sync)]` | a variant | The same, in a cell that clones share, as with `Rc` or `Arc` |
+#[cfg(feature = "union")]
 #[proc_macro_attribute]
 pub fn inline_union(args: TokenStream, item: TokenStream) -> TokenStream {
     entry::UNION.expand(&args.into(), item.into()).into()
@@ -133,6 +149,7 @@ pub fn inline_union(args: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Implements `Pack` for an enum or struct of at most 128 bits of packable fields, or for a newtype of
 /// a pointer. If `modcons` was renamed, add `#[pack(crate = PATH)]`.
+#[cfg(feature = "union")]
 #[proc_macro_derive(Pack, attributes(pack, bits))]
 pub fn pack_derive(item: TokenStream) -> TokenStream {
     entry::derive(union::pack::derive, item.into()).into()

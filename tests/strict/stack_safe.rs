@@ -154,3 +154,15 @@ pub fn guarded_tail(log: &RefCell<Vec<u8>>) -> u8 {
     let _local = Logged(1, log);
     Logged(2, log).0
 }
+
+/// A type to take apart.
+#[stack_safe(crate = ::renamed)]
+pub struct Nest(pub ::alloc::vec::Vec<Nest>);
+
+/// With no other part on, this is the only `#[as_written]`.
+#[::renamed::as_written(Nest, crate = ::renamed)]
+#[must_use]
+pub fn inside(nest: Nest) -> ::alloc::vec::Vec<Nest> {
+    let Nest(inside) = nest;
+    inside
+}

@@ -3,7 +3,7 @@
 use ::alloc::{boxed::Box, rc::Rc, string::String, vec::Vec};
 use ::core::marker::PhantomData;
 use ::core::option::Option;
-use ::renamed::{Pack, inline_union, tailrec_mod_constr};
+use ::renamed::{Pack, inline_union};
 #[cfg(feature = "serde")]
 use ::serde::{Deserialize, Serialize};
 
@@ -157,7 +157,8 @@ macro_rules! list {
 list!(List of u32);
 
 /// Halves each number, and leaves out the zeros.
-#[tailrec_mod_constr(strict, crate = ::renamed)]
+#[cfg(feature = "tailrec")]
+#[::renamed::tailrec_mod_constr(strict, crate = ::renamed)]
 #[must_use]
 pub fn halved(list: List) -> List {
     match list.unpack() {
@@ -166,6 +167,13 @@ pub fn halved(list: List) -> List {
         ListOwned::Cons(end, rest) if rest.is_nil() => List::Cons(end, rest),
         ListOwned::Cons(number, rest) => List::Cons(number / 2, halved(rest)),
     }
+}
+
+/// Takes the first number off. With no other part on, this is the only `#[as_written]`.
+#[::renamed::as_written(List, crate = ::renamed)]
+#[must_use]
+pub fn rest(list: List) -> List {
+    if let List::Cons(_, rest) = list { rest } else { List::Nil }
 }
 
 /// May gain fields. The tests try to build it from another crate.

@@ -58,7 +58,7 @@ fn following_that_advice_ends_the_reports() {
 
 #[test]
 fn a_guard_that_cannot_grow_the_stack_is_none() {
-    let manifest = modcons("default-features = false");
+    let manifest = modcons("default-features = false, features = ['stack-safe']");
     let source = "#[modcons::stack_safe] pub fn up(n: u64) -> u64 { if n == 0 { 0 } else { 1 + up(n - 1) } }";
     let project = Project::new("idle", &format!("[dependencies]\n{manifest}"), source);
     project.check("").expect(1, &["`fixture::up` can overflow", "needs modcons's `std` feature"]);

@@ -9,8 +9,8 @@ use super::case::Case;
 use super::scrutinee::Scrutinee;
 use super::shape;
 use super::walk::Walker;
-use crate::tailrec::code::{self, code};
-use crate::tailrec::pattern::is_irrefutable;
+use crate::body::code::{self, code};
+use crate::body::pattern::is_irrefutable;
 
 /// The pattern of an arm, and its guard.
 fn parts(arm: &mut Pat) -> (&mut Pat, Option<&mut Expr>) {

@@ -10,10 +10,10 @@ use syn::{Pat, PatIdent};
 
 use super::Writer;
 use super::shape::{self, binds, has_rest, is_of_user_type, key, with_children};
+use crate::body::code::{self, code};
+use crate::body::pattern::{self, children};
+use crate::body::syntax::bare_pattern;
 use crate::common::diagnostics::located;
-use crate::tailrec::code::{self, code};
-use crate::tailrec::pattern::{self, children};
-use crate::tailrec::syntax::bare_pattern;
 
 /// How the value is held.
 #[derive(Clone, Copy, PartialEq)]

@@ -11,8 +11,8 @@ use super::bind::{Binder, Order, Reading, Slots, Way};
 use super::choose::Chooser;
 use super::roots::Root;
 use super::shape::{self, binds, key};
-use crate::tailrec::code::code;
-use crate::tailrec::pattern::{self, children};
+use crate::body::code::code;
+use crate::body::pattern::{self, children};
 
 /// What is matched.
 pub struct Subject {
@@ -186,7 +186,7 @@ impl Writer {
             if notes_row { code!((#test) && { #chosen = #number; true }) } else { code!((#test)) }
         });
         let guard =
-            crate::tailrec::code::balanced(&tests.collect::<Vec<_>>(), &|a, b| code!((#a || #b)));
+            crate::body::code::balanced(&tests.collect::<Vec<_>>(), &|a, b| code!((#a || #b)));
         carried.extend(notes_row.then(|| chosen.clone()));
         let names =
             builder.variables.iter().map(|PatIdent { by_ref, mutability, ident, .. }| {

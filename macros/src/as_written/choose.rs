@@ -6,10 +6,10 @@ use syn::{Pat, PatIdent};
 use super::Writer;
 use super::bind::modifiers;
 use super::shape::{self, binds, with_children};
+use crate::body::code::code;
+use crate::body::pattern::{self, is_irrefutable};
+use crate::body::syntax::bare_pattern;
 use crate::common::diagnostics::located;
-use crate::tailrec::code::code;
-use crate::tailrec::pattern::{self, is_irrefutable};
-use crate::tailrec::syntax::bare_pattern;
 
 /// A place, and the pattern that it still has to match.
 type Pending = (TokenStream, Pat);

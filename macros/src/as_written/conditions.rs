@@ -8,7 +8,7 @@ use syn::{BinOp, Block, Expr, ExprBinary, ExprLet, Pat};
 use super::case::{Case, allowances};
 use super::shape;
 use super::walk::Walker;
-use crate::tailrec::code::{self, code};
+use crate::body::code::{self, code};
 
 impl Walker {
     /// Walks the condition and the block of an `if` or a `while`.

@@ -10,9 +10,9 @@ use syn::{Pat, Result};
 
 use super::Writer;
 use super::shape::{self, with_children};
-use crate::tailrec::code::code;
-use crate::tailrec::pattern::{self, is_irrefutable};
-use crate::tailrec::syntax::{self, bare_pattern};
+use crate::body::code::code;
+use crate::body::pattern::{self, is_irrefutable};
+use crate::body::syntax::{self, bare_pattern};
 
 struct Column {
     /// The way to its place. Two ways to one place can only make the check stricter.

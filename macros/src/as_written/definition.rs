@@ -6,10 +6,10 @@ use syn::ext::IdentExt;
 use syn::{Field, Fields, Lifetime, Visibility};
 
 use super::names::can_be_guessed;
+use crate::common::attributes::Hot;
 use crate::common::options::Runtime;
 use crate::common::spelling::name_hash;
 use crate::derives::{self, Case, Outline, local};
-use crate::union::Hot;
 
 /// The prefix of the method that answers requests about a variant, or about a struct.
 pub const VARIANT: &str = "__variant_";

@@ -8,11 +8,11 @@ use syn::{Expr, ExprStruct, Macro, Pat, Path, ReturnType, Token};
 use super::definition::{IN_ORDER, VARIANT};
 use super::shape::{cases, is_of_user_type};
 use super::{Writer, is_runtime_path};
+use crate::body::code::code;
+use crate::body::pattern::{self, children};
+use crate::body::syntax::{self, bare};
 use crate::common::attributes;
 use crate::common::spelling::{self, mentions};
-use crate::tailrec::code::code;
-use crate::tailrec::pattern::{self, children};
-use crate::tailrec::syntax::{self, bare};
 
 /// Whether `path` stands where the loop can put the holder of an emptied cell.
 pub fn is_holder(path: &Path) -> bool {

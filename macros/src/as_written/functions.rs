@@ -10,8 +10,8 @@ use syn::{Block, Error, Expr, ExprClosure, FnArg, Pat, Signature, parse_quote};
 use super::shape;
 use super::variables::Kind;
 use super::walk::Walker;
-use crate::tailrec::code::{self, numbered};
-use crate::tailrec::pattern;
+use crate::body::code::{self, numbered};
+use crate::body::pattern;
 
 impl Walker {
     pub fn function(&mut self, signature: &mut Signature, body: &mut Block) {

@@ -13,10 +13,10 @@ use syn::spanned::Spanned;
 use syn::{Error, Fields, Item, Path, Result, UseTree, Visibility, parse_quote};
 
 use super::names::Names;
+use crate::body::code::code;
+use crate::body::syntax::{self, name};
 use crate::common::diagnostics::located;
 use crate::common::spelling::{has_punct, is_punct, is_word};
-use crate::tailrec::code::code;
-use crate::tailrec::syntax::{self, name};
 
 #[derive(Clone, Default)]
 pub struct Layer {

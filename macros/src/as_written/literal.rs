@@ -8,9 +8,9 @@ use syn::{Expr, ExprStruct, Member};
 use super::definition::{self, IN_ORDER, LITERAL};
 use super::for_loop::Spelling;
 use super::walk::Walker;
+use crate::body::code::{self, code};
+use crate::body::extending::extends_temporary;
 use crate::common::diagnostics::located;
-use crate::tailrec::code::{self, code};
-use crate::tailrec::flow::extends_temporary;
 
 impl Walker {
     /// The calls that take the place of `literal`, if it is such a variant.

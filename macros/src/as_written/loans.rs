@@ -18,10 +18,11 @@ use super::scrutinee::Scrutinee;
 use super::shape::{binds, cases, has_rest};
 use super::variables::Kind;
 use super::walk::Walker;
+use crate::body::std_macros;
+use crate::body::syntax::{self, Place, Projection, fields_of, overlap};
+use crate::body::{code, pattern};
 use crate::common::diagnostics::located;
 use crate::common::spelling::is_among;
-use crate::tailrec::syntax::{self, Place, Projection, fields_of, overlap};
-use crate::tailrec::{code, known, pattern};
 
 /// A variable, and the fields that lead from it.
 pub type Route = (usize, Vec<Projection>);
@@ -70,7 +71,7 @@ impl Walker {
             Stmt::Local(local) => {
                 uses(statement) || local.init.is_none() || syntax::has_keyword(&local.pat, "mut")
             }
-            Stmt::Macro(call) => known::kind_of(&call.mac).is_none(),
+            Stmt::Macro(call) => std_macros::kind_of(&call.mac).is_none(),
             Stmt::Item(_) => uses(statement),
             Stmt::Expr(..) => false,
         };
@@ -95,7 +96,7 @@ impl Walker {
         let inside = match root {
             Expr::Reference(own) if own.mutability.is_some() => vec![&*own.expr],
             Expr::Try(own) => vec![&*own.expr],
-            Expr::MethodCall(call) if !is_among(&call.method, known::COPYING) => {
+            Expr::MethodCall(call) if !is_among(&call.method, syntax::COPYING) => {
                 vec![&*call.receiver]
             }
             Expr::Tuple(tuple) => tuple.elems.iter().collect(),

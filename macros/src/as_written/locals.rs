@@ -9,10 +9,10 @@ use super::case::{Access, allowances};
 use super::scrutinee::{Scrutinee, may_be_place};
 use super::shape;
 use super::walk::Walker;
-use crate::tailrec::code::{self, code};
-use crate::tailrec::flow::extends_temporary;
-use crate::tailrec::pattern;
-use crate::tailrec::syntax::{self, Place, bare};
+use crate::body::code::{self, code};
+use crate::body::extending::extends_temporary;
+use crate::body::pattern;
+use crate::body::syntax::{self, Place, bare};
 
 impl Walker {
     /// Gives the statements that take its place. `later` are those after it in its block.

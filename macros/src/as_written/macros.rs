@@ -8,10 +8,10 @@ use syn::visit_mut::VisitMut;
 use syn::{Expr, Macro, Pat, Result, Token};
 
 use super::walk::Walker;
+use crate::body::code::{self, code};
+use crate::body::std_macros::{self, MacroKind};
+use crate::body::syntax::{self, Place, Projection};
 use crate::common::spelling::is_punct;
-use crate::tailrec::code::{self, code};
-use crate::tailrec::known::{self, MacroKind};
-use crate::tailrec::syntax::{self, Place, Projection};
 
 /// Expressions, each with the `,` or `;` after it.
 fn arguments(input: ParseStream) -> Result<Vec<(Expr, Option<TokenTree>)>> {
@@ -42,7 +42,7 @@ fn as_match(input: ParseStream) -> Result<Expr> {
 impl Walker {
     /// Any but a known macro may declare a variable that it is given.
     pub fn statement_macro(&mut self, call: &mut Macro) {
-        let words = call.tokens.clone().into_iter().filter(|_| known::kind_of(call).is_none());
+        let words = call.tokens.clone().into_iter().filter(|_| std_macros::kind_of(call).is_none());
         let words: Vec<_> = words
             .flat_map(|token| {
                 if let TokenTree::Literal(_) = token { Vec::new() } else { syntax::words(&token) }
@@ -56,7 +56,7 @@ impl Walker {
 
     pub fn macro_call(&mut self, call: &mut Macro) {
         let name = syntax::segment(&call.path, 0).map(syntax::name).unwrap_or_default();
-        let mut arguments = match known::kind_of(call) {
+        let mut arguments = match std_macros::kind_of(call) {
             Some(MacroKind::Quotes) => return,
             Some(MacroKind::Matches) => {
                 let Ok(mut test) = call.parse_body_with(as_match) else {
@@ -76,7 +76,7 @@ impl Walker {
             return self.unknown_tokens(&call.tokens);
         }
         let mut has_changed = false;
-        let is_std = syntax::segment(&call.path, 0).is_some_and(known::is_std_macro);
+        let is_std = syntax::segment(&call.path, 0).is_some_and(std_macros::is_std_macro);
         for (argument, _) in &mut arguments {
             // A macro of the user's may have that name, and assign to it.
             if let Some(name) = syntax::as_ident(Place::of(argument).root).filter(|_| !is_std) {

@@ -6,9 +6,9 @@ use syn::{Error, Pat, Path, Result, Type, parse_quote};
 
 use super::definition;
 use super::imports::{Layer, Meaning};
+use crate::body::syntax::{self, bare_pattern, name};
 use crate::common::diagnostics::located;
 use crate::common::spelling::{self, is_punct};
-use crate::tailrec::syntax::{self, bare_pattern, name};
 
 /// Under `use Type::*` these are left alone, as are names in lower case and those like `MAX_DEPTH`.
 const NEVER_GUESSED: [&str; 5] = ["Some", "None", "Ok", "Err", "Self"];

@@ -7,9 +7,9 @@ use super::Writer;
 use super::bind::{self, Order};
 use super::case::{Access, Subject};
 use super::shape::{self, binds, is_of_user_type, with_children};
-use crate::tailrec::code::code;
-use crate::tailrec::pattern;
-use crate::tailrec::syntax::bare_pattern;
+use crate::body::code::code;
+use crate::body::pattern;
+use crate::body::syntax::bare_pattern;
 
 /// A part of the value that rustc's pattern binds, with the rest of the user's pattern for it.
 pub struct Root {

@@ -9,9 +9,9 @@ use super::loans::Route;
 use super::shape::{self, is_of_user_type};
 use super::variables::Kind;
 use super::walk::Walker;
-use crate::tailrec::code::code;
-use crate::tailrec::known;
-use crate::tailrec::syntax::{self, Place, Projection, bare, bare_pattern};
+use crate::body::code::code;
+use crate::body::std_macros;
+use crate::body::syntax::{self, Place, Projection, bare, bare_pattern};
 
 /// An expression that patterns are matched against.
 pub struct Scrutinee {
@@ -150,7 +150,7 @@ impl Walker {
 /// A name may be a `static`, and a macro may expand to anything.
 pub fn may_be_place(expr: &Expr) -> bool {
     matches!(expr, Expr::Path(_))
-        || matches!(expr, Expr::Macro(call) if known::kind_of(&call.mac).is_none())
+        || matches!(expr, Expr::Macro(call) if std_macros::kind_of(&call.mac).is_none())
 }
 
 /// Whether it is written for a tuple or a struct. A closure captures an enum whole.

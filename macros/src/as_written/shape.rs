@@ -7,10 +7,10 @@ use quote::{ToTokens, quote_spanned};
 use syn::{Error, Pat, PatIdent, Result, parse_quote};
 
 use super::Writer;
+use crate::body::code::code;
+use crate::body::pattern::{self, children};
+use crate::body::syntax::{self, bare_pattern};
 use crate::common::diagnostics::located;
-use crate::tailrec::code::code;
-use crate::tailrec::pattern::{self, children};
-use crate::tailrec::syntax::{self, bare_pattern};
 
 /// The most alternatives that one pattern is written out as.
 const MAX_ROWS: usize = 1024;

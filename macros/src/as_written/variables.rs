@@ -9,9 +9,9 @@ use proc_macro2::{Ident, TokenStream};
 use syn::{Pat, Type};
 
 use super::shape::key;
+use crate::body::code::{code, numbered};
+use crate::body::pattern;
 use crate::common::spelling::bare;
-use crate::tailrec::code::{code, numbered};
-use crate::tailrec::pattern;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -91,7 +91,7 @@ impl Variables {
     pub fn declare(&mut self, pattern: &Pat, ty: Option<&Type>) {
         let (mark, ty) =
             (self.mark(), if let Pat::Type(typed) = pattern { Some(&*typed.ty) } else { ty });
-        let is_whole = matches!(crate::tailrec::syntax::bare_pattern(pattern), Pat::Ident(own) if own.subpat.is_none());
+        let is_whole = matches!(crate::body::syntax::bare_pattern(pattern), Pat::Ident(own) if own.subpat.is_none());
         for pattern::Bound { written, .. } in pattern::bindings(pattern) {
             let kind = match (written.by_ref, written.mutability) {
                 (Some(_), Some(_)) => Kind::UniqueReference,

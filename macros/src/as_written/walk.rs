@@ -13,10 +13,10 @@ use super::for_loop::Looping;
 use super::loans::{Due, Loan};
 use super::names::{Names, Usage};
 use super::variables::Variables;
+use crate::body::code::{self, code};
+use crate::body::syntax::{self, Place, Projection};
 use crate::common::attributes;
 use crate::common::diagnostics::Errors;
-use crate::tailrec::code::{self, code};
-use crate::tailrec::syntax::{self, Place, Projection};
 
 #[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub struct Walker {

@@ -1,6 +1,7 @@
 //! Finds and removes attributes: those that syn keeps in each variant of a node, and those in tokens.
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, Item, Meta, Stmt, Token};
 
@@ -106,4 +107,18 @@ pub fn strip(tokens: TokenStream, names: &[&str], removed: &mut dyn FnMut(&Group
         }
     }
     kept.into_iter().collect()
+}
+
+/// The attributes of a function that is only fast when it is inlined.
+///
+/// An unoptimised build would add its locals to the frame of each recursive caller.
+pub struct Hot;
+
+impl ToTokens for Hot {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(quote! {
+            #[cfg_attr(debug_assertions, inline)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
+        });
+    }
 }

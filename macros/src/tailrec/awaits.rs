@@ -7,10 +7,10 @@
 use syn::{Attribute, Expr, ItemFn, Path, Stmt, parse_quote};
 
 use super::claim::Claim;
-use super::code::{self, code};
 use super::conditions::Conditions;
 use super::obstacle::Obstacle;
-use super::syntax::{self, bare};
+use crate::body::code::{self, code};
+use crate::body::syntax::{self, bare};
 use crate::common::attributes::has_named;
 use crate::common::options::Runtime;
 

@@ -3,8 +3,8 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
 
-use super::code::code;
-use super::syntax::{self, Place, Projection};
+use crate::body::code::code;
+use crate::body::syntax::{self, Place, Projection};
 
 /// A question about one type. The runtime has a type of each name.
 #[derive(Clone, Copy, Debug)]

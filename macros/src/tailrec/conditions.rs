@@ -3,8 +3,8 @@
 use proc_macro2::{Ident, TokenStream};
 
 use super::claim::Claim;
-use super::code::numbered;
 use super::obstacle::Obstacle;
+use crate::body::code::numbered;
 
 #[derive(Clone, Default)]
 pub struct Conditions {

@@ -6,7 +6,7 @@
 use proc_macro2::{Group, Ident, Literal, TokenStream, TokenTree};
 use quote::ToTokens;
 
-use super::code::{code, numbered, pairs};
+use crate::body::code::{code, numbered, pairs};
 
 const BLANK: &str = "__unnumbered_load";
 

@@ -8,7 +8,7 @@ use super::group::Group;
 use super::group::callees::Home;
 use super::obstacle::Reason;
 use super::plan::{Plan, Site};
-use super::syntax::Node;
+use crate::body::syntax::Node;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sharing {

@@ -5,26 +5,22 @@
 
 mod analysis;
 mod awaits;
-
 mod claim;
-pub mod code;
 mod conditions;
 mod context;
 mod emit;
-pub mod flow;
+mod flow;
 mod frame;
 mod group;
-pub mod known;
+mod known;
 mod loops;
 mod markers;
 mod obstacle;
 mod options;
-pub mod pattern;
 mod plan;
 mod report;
 pub mod reuse_cells;
 mod shallow;
-pub mod syntax;
 #[cfg(test)]
 mod tests;
 mod wrappers;

@@ -8,7 +8,6 @@ use proc_macro2::{Ident, Span, TokenStream};
 use syn::{Expr, Pat};
 
 use super::awaits::Awaited;
-use super::code::numbered;
 use super::conditions::Conditions;
 use super::context::{Layer, Nature};
 use super::flow::{Declared, Emptying, Filling, Moment, Trust, ValueId};
@@ -16,7 +15,8 @@ use super::group::callees::Spelling;
 use super::group::items::Items;
 use super::markers::Marker;
 use super::obstacle::Reason;
-use super::syntax::{Node, Projection};
+use crate::body::code::numbered;
+use crate::body::syntax::{Node, Projection};
 
 pub struct Plan {
     pub calls: Vec<Call>,

@@ -15,8 +15,8 @@ use syn::{
 use super::group::signature::Receiver;
 use super::group::{self, Group};
 use super::markers::Stripper;
-use super::syntax::{self, Node};
 use super::{emit, loops, markers, shallow, wrappers};
+use crate::body::syntax::{self, Node};
 use crate::common::attributes::{self, has_named};
 use crate::common::cfg;
 use crate::common::diagnostics::Errors;

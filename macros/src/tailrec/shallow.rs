@@ -8,8 +8,8 @@ use syn::{
 };
 
 use super::context::pointer;
-use super::syntax;
 use crate::as_written::{for_loop, is_runtime_path};
+use crate::body::syntax;
 use crate::common::spelling::{self, is_among};
 
 /// The longest chain of shallow methods, whose frames all count as their caller's.

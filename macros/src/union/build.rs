@@ -6,10 +6,10 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 
-use super::Hot;
 use super::kind::{Kind, Squeeze};
 use super::model::{Slot, Union, Variant};
 use super::view::Borrow;
+use crate::common::attributes::Hot;
 use crate::common::attributes::carried;
 use crate::derives::{self, local};
 

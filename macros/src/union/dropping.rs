@@ -5,10 +5,10 @@ use quote::quote;
 use syn::Type;
 use syn::ext::IdentExt;
 
-use super::Hot;
 use super::kind::Kind;
 use super::model::{Names, Union, Variant};
 use super::view::Borrow;
+use crate::common::attributes::Hot;
 use crate::common::spelling::{self, is_one_of};
 use crate::derives::links::{self, Search};
 use crate::derives::{self, Outline, local};

@@ -4,9 +4,9 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::parse_quote;
 
-use super::Hot;
 use super::model::{Union, Variant};
 use super::view::Borrow;
+use crate::common::attributes::Hot;
 use crate::common::spelling::name_hash;
 use crate::derives::local;
 

@@ -38,20 +38,6 @@ use self::model::Union;
 use self::options::UnionOptions;
 use crate::common::{attributes, cfg, show};
 
-/// The attributes of a function that is only fast when it is inlined.
-///
-/// An unoptimised build would add its locals to the frame of each recursive caller.
-pub struct Hot;
-
-impl ToTokens for Hot {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(quote! {
-            #[cfg_attr(debug_assertions, inline)]
-            #[cfg_attr(not(debug_assertions), inline(always))]
-        });
-    }
-}
-
 pub fn expand(args: &TokenStream, item: &TokenStream) -> TokenStream {
     try_expand(args, item).unwrap_or_else(|error| refusal::expand(args, item, error))
 }

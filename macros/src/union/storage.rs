@@ -4,10 +4,10 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Generics, Type};
 
-use super::Hot;
 use super::kind::Kind;
 use super::model::{Slot, Union, Variant};
 use super::view::Borrow;
+use crate::common::attributes::Hot;
 use crate::common::attributes::carried;
 use crate::derives::local;
 

@@ -5,9 +5,9 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{GenericArgument, Lifetime, PathArguments, Type, TypeParamBound, parse_quote};
 
-use super::Hot;
 use super::kind::Kind;
 use super::model::{Slot, Union, Variant, hidden};
+use crate::common::attributes::Hot;
 use crate::common::attributes::carried;
 use crate::common::spelling::{self, bare};
 use crate::derives::{self, local};

@@ -79,13 +79,3 @@ pub fn refuse_lending<R, U, const IS_COPY: bool>(_union: &U) -> U {
     }
     super::mismatch()
 }
-
-/// Moves an emptied slot away, so that rustc sees that it borrows nothing.
-#[inline(always)]
-pub fn end<T>(_slot: Option<T>) {}
-
-/// `value`, which was evaluated before the other.
-#[inline(always)]
-pub fn first<T>(value: T, (): ()) -> T {
-    value
-}

@@ -10,7 +10,7 @@ pub struct Peek<'a, X>(pub &'a X);
 /// Asks for the fields of a value that is of the variant, in the binding mode of its type.
 ///
 /// After the value come two variables that last as long as the bindings: one for copies of packed fields
-/// under `&`, and one for the [`Lending`](super::Lending) under `&mut`. The last part takes an emptied cell.
+/// under `&`, and one for the `Lending` under `&mut`. The last part takes an emptied cell.
 pub struct Open<'s, 'l, X, Copies, Lent, H>(
     pub X,
     pub &'s mut Option<Copies>,

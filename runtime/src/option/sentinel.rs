@@ -9,6 +9,7 @@ use core::ptr::NonNull;
 
 use super::raw::{InlineOption, OwnerSlot};
 use super::rung::Rung;
+#[cfg(feature = "__guard")]
 use crate::Deep;
 
 /// A type that an [`InlineOption`] can hold, because it reserves bit patterns to stand for `NONE`.
@@ -155,12 +156,18 @@ pointers! {
     NonNull<T>: MaybeUninit<Self>, NULL;
     Box<T>: OwnerSlot<Self, Held>, NULL;
     Rc<T>: OwnerSlot<Self, Held>, NULL;
+}
+#[cfg(feature = "__guard")]
+pointers! {
     Deep<Box<T>>: OwnerSlot<Self, Held>, NULL;
     Deep<Rc<T>>: OwnerSlot<Self, Held>, NULL;
 }
 #[cfg(target_has_atomic = "ptr")]
 pointers! {
     Arc<T>: OwnerSlot<Self, Held>, NULL;
+}
+#[cfg(all(feature = "__guard", target_has_atomic = "ptr"))]
+pointers! {
     Deep<Arc<T>>: OwnerSlot<Self, Held>, NULL;
 }
 

@@ -45,7 +45,6 @@ pub mod private {
 
     #[cfg(feature = "serde")]
     pub use ::serde;
-    pub use modcons_macros::{StackSafe, require_inert, stack_safe};
 
     pub use super::empty::{Empty, Emptying};
     pub use super::function::{enter, hold, untaken};

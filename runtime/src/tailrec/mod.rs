@@ -25,7 +25,7 @@ mod option;
 mod outcome;
 mod part;
 mod path;
-pub(crate) mod receiver;
+mod receiver;
 mod relay;
 mod round;
 mod scaffold;
@@ -60,9 +60,9 @@ pub use trail::{ManyShapes, OneShape, Trail};
 
 /// The traits whose methods generated code calls.
 pub mod methods {
-    pub use super::receiver::{Lend as _, LendMut as _};
     pub use crate::cell::Follow as _;
     pub use crate::verdict::Otherwise as _;
+    pub use crate::verdict::lend::{Lend as _, LendMut as _};
 }
 
 /// The macros of std that the analysis trusts by name.

@@ -15,28 +15,6 @@ use crate::cell::{Spare, Whole};
 use crate::verdict::question::{questions, yes_or_no};
 use crate::verdict::{No, Otherwise, Ty, Yes};
 
-/// `place.__lend()` is the place's value if that is a reference, and `&place` if not.
-pub trait Lend: Sized {
-    /// The reference that method lookup made.
-    #[inline]
-    fn __lend(self) -> Self {
-        self
-    }
-}
-
-/// As [`Lend`], for `&mut`.
-pub trait LendMut: Sized {
-    /// The reference that method lookup made.
-    #[inline]
-    fn __lend_mut(self) -> Self {
-        self
-    }
-}
-
-impl<T: ?Sized> Lend for &T {}
-impl<T: ?Sized> Lend for &mut T {}
-impl<T: ?Sized> LendMut for &mut T {}
-
 /// No hop: it has no methods to stand in the way. As a route, it passes no pointer.
 pub struct Direct;
 

@@ -66,27 +66,6 @@ macro_rules! __witnessed {
     }};
 }
 
-/// Fails the build, with the message of the first verdict that is no, unless the excuse holds.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __require {
-    ($excuse:expr, $(($verdict:ident, $message:literal)),*) => {{
-        #[allow(non_camel_case_types)]
-        fn __require<__Excuse, $($verdict),*>(_: (__Excuse, $($verdict),*))
-        where
-            __Excuse: $crate::__private::tailrec::Verdict,
-            $($verdict: $crate::__private::tailrec::Verdict),*
-        {
-            const {$(
-                $crate::__private::core::assert!(
-                    __Excuse::HOLDS || $verdict::HOLDS, "{}", $message
-                );
-            )*}
-        }
-        __require(($excuse, $($verdict),*));
-    }};
-}
-
 /// Compiles only where control cannot reach, which confirms that the macro before it diverges.
 #[doc(hidden)]
 #[macro_export]

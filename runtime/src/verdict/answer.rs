@@ -284,6 +284,27 @@ const fn is_inhabited<T>() -> bool {
     size_of::<Four<Four<Four<Four<Tagged<T>>>>>>() > size_of::<Tagged<T>>()
 }
 
+/// Fails the build, with the message of the first verdict that is no, unless the excuse holds.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __require {
+    ($excuse:expr, $(($verdict:ident, $message:literal)),*) => {{
+        #[allow(non_camel_case_types)]
+        fn __require<__Excuse, $($verdict),*>(_: (__Excuse, $($verdict),*))
+        where
+            __Excuse: $crate::__private::tailrec::Verdict,
+            $($verdict: $crate::__private::tailrec::Verdict),*
+        {
+            const {$(
+                $crate::__private::core::assert!(
+                    __Excuse::HOLDS || $verdict::HOLDS, "{}", $message
+                );
+            )*}
+        }
+        __require(($excuse, $($verdict),*));
+    }};
+}
+
 #[cfg(test)]
 mod tests {
     use alloc::boxed::Box;

@@ -12,6 +12,7 @@
 
 mod answer;
 mod inert;
+pub mod lend;
 pub mod question;
 mod ty;
 

@@ -10,13 +10,14 @@ use super::Facts;
 use super::moves::{Snapshot, Taking};
 use super::presence::Presence;
 use super::types::{self, Types};
+use crate::body::code::{code, local};
+use crate::body::pattern;
+use crate::body::syntax::Projection;
 use crate::tailrec::claim::{Claim, Inner, Question, Type};
-use crate::tailrec::code::{code, local};
 use crate::tailrec::flow::{How, Kind, Matching, Moment, Origin, ValueId};
+use crate::tailrec::known;
 use crate::tailrec::obstacle::{MAX_ALIVE, Obstacle, Reason};
 use crate::tailrec::plan::{Keep, Site, Split};
-use crate::tailrec::syntax::Projection;
-use crate::tailrec::{known, pattern};
 
 /// Asks about the values at one site.
 pub struct Alive<'a, 's> {

@@ -8,8 +8,8 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::moves::Snapshot;
+use crate::body::syntax::Projection;
 use crate::tailrec::flow::{Event, Flow, How, Kind, Loan, Moment, Origin, ValueId};
-use crate::tailrec::syntax::Projection;
 
 /// The most borrows of one value that are told apart.
 const MAX_BORROWS: usize = 16;
@@ -99,7 +99,7 @@ impl Borrows {
                 How::Method(_) => Some(Some(moment)),
                 How::Borrow | How::Called | How::Unknown => Some(None),
                 How::Match(matching)
-                    if crate::tailrec::pattern::has_ref(flow.matchings[matching].pattern) =>
+                    if crate::body::pattern::has_ref(flow.matchings[matching].pattern) =>
                 {
                     Some(None)
                 }

@@ -6,12 +6,13 @@ use quote::ToTokens;
 
 use super::Facts;
 use super::route::Route;
+use crate::body::pattern;
+use crate::body::syntax::{Node, project};
 use crate::tailrec::claim::{Claim, Type};
 use crate::tailrec::context::Nature;
 use crate::tailrec::flow::{Event, How, Passage};
+use crate::tailrec::known;
 use crate::tailrec::plan::Variable;
-use crate::tailrec::syntax::{Node, project};
-use crate::tailrec::{known, pattern};
 
 impl Facts<'_> {
     /// For each closure on the route, the variables that move into it whole, in order. Notes in its

@@ -6,9 +6,9 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Facts;
+use crate::body::syntax::Node;
 use crate::tailrec::flow::{Emptying, Event, Filling, Join, Moment, replay};
 use crate::tailrec::plan::{Call, HAS_STOCK, Holding, Offer, SpareId};
-use crate::tailrec::syntax::Node;
 
 /// The most spares that one pointer tries, which keeps the expansion linear.
 const MAX_SPARES: usize = 16;

@@ -6,15 +6,15 @@ use syn::Expr;
 
 use super::Facts;
 use super::route::{Piece, Route};
+use crate::body::code::code;
+use crate::body::syntax::{self, Node, Place, Projection, bare, fields_of, overlap};
 use crate::tailrec::claim::{Claim, Inner, Question, Type};
-use crate::tailrec::code::code;
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::context::option::follows_no_deref;
 use crate::tailrec::context::pointer::Pointer;
 use crate::tailrec::context::{Layer, constructor};
 use crate::tailrec::flow::{Event, How, Moment, Passage, Use, Written};
 use crate::tailrec::obstacle::Reason;
-use crate::tailrec::syntax::{self, Node, Place, Projection, bare, fields_of, overlap};
 
 impl Piece<'_> {
     pub fn node(&self) -> Node {

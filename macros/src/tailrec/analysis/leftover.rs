@@ -5,10 +5,10 @@ use quote::ToTokens;
 use syn::{Pat, parse_quote};
 
 use super::types::Types;
+use crate::body::code::code;
+use crate::body::pattern::{self, Role};
+use crate::body::syntax::bare_pattern;
 use crate::tailrec::claim::{Claim, Question, Type};
-use crate::tailrec::code::code;
-use crate::tailrec::pattern::{self, Role};
-use crate::tailrec::syntax::bare_pattern;
 
 #[derive(Default)]
 pub struct Remainder {

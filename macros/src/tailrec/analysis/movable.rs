@@ -7,11 +7,11 @@ use super::alive::{Alive, can_move, outlives};
 use super::borrows::Borrow;
 use super::moves::Taking;
 use super::types::{self, Types};
+use crate::body::syntax::{Projection, fields_of};
 use crate::tailrec::claim::{Claim, Inner, Question, Type};
 use crate::tailrec::flow::{How, Kind, Moment, ValueId};
 use crate::tailrec::known;
 use crate::tailrec::obstacle::Reason;
-use crate::tailrec::syntax::{Projection, fields_of};
 
 /// The most borrowed parts of one value that are asked about.
 const MAX_LENT_PARTS: usize = 16;

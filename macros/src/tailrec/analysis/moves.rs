@@ -7,10 +7,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
+use crate::body::pattern;
+use crate::body::syntax::{Node, Projection, fields_of, overlap};
 use crate::tailrec::flow::{Event, Flow, How, Join, Moment, Use, ValueId, replay};
 use crate::tailrec::obstacle::MAX_ALIVE;
-use crate::tailrec::pattern;
-use crate::tailrec::syntax::{Node, Projection, fields_of, overlap};
 
 /// The most ways that are told apart.
 const MAX_WAYS: usize = 12;

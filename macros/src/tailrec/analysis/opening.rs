@@ -15,9 +15,9 @@ use super::types::Types;
 use crate::tailrec::claim::{Claim, Inner, Question, Relation, Type};
 use crate::tailrec::flow::{Event, How, Kind, Moment, ValueId};
 
+use crate::body::syntax::{Node, Projection};
 use crate::tailrec::known;
 use crate::tailrec::plan::{Needs, Opening, Redirect, Reuse, SpareId};
-use crate::tailrec::syntax::{Node, Projection};
 
 impl Facts<'_> {
     /// Adds the openings to `reuse`. Gives the moments at which they leave their spares.

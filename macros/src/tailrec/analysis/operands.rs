@@ -7,12 +7,12 @@ use syn::Expr;
 
 use super::Facts;
 use super::route::Route;
+use crate::body::syntax::{self, Node, Place, Projection, bare, fields_of, overlap};
 use crate::tailrec::flow::{
     Declared, Event, How, Moment, Operand, Origin, Use, ValueId, Written, kind_of_type,
 };
 use crate::tailrec::group::callees::Callee;
 use crate::tailrec::group::signature::Receiver;
-use crate::tailrec::syntax::{self, Node, Place, Projection, bare, fields_of, overlap};
 
 impl<'a> Facts<'a> {
     /// The use that an operand is, if it is a variable's place or a borrow of one.

@@ -12,12 +12,12 @@ use super::moves::Snapshot;
 use super::presence::Presence;
 use super::route::{Piece, Route};
 use super::types::{self, Types};
+use crate::body::code::code;
+use crate::body::syntax::{Projection, fields_of};
 use crate::tailrec::claim::{Claim, Question, Type};
-use crate::tailrec::code::code;
 use crate::tailrec::flow::{Origin, Use, ValueId};
 use crate::tailrec::obstacle::Reason;
 use crate::tailrec::plan::{self, Site};
-use crate::tailrec::syntax::{Projection, fields_of};
 
 /// The most parts of one level, which the runtime has bits for.
 const MAX_PARTS: usize = u16::MAX as usize;

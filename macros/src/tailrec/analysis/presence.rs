@@ -7,15 +7,15 @@ use super::Facts;
 use super::leftover::Remainder;
 use super::moves::Taking;
 use super::types::Types;
+use crate::body::code::{self, code};
+use crate::body::syntax::{self, Node, Place, Projection, bare, project};
 use crate::tailrec::claim::{Claim, Inner, Question, Type};
-use crate::tailrec::code::{self, code};
 use crate::tailrec::context::Layer;
 use crate::tailrec::context::constructor::{Constructor, Form};
 use crate::tailrec::flow::{How, Matching, Moment};
 use crate::tailrec::group::items::Items;
 use crate::tailrec::known;
 use crate::tailrec::plan::{Needs, Probe};
-use crate::tailrec::syntax::{self, Node, Place, Projection, bare, project};
 
 /// Asks about one value at one site.
 pub struct Presence<'a, 's> {

@@ -8,12 +8,12 @@ use std::collections::{HashMap, HashSet};
 use syn::ItemFn;
 
 use super::Facts;
+use crate::body::syntax::{Node, Projection};
 use crate::tailrec::flow::{Emptying, Event, Filling, How, Moment, ValueId};
 use crate::tailrec::group::signature;
 use crate::tailrec::known;
 use crate::tailrec::markers::Marker;
 use crate::tailrec::plan::{Call, Emptied, Reuse, Scope, SpareId, Split};
-use crate::tailrec::syntax::{Node, Projection};
 
 /// The moments at which cells are emptied.
 pub type Sources = HashMap<Moment, SpareId>;

@@ -8,13 +8,14 @@ use syn::{Expr, Stmt};
 
 use super::Facts;
 use super::moves::{Snapshot, Taking};
+use crate::body::code;
+use crate::body::std_macros;
+use crate::body::syntax::{self, Node, Projection, fields_of, overlap};
 use crate::tailrec::awaits::Awaited;
 use crate::tailrec::claim::{Claim, Type};
-use crate::tailrec::code;
 use crate::tailrec::context::{Layer, Nature, boxed};
 use crate::tailrec::flow::{FrameId, How, Passage, Surroundings, ValueId};
 use crate::tailrec::obstacle::{MAX_LAYERS, Reason};
-use crate::tailrec::syntax::{self, Node, Projection, fields_of, overlap};
 use crate::tailrec::{known, plan};
 
 /// What the original evaluates after a call.
@@ -207,8 +208,8 @@ impl<'a> Facts<'a> {
         }
         // The other branches keep the code where it was, so an item in it would exist twice.
         let has = |word| syntax::has_keyword(&code, word);
-        let is_unique =
-            has("static") || syntax::has_macro(&code, |name| known::macro_kind(name).is_none());
+        let is_unique = has("static")
+            || syntax::has_macro(&code, |name| std_macros::macro_kind(name).is_none());
         if has("impl")
             || entry.branch_depth != call.branch_depth && is_unique
             || entry.loop_depth != call.loop_depth && (has("break") || has("continue"))

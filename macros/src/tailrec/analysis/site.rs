@@ -10,6 +10,7 @@ use super::borrows::{self, Borrow};
 use super::moves::{Snapshot, Taking};
 use super::route::{Piece, Route};
 use super::types::{self, Types};
+use crate::body::syntax::Place;
 use crate::tailrec::claim::{self, Claim};
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::flow::{
@@ -21,7 +22,6 @@ use crate::tailrec::known;
 use crate::tailrec::markers::Marker;
 use crate::tailrec::obstacle::{MAX_LAYERS, Obstacle, Reason};
 use crate::tailrec::plan::{Call, Later, Needs, Site};
-use crate::tailrec::syntax::Place;
 
 impl Facts<'_> {
     pub(super) fn judge_calls(&self) -> Vec<Call> {

@@ -10,12 +10,12 @@ use super::Facts;
 use super::leftover::Remainder;
 use super::moves::Taking;
 use super::types::Types;
+use crate::body::code::numbered;
+use crate::body::pattern::{self, Role};
+use crate::body::syntax::{self, Node, Projection, bare_pattern, project};
 use crate::tailrec::claim::{Claim, Question};
-use crate::tailrec::code::numbered;
 use crate::tailrec::flow::{Event, How, Matching, Moment, Origin, Use};
-use crate::tailrec::pattern::{self, Role};
 use crate::tailrec::plan::{Slots, Split};
-use crate::tailrec::syntax::{self, Node, Projection, bare_pattern, project};
 
 impl Facts<'_> {
     /// The patterns that can be split, each with the moment that it matches.

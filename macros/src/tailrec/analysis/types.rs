@@ -10,12 +10,12 @@ use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 
 use super::moves::Snapshot;
+use crate::body::code::{self, code, numbered};
+use crate::body::syntax::{self, Projection};
 use crate::tailrec::claim::{Claim, Type};
-use crate::tailrec::code::{self, code, numbered};
 use crate::tailrec::flow::{Flow, Origin, ValueId};
 use crate::tailrec::obstacle::Reason;
 use crate::tailrec::plan::{Needs, Noted};
-use crate::tailrec::syntax::{self, Projection};
 
 /// The statements that the claims of one group rely on.
 #[derive(Default)]
@@ -89,7 +89,7 @@ impl Types {
             (self.statements, verdicts.iter().cloned().unzip());
         if !self.is_late {
             let (names, values) =
-                (crate::tailrec::code::pairs(&names), crate::tailrec::code::pairs(&values));
+                (crate::body::code::pairs(&names), crate::body::code::pairs(&values));
             let values = Claim::Asked(values).after(&statements);
             return code!(let #names = __rt::decide!(#values););
         }

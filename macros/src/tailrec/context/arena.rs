@@ -5,11 +5,11 @@ use quote::ToTokens;
 use syn::{Expr, parse_quote};
 
 use super::{Context, Layer, Level, Nature, Preparation, Recognised};
+use crate::body::code::{self, code};
+use crate::body::syntax::{self, Place, Projection};
 use crate::tailrec::claim::{Question, Relation, Type};
-use crate::tailrec::code::{self, code};
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::obstacle::Obstacle;
-use crate::tailrec::syntax::{self, Place, Projection};
 
 /// The arena, if it is a simple place. Any other is given a name before the operand.
 struct Arena(Option<Expr>);

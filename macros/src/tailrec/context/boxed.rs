@@ -8,12 +8,12 @@ use syn::Path;
 use super::constructor::{Constructor, Form};
 use super::{Context, Layer, Level, Nature, Preparation};
 use crate::as_written::for_loop;
+use crate::body::code::code;
+use crate::body::syntax;
 use crate::common::spelling::name_hash;
 use crate::tailrec::claim::Claim;
-use crate::tailrec::code::code;
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::obstacle::Reason;
-use crate::tailrec::syntax;
 
 struct Boxed {
     written: Constructor,

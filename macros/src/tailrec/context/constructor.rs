@@ -5,11 +5,11 @@ use quote::ToTokens;
 use syn::{Expr, Index, Member, Path, parse_quote};
 
 use super::{Context, Layer, Level, Nature, Preparation, Recognised};
+use crate::body::code::{self, code, numbered, pairs};
+use crate::body::syntax;
 use crate::tailrec::claim::Question;
-use crate::tailrec::code::{self, code, numbered, pairs};
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::obstacle::Obstacle;
-use crate::tailrec::syntax;
 
 #[derive(Clone)]
 pub enum Form {
@@ -44,11 +44,6 @@ pub fn recognise(expr: &Expr) -> Option<Recognised<'_>> {
         _ => return None,
     };
     Some(Recognised::new(Constructor::positional(form, elements.len()), elements.iter().collect()))
-}
-
-/// The fields of `expr`, and its base, if it is a constructor.
-pub fn fields(expr: &Expr) -> Option<Vec<&Expr>> {
-    recognise(expr).map(|found| found.operands.into_iter().chain(found.base).collect())
 }
 
 impl Constructor {

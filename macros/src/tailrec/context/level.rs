@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 
 use super::Layer;
-use crate::tailrec::code::code;
+use crate::body::code::code;
 
 pub struct Level {
     /// What may run the user's code or panic, outermost last.

@@ -19,9 +19,9 @@ use syn::{Expr, Member};
 use self::constructor::Constructor;
 pub use self::level::Level;
 use super::claim::{Claim, Type};
-use super::code::numbered;
 use super::conditions::Conditions;
-use super::syntax::Node;
+use crate::body::code::numbered;
+use crate::body::syntax::Node;
 
 /// An expression that wraps the values of its operands.
 pub struct Recognised<'a> {

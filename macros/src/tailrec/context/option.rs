@@ -4,14 +4,14 @@ use proc_macro2::{Ident, TokenStream};
 use syn::{Expr, ExprClosure};
 
 use super::{Context, Layer, Level, Nature, Preparation, Recognised};
+use crate::body::code::{self, code};
+use crate::body::std_macros;
+use crate::body::syntax::{self, Place, Projection, bare, bare_mut};
 use crate::common::spelling::has_punct;
 use crate::tailrec::claim::{Claim, Inner, Question, Type};
-use crate::tailrec::code::{self, code};
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::frame::{self, Use};
-use crate::tailrec::known;
 use crate::tailrec::obstacle::Obstacle;
-use crate::tailrec::syntax::{self, Place, Projection, bare, bare_mut};
 
 struct Closure {
     is_map: bool,
@@ -43,7 +43,7 @@ pub fn can_write_out(closure: &ExprClosure, is_last: bool) -> bool {
     let body = &closure.body;
     let has_exit = has_punct(quote::quote!(#body), "?")
         || syntax::has_keyword(body, "return")
-        || syntax::has_macro(body, |name| !known::is_std_macro(name));
+        || syntax::has_macro(body, |name| !std_macros::is_std_macro(name));
     !syntax::has_keyword(body, "impl") && (is_last || !has_exit)
 }
 
@@ -109,7 +109,7 @@ impl Context for Closure {
         } else {
             (code!(#inner.of(__fill)), Some(code!(, #outer.of(#inner.any()))))
         };
-        let has_macros = syntax::has_macro(&as_written, known::is_std_macro);
+        let has_macros = syntax::has_macro(&as_written, std_macros::is_std_macro);
         let confirmed = has_macros.then(|| {
             code!(
                 use __rt::std_macros::*;

@@ -4,11 +4,11 @@ use proc_macro2::{Ident, TokenStream};
 use syn::{Expr, Path};
 
 use super::{Context, Layer, Level, Nature, Recognised};
+use crate::body::code::{code, numbered};
+use crate::body::syntax::{self, as_path, bare, is_associated};
 use crate::tailrec::claim::{Claim, Inner, Relation, Type};
-use crate::tailrec::code::{code, numbered};
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::obstacle::Obstacle;
-use crate::tailrec::syntax::{self, as_path, bare, is_associated};
 
 /// The `new` functions that are applied, innermost first. There are none for `.into()`.
 pub struct Pointer(Vec<Path>);

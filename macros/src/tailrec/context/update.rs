@@ -6,11 +6,11 @@ use proc_macro2::{Ident, TokenStream};
 use syn::{Expr, Member};
 
 use super::{Context, Layer, Level, Nature};
+use crate::body::code::code;
+use crate::body::syntax::{self, Place, Projection};
 use crate::tailrec::claim::{Claim, Inner, Question, Type};
-use crate::tailrec::code::code;
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::obstacle::Obstacle;
-use crate::tailrec::syntax::{self, Place, Projection};
 
 struct Update {
     variable: Ident,

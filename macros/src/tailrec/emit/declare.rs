@@ -6,8 +6,8 @@
 use proc_macro2::TokenStream;
 
 use super::Emitter;
+use crate::body::code::{code, numbered};
 use crate::tailrec::claim::Type;
-use crate::tailrec::code::{code, numbered};
 use crate::tailrec::flow::Declared;
 use crate::tailrec::frame::{self, Use};
 use crate::tailrec::plan::Variable;

@@ -8,14 +8,14 @@ use quote::format_ident;
 use syn::ItemImpl;
 
 use super::Emitter;
+use crate::body::code::{self, code, numbered};
+use crate::body::syntax;
 use crate::tailrec::claim::{Claim, Type};
-use crate::tailrec::code::{self, code, numbered};
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::group::Container;
 use crate::tailrec::group::callees::Home;
 use crate::tailrec::loops::{Loop, Sharing};
 use crate::tailrec::plan::{Call, Identity, Plan, Site};
-use crate::tailrec::syntax;
 
 /// A second name for a member in a block, which no other item can hide.
 pub fn alias(member: usize) -> Ident {

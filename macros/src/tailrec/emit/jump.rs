@@ -5,12 +5,12 @@ use quote::ToTokens;
 
 use super::receiver::Taken;
 use super::{Emitter, reuse};
-use crate::tailrec::code::{self, code, local, numbered, pairs};
+use crate::body::code::{self, code, local, numbered, pairs};
+use crate::body::syntax::{Projection, project};
 use crate::tailrec::context::Level;
 use crate::tailrec::frame::{self, Use};
 use crate::tailrec::group::signature::Receiver;
 use crate::tailrec::plan::{Call, Keep, Later, Site};
-use crate::tailrec::syntax::{Projection, project};
 
 impl Emitter<'_> {
     pub(super) fn jump(

@@ -25,13 +25,13 @@ use quote::ToTokens;
 use syn::{Item, ItemFn, ReturnType, Signature, Stmt};
 
 use super::awaits;
-use super::code::{self, code};
 use super::frame::{self, Use};
 use super::group::callees::{Callees, Home};
 use super::group::{Container, Group, Member};
 use super::loops::{Loop, Sharing};
 use super::plan::{HAS_STOCK, Identity, Needs, Plan, Scope};
-use super::syntax::Node;
+use crate::body::code::{self, code};
+use crate::body::syntax::Node;
 use crate::common::attributes::has_named;
 use crate::common::options::Runtime;
 use crate::common::show;

@@ -5,11 +5,11 @@ use quote::ToTokens;
 use syn::{Attribute, FnArg, Pat, ReceiverKind, Signature, parse_quote};
 
 use super::Emitter;
+use crate::body::code::{code, numbered};
+use crate::body::syntax::{self, Node};
 use crate::tailrec::claim::Type;
-use crate::tailrec::code::{code, numbered};
 use crate::tailrec::flow::{Declared, kind_of_type};
 use crate::tailrec::group::signature::Receiver;
-use crate::tailrec::syntax::{self, Node};
 
 /// Leaves only plain names in `signature`, and gives them.
 pub fn take_names(signature: &mut Signature) -> Vec<Ident> {

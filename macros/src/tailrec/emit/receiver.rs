@@ -4,14 +4,14 @@ use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::{Expr, ExprCall, ExprMethodCall};
 
+use crate::body::code::{self, code, local, numbered};
+use crate::body::syntax::{self, Place};
 use crate::tailrec::claim::{Claim, Inner, Question, Relation, Type};
-use crate::tailrec::code::{self, code, local, numbered};
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::context::option::follows_no_deref;
 use crate::tailrec::group::signature::Receiver;
 use crate::tailrec::known;
 use crate::tailrec::obstacle::Obstacle;
-use crate::tailrec::syntax::{self, Place};
 
 /// The most references and pointers that the loop follows to a receiver.
 const MAX_HOPS: usize = 4;

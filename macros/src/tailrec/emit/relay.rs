@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use syn::{Item, ItemFn};
 
 use super::{Emitter, identity, parameters};
-use crate::tailrec::code::{self, argument_types, code};
+use crate::body::code::{self, argument_types, code};
 use crate::tailrec::group::callees::Home;
 use crate::tailrec::loops::Sharing;
 

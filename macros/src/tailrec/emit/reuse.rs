@@ -6,15 +6,15 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprCall, ExprMethodCall, Path};
 
 use super::{Emitter, receiver};
+use crate::body::code::{self, code, local, numbered, pairs};
+use crate::body::syntax::{self, Node};
 use crate::common::diagnostics::located;
 use crate::tailrec::claim::{Claim, Inner, Question, Type};
-use crate::tailrec::code::{self, code, local, numbered, pairs};
 use crate::tailrec::context::boxed::VariantGuess;
 use crate::tailrec::context::pointer;
 use crate::tailrec::flow::{Emptying, Filling, ValueId};
 use crate::tailrec::frame::{self, Use};
 use crate::tailrec::plan::{Emptied, HAS_STOCK, Offer, Redirect, SpareId};
-use crate::tailrec::syntax::{self, Node};
 
 /// The spares as one value.
 pub fn lend(spares: impl IntoIterator<Item = Ident>) -> TokenStream {

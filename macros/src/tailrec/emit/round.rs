@@ -7,7 +7,7 @@ use quote::quote_spanned;
 use syn::{Block, ItemFn};
 
 use super::Emitter;
-use crate::tailrec::code::{self, code, numbered};
+use crate::body::code::{self, code, numbered};
 
 use crate::tailrec::plan::{Call, Site};
 

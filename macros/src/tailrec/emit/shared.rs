@@ -8,11 +8,11 @@ use syn::{FnArg, ImplItem, ImplItemFn, Item, ItemFn, ItemImpl, PathArguments, Ty
 
 use super::step::lint_attributes;
 use super::{Emitter, parameters};
+use crate::body::code::{self, argument_types, code, numbered};
+use crate::body::syntax;
 use crate::common::spelling;
-use crate::tailrec::code::{self, argument_types, code, numbered};
 use crate::tailrec::frame::{self, Use};
 use crate::tailrec::group::signature::name_impl_traits;
-use crate::tailrec::syntax;
 
 impl Emitter<'_> {
     /// Makes `function` a call of the loop's driver. Gives its step, and the driver if it is the first.

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use syn::ItemFn;
 
 use super::{Emitter, parameters, semicolon};
-use crate::tailrec::code::{self, code, numbered, pairs};
+use crate::body::code::{self, code, numbered, pairs};
 use crate::tailrec::frame::{self, Use};
 use crate::tailrec::loops::Sharing;
 use crate::tailrec::obstacle::Reason;

@@ -12,9 +12,10 @@ use syn::{Expr, ExprMethodCall};
 
 use super::Emitter;
 use super::receiver::{self, Taken};
+use crate::body::code::{self, argument_types, code, local, numbered};
+use crate::body::syntax::{self, Place};
 use crate::common::diagnostics::located;
 use crate::tailrec::claim::{Claim, Inner, Type};
-use crate::tailrec::code::{self, argument_types, code, local, numbered};
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::context::{self, Nature};
 use crate::tailrec::frame::{self, Use};
@@ -22,7 +23,6 @@ use crate::tailrec::group::callees::Spelling;
 use crate::tailrec::group::signature::Receiver;
 use crate::tailrec::obstacle::{Obstacle, Reason};
 use crate::tailrec::plan::{self, Call, Site};
-use crate::tailrec::syntax::{self, Place};
 
 /// The statement that fails the build unless each verdict, or else the excuse, holds.
 fn demand(call: &Call, excuse: &Claim, verdicts: &[(Ident, Obstacle)]) -> TokenStream {

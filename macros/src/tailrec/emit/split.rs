@@ -5,11 +5,11 @@ use quote::ToTokens;
 use syn::{Expr, Pat, parse_quote};
 
 use super::Emitter;
+use crate::body::code::{self, code, numbered};
+use crate::body::pattern;
 use crate::tailrec::claim::{Inner, Question, Type};
-use crate::tailrec::code::{self, code, numbered};
 use crate::tailrec::flow::ValueId;
 use crate::tailrec::frame::{self, Use};
-use crate::tailrec::pattern;
 use crate::tailrec::plan::{Split, Variable};
 
 /// Holds a reference to what a pointer leads to, so that its `Deref` runs once.

@@ -5,14 +5,14 @@ use quote::{ToTokens, format_ident};
 use syn::{Attribute, Item, ItemFn, ReturnType, parse_quote};
 
 use super::{Emitter, identity, parameters};
-use crate::tailrec::code::{self, argument_types, code, local, numbered};
+use crate::body::code::{self, argument_types, code, local, numbered};
+use crate::body::syntax;
 use crate::tailrec::frame::{self, Use};
 use crate::tailrec::group::Container;
 use crate::tailrec::group::callees::Home;
 use crate::tailrec::group::signature::name_impl_traits;
 use crate::tailrec::loops::Sharing;
 use crate::tailrec::plan::Site;
-use crate::tailrec::syntax;
 
 /// The lint levels of an item, for what is written beside it. What it expects may now happen in either.
 pub fn lint_attributes(attributes: &mut [Attribute]) -> Vec<Attribute> {

@@ -2,15 +2,15 @@
 
 use syn::{Block, Expr, Item, Local, Pat, Stmt};
 
-use super::extending::{borrows_unit_value, extends_temporary, hides_temporary};
 use super::matching::Source;
 use super::walk::{Destination, Walker};
 use super::{Declared, Event, How, Loan, Origin, Rewriting};
+use crate::body::extending::{borrows_unit_value, extends_temporary, hides_temporary};
+use crate::body::pattern;
+use crate::body::std_macros::{self, MacroKind};
+use crate::body::syntax::{self, Node, bare};
 use crate::common::attributes;
-use crate::tailrec::known::{self, MacroKind};
 use crate::tailrec::obstacle::Reason;
-use crate::tailrec::pattern;
-use crate::tailrec::syntax::{self, Node, bare};
 
 use Destination::Elsewhere;
 
@@ -160,7 +160,7 @@ impl<'a> Walker<'a, '_> {
         };
         let is_hidden =
             hides_temporary(init) || !is_name && pattern::contains(&local.pat, &may_bind);
-        let may_borrow = |call| matches!(known::kind_of(call), None | Some(MacroKind::Polls));
+        let may_borrow = |call| matches!(std_macros::kind_of(call), None | Some(MacroKind::Polls));
         let reference = self.flow.values.len().saturating_sub(1);
         if is_hidden {
             self.lasting(Origin::Unseen(Reason::HiddenTemporary));

@@ -9,9 +9,9 @@ use super::{Origin, Passage, Written};
 use crate::tailrec::awaits::Awaited;
 use crate::tailrec::group::callees::{Candidate, Spelling};
 
+use crate::body::syntax::{Node, bare};
 use crate::tailrec::markers::Marker;
 use crate::tailrec::obstacle::Reason;
-use crate::tailrec::syntax::{Node, bare};
 
 use super::walk::{Destination, Walker};
 use Destination::Elsewhere;

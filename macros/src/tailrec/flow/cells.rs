@@ -5,10 +5,11 @@ use syn::{Expr, ExprCall, ExprMethodCall};
 use super::walk::Walker;
 use super::{Emptying, Event, Filling, ValueId};
 use crate::as_written::is_runtime_path;
+use crate::body::std_macros;
+use crate::body::syntax::{self, Node, Place, Projection, bare};
 use crate::common::spelling::is_among;
 use crate::tailrec::context::pointer;
 use crate::tailrec::known;
-use crate::tailrec::syntax::{self, Node, Place, Projection, bare};
 
 impl Walker<'_, '_> {
     /// Whether code that uses `value` can be changed. In a closure, that could change what it captures.
@@ -22,7 +23,7 @@ impl Walker<'_, '_> {
             Expr::MethodCall(call) => self.note_method(Node::of(expr), call),
             Expr::Call(call) => self.note_function(expr, call),
             Expr::Macro(call) if is_runtime_path(&call.mac.path) => {}
-            Expr::Macro(call) if known::kind_of(&call.mac).is_none() => self.other_call(false),
+            Expr::Macro(call) if std_macros::kind_of(&call.mac).is_none() => self.other_call(false),
             _ => {}
         }
     }
@@ -154,7 +155,7 @@ pub fn is_repeatable(argument: &Expr) -> bool {
     match bare(argument) {
         Expr::Reference(reference) => Place::of(&reference.expr).is_simple(),
         Expr::MethodCall(call) => {
-            is_among(&call.method, known::COPYING) && Place::of(&call.receiver).is_simple()
+            is_among(&call.method, syntax::COPYING) && Place::of(&call.receiver).is_simple()
         }
         Expr::Binary(binary) => [&binary.left, &binary.right]
             .into_iter()

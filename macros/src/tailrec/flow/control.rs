@@ -5,8 +5,8 @@ use syn::{BinOp, Expr, ExprForLoop, ExprIf, Pat};
 use super::matching::Source;
 use super::walk::{Destination, Walker};
 use super::{Declared, Event, Kind, Label, Loan, Origin, Rewriting};
-use crate::tailrec::pattern;
-use crate::tailrec::syntax::{self, Node, bare};
+use crate::body::pattern;
+use crate::body::syntax::{self, Node, bare};
 
 impl<'a> Walker<'a, '_> {
     pub fn for_loop(&mut self, repeat: &'a ExprForLoop) {

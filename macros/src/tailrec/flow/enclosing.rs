@@ -7,9 +7,9 @@ use syn::{Expr, ExprClosure};
 
 use super::Passage;
 use super::{Event, FrameId, How, Loan};
+use crate::body::syntax::{Node, bare};
 use crate::tailrec::context::{self, Nature, Recognised, option};
 use crate::tailrec::obstacle::Reason;
-use crate::tailrec::syntax::{Node, bare};
 
 use super::walk::{Around, Destination, Walker};
 use Destination::Elsewhere;
@@ -83,7 +83,7 @@ impl<'a> Walker<'a, '_> {
                 this.measured(Node::of(&*closure.body), |this| {
                     this.bind_parameter(
                         &closure.inputs[0],
-                        crate::tailrec::code::local("item"),
+                        crate::body::code::local("item"),
                         &item,
                     );
                     this.value(&closure.body, destination)

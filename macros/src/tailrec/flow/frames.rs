@@ -7,9 +7,9 @@ use proc_macro2::Ident;
 use syn::{Block, Expr, Local, Pat, Stmt, Type};
 
 use super::Surroundings;
+use crate::body::syntax::{self, Node, bare};
 use crate::tailrec::awaits::Awaited;
 use crate::tailrec::context::{self, Context, Nature, Recognised, update};
-use crate::tailrec::syntax::{self, Node, bare};
 
 pub type FrameId = usize;
 

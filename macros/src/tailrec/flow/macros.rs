@@ -11,10 +11,10 @@ use syn::{Expr, Macro, Stmt, Token};
 
 use super::walk::{Destination, Walker};
 use super::{Event, How, Kind, Origin, Trust, ValueId};
+use crate::body::std_macros::{self, MacroKind};
+use crate::body::syntax::{self, Node, any_token};
 use crate::common::spelling::{has_punct, is_punct};
-use crate::tailrec::known::{self, MacroKind};
 use crate::tailrec::obstacle::Reason;
-use crate::tailrec::syntax::{self, Node, any_token};
 
 /// The arguments of macro calls, which have to live as long as the syntax around them.
 #[derive(Default)]
@@ -85,7 +85,7 @@ impl<'a> Walker<'a, '_> {
         if self.written_macro(node, call) {
             return;
         }
-        let kind = self.macro_call(node, call, known::is_list(call));
+        let kind = self.macro_call(node, call, std_macros::is_list(call));
         let is_followed = |&id: &ValueId| match self.flow.values[id].origin {
             Origin::InMacro(own, _) => own == node,
             ref other => matches!(other, Origin::Constant(_) | Origin::Closure),
@@ -96,7 +96,7 @@ impl<'a> Walker<'a, '_> {
             self.temporary(Origin::Trusted(node, Trust::Polls), Kind::Unknown, Vec::new());
             return;
         }
-        let kind = kind.filter(|_| known::is_std_path(&call.path));
+        let kind = kind.filter(|_| std_macros::is_std_path(&call.path));
         let is_named = |name| syntax::ends_in(&call.path, &[name]);
         let has_temporaries = self.scope.temporaries[temporaries..].iter().any(|&id| {
             let value = &self.flow.values[id];
@@ -150,7 +150,7 @@ impl<'a> Walker<'a, '_> {
 
     /// Walks the arguments, if the macro is a known one. Gives what kind it is.
     fn macro_call(&mut self, node: Node, call: &Macro, can_edit: bool) -> Option<MacroKind> {
-        let Some(kind) = known::kind_of(call) else {
+        let Some(kind) = std_macros::kind_of(call) else {
             self.unknown_tokens(&call.tokens);
             self.in_macros
                 .clone()
@@ -169,7 +169,7 @@ impl<'a> Walker<'a, '_> {
             |this| match kind {
                 MacroKind::Quotes => {}
                 MacroKind::Polls => this.polled(node, arguments),
-                MacroKind::Collects if known::is_std_path(&call.path) => {
+                MacroKind::Collects if std_macros::is_std_path(&call.path) => {
                     this.collected(node, arguments);
                 }
                 _ => {

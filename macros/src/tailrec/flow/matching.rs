@@ -7,11 +7,11 @@ use syn::{Expr, FnArg, Pat, ReceiverKind, Signature};
 
 use super::walk::Walker;
 use super::{Declared, How, Kind, Loan, Matching, Moment, Rewriting, ValueId, kind_of_type};
+use crate::body::code::numbered;
+use crate::body::pattern;
+use crate::body::syntax::{self, Node, Place, Projection, bare, bare_pattern};
 use crate::common::spelling::{self, mentions};
-use crate::tailrec::code::numbered;
 use crate::tailrec::group::signature::Receiver;
-use crate::tailrec::pattern;
-use crate::tailrec::syntax::{self, Node, Place, Projection, bare, bare_pattern};
 
 /// A value that a pattern is about to take apart.
 #[derive(Clone, Default)]

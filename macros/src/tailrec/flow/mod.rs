@@ -8,7 +8,6 @@ mod call;
 mod cells;
 mod control;
 mod enclosing;
-mod extending;
 mod frames;
 mod macros;
 mod matching;
@@ -26,7 +25,6 @@ use std::rc::Rc;
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::{Expr, Pat};
 
-pub use self::extending::extends_temporary;
 pub use self::frames::{FrameId, Frames, Passage};
 pub use self::macros::Parsed;
 pub use self::replay::{Join, replay};
@@ -36,8 +34,8 @@ use super::group::callees::Spelling;
 use super::group::items::Items;
 use super::markers::Marker;
 use super::obstacle::Reason;
-use super::pattern;
-use super::syntax::{Node, Projection};
+use crate::body::pattern;
+use crate::body::syntax::{Node, Projection};
 
 /// Values are numbered by age, so they are dropped in the opposite order.
 pub type ValueId = usize;

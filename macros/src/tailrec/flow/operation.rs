@@ -6,10 +6,10 @@ use super::matching::Source;
 use super::place::Reached;
 use super::walk::{Destination, Walker};
 use super::{Declared, How, Kind, Loan, Origin};
+use crate::body::syntax::{self, Node, bare};
 use crate::common::spelling::is_among;
 use crate::tailrec::context::constructor;
 use crate::tailrec::known;
-use crate::tailrec::syntax::{self, Node, bare};
 
 use Destination::Elsewhere;
 
@@ -25,7 +25,7 @@ impl<'a> Walker<'a, '_> {
             Expr::MethodCall(_) => loans = self.method_call(expr),
             Expr::Assign(assign) => self.assignment(&assign.left, &assign.right, Elsewhere),
             Expr::Macro(call) => self.expression_macro(expr, &call.mac),
-            _ if constructor::fields(expr).is_some() => loans = self.constructed(expr),
+            _ if syntax::constructor_fields(expr).is_some() => loans = self.constructed(expr),
             Expr::Call(call) => self.function_call(expr, call),
             Expr::Binary(binary) => self.binary(expr, binary),
             Expr::Range(range) => {
@@ -108,7 +108,7 @@ impl<'a> Walker<'a, '_> {
     fn method_call(&mut self, expr: &'a Expr) -> Vec<Loan> {
         let Expr::MethodCall(call) = expr else { return Vec::new() };
         let how = match () {
-            () if is_among(&call.method, known::COPYING) => How::Look,
+            () if is_among(&call.method, syntax::COPYING) => How::Look,
             () if is_among(&call.method, known::BORROWING) => How::Borrow,
             () => How::Method(expr),
         };
@@ -163,14 +163,14 @@ impl<'a> Walker<'a, '_> {
         // Like a pattern, `_` or `(a, _)` leaves in place what it does not name.
         let loans = match bare(left) {
             Expr::Infer(_) => self.place(right, How::Inspect).inherited,
-            left if constructor::fields(left).is_some() => {
+            left if syntax::constructor_fields(left).is_some() => {
                 self.place(right, How::Unknown).inherited
             }
             _ => self.measured(Node::of(right), |this| this.value(right, destination)),
         };
         let (source, mut pending) = (start..self.now(), vec![left]);
         while let Some(left) = pending.pop() {
-            if let Some(parts) = constructor::fields(bare(left)) {
+            if let Some(parts) = syntax::constructor_fields(bare(left)) {
                 pending.extend(parts.into_iter().rev());
             } else if !matches!(bare(left), Expr::Infer(_) | Expr::Range(_)) {
                 let Reached { owner, path, .. } = self.place(left, How::Assign);
@@ -208,7 +208,7 @@ impl<'a> Walker<'a, '_> {
         let kind = if syntax::is_literal(expr) { Kind::Copied } else { Kind::Unknown };
         let id = self.temporary(Origin::Operand(Node::of(parent), position), kind, loans.clone());
         // The fields of a node are taken to borrow no more than they show.
-        if !matches!(parent, Expr::Struct(_)) && constructor::fields(parent).is_none() {
+        if !matches!(parent, Expr::Struct(_)) && syntax::constructor_fields(parent).is_none() {
             self.flow.values[id].sources.push(self.flow.extents[&Node::of(expr)].clone());
         }
         loans

@@ -2,14 +2,13 @@
 
 use syn::{Expr, Lit};
 
-use super::extending::{borrows_unit_value, extends_temporary};
 use super::walk::{Destination, Walker};
 use super::{Emptying, Event, How, Kind, Loan, Origin, Use, ValueId};
+use crate::body::extending::{borrows_unit_value, extends_temporary};
+use crate::body::std_macros;
+use crate::body::syntax::{self, Node, Place, Projection, bare};
 use crate::common::spelling::is_among;
-use crate::tailrec::context::constructor;
-use crate::tailrec::known;
 use crate::tailrec::obstacle::Reason;
-use crate::tailrec::syntax::{self, Node, Place, Projection, bare};
 
 /// A place that has been walked.
 pub(super) struct Reached {
@@ -103,7 +102,7 @@ impl<'a> Walker<'a, '_> {
 
     /// Notes a temporary for each constant that `expr` is made of, if its type needs no inference.
     fn note_constant(&mut self, expr: &Expr) {
-        constructor::fields(bare(expr))
+        syntax::constructor_fields(bare(expr))
             .into_iter()
             .flatten()
             .for_each(|field| self.note_constant(field));
@@ -144,7 +143,7 @@ impl<'a> Walker<'a, '_> {
         let origin = match root {
             _ if kind == Kind::Reference && !is_borrowed => None,
             // It may be a place, and the walk has noted that it may hide anything.
-            Expr::Macro(call) if known::kind_of(&call.mac).is_none() => None,
+            Expr::Macro(call) if std_macros::kind_of(&call.mac).is_none() => None,
             // Asking for its type would keep its signature from being inferred.
             Expr::Closure(_) if takes_captures() => Some(Origin::Unseen(Reason::HiddenTemporary)),
             Expr::Closure(_) => Some(Origin::Closure),
@@ -155,7 +154,7 @@ impl<'a> Walker<'a, '_> {
             Expr::Reference(_) => None,
             // It would also keep the fields of a borrowed node from being coerced.
             _ if is_borrowed
-                && (extends_temporary(root) || constructor::fields(root).is_some()) =>
+                && (extends_temporary(root) || syntax::constructor_fields(root).is_some()) =>
             {
                 Some(Origin::Unseen(Reason::HiddenTemporary))
             }
@@ -202,11 +201,13 @@ impl<'a> Walker<'a, '_> {
             },
             Expr::Macro(call) if syntax::ends_in(&call.mac.path, &["vec", "format"]) => Kind::Owned,
             // It has no type to ask about.
-            Expr::Macro(call) if known::kind_of(&call.mac) == Some(known::MacroKind::Diverges) => {
+            Expr::Macro(call)
+                if std_macros::kind_of(&call.mac) == Some(std_macros::MacroKind::Diverges) =>
+            {
                 Kind::Copied
             }
             Expr::Repeat(_) | Expr::Closure(_) => Kind::Owned,
-            other if constructor::fields(other).is_some() => Kind::Owned,
+            other if syntax::constructor_fields(other).is_some() => Kind::Owned,
             other => self.variable_at(other).map_or(Kind::Unknown, |id| self.flow.values[id].kind),
         }
     }
@@ -241,7 +242,7 @@ impl<'a> Walker<'a, '_> {
             Expr::Binary(binary) => {
                 self.is_constant(&binary.left) && self.is_constant(&binary.right)
             }
-            other => constructor::fields(other)
+            other => syntax::constructor_fields(other)
                 .is_some_and(|fields| fields.iter().all(|field| self.is_constant(field))),
         }
     }
@@ -260,7 +261,7 @@ fn has_own_constructor(expr: &Expr) -> bool {
         Expr::Struct(_) => true,
         Expr::Path(path) => is_own(&path.path) && !syntax::is_constant(&path.path),
         Expr::Call(call) if syntax::as_path(&call.func).is_some_and(is_own) => true,
-        other => constructor::fields(other)
+        other => syntax::constructor_fields(other)
             .is_some_and(|fields| fields.into_iter().any(has_own_constructor)),
     }
 }

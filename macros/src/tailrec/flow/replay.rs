@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Event, Flow, Moment};
-use crate::tailrec::syntax::Node;
+use crate::body::syntax::Node;
 
 /// What is known on one way.
 pub trait Join: Clone + Default + PartialEq {

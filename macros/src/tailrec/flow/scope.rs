@@ -7,8 +7,8 @@ use syn::{Expr, Type};
 
 use super::walk::Walker;
 use super::{Binding, Declared, Event, Kind, Loan, Origin, Value, ValueId};
+use crate::body::syntax::{self, hygiene};
 use crate::common::spelling;
-use crate::tailrec::syntax::{self, hygiene};
 
 #[derive(Default)]
 pub struct Scope {

@@ -9,6 +9,7 @@ use syn::{Attribute, BinOp, Expr, Lifetime, Safety};
 use super::scope::Scope;
 use super::{Event, Flow, FrameId, Label, Loan, Moment};
 use super::{Parsed, Passage, Surroundings, ValueId};
+use crate::body::syntax::{self, Node};
 use crate::common::attributes;
 use crate::common::diagnostics::Errors;
 use crate::tailrec::group::Member;
@@ -16,7 +17,6 @@ use crate::tailrec::group::callees::Callees;
 use crate::tailrec::group::items::Items;
 use crate::tailrec::markers::{self, Marker};
 use crate::tailrec::obstacle::Reason;
-use crate::tailrec::syntax::{self, Node};
 
 /// Where the value of an expression goes.
 #[derive(Clone, Copy, PartialEq)]

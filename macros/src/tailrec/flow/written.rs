@@ -5,7 +5,7 @@ use syn::{Expr, ExprCall, Macro, Path};
 use super::walk::Walker;
 use super::{Emptying, Event, How, Parsed};
 use crate::as_written::{for_loop, is_runtime_path};
-use crate::tailrec::syntax::{self, Node};
+use crate::body::syntax::{self, Node};
 
 impl Walker<'_, '_> {
     /// Whether `call` is that attribute's. Then it makes no cell, and calls none of the user's code.

@@ -13,8 +13,8 @@ use syn::{
 use super::Member;
 use super::items::Items;
 use super::signature::{self, Receiver};
+use crate::body::syntax::{self, bare};
 use crate::common::spelling::{self, has_punct, is_among, is_punct, mentions};
-use crate::tailrec::syntax::{self, bare};
 
 /// Where a function stands.
 #[derive(Clone)]

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use proc_macro2::Ident;
 use syn::{Block, Item, LitInt, Stmt, parse_quote};
 
-use crate::tailrec::{known, syntax};
+use crate::body::std_macros;
+use crate::body::syntax;
 
 const STAND_IN: &str = "__member";
 
@@ -46,7 +47,7 @@ impl Items {
                     }
                 }
                 Stmt::Item(_) => {}
-                Stmt::Macro(call) if known::kind_of(&call.mac).is_none() => {}
+                Stmt::Macro(call) if std_macros::kind_of(&call.mac).is_none() => {}
                 _ => continue,
             }
             has_items = true;

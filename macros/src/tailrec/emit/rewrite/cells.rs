@@ -8,10 +8,11 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprClosure};
 
 use super::{Rewriter, after};
-use crate::tailrec::code::{self, code};
+use crate::body::code::{self, code};
+use crate::body::std_macros;
+use crate::body::syntax::Node;
 use crate::tailrec::emit::{Emitter, reuse};
-use crate::tailrec::syntax::Node;
-use crate::tailrec::{frame, known};
+use crate::tailrec::frame;
 
 impl Rewriter<'_, '_> {
     pub(super) fn release(&mut self, node: Node) -> Option<TokenStream> {
@@ -51,7 +52,7 @@ impl Rewriter<'_, '_> {
     pub(super) fn list(&mut self, expr: &mut Expr, node: Node) -> bool {
         let Expr::Macro(call) = expr else { return false };
         let elements = self.emitter.plan().macro_arguments.borrow_mut().remove(&node);
-        let Some(mut elements) = elements.filter(|_| known::is_list(&call.mac)) else {
+        let Some(mut elements) = elements.filter(|_| std_macros::is_list(&call.mac)) else {
             return false;
         };
         let outer = mem::take(&mut self.reuses);

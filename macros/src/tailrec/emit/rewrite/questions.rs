@@ -6,11 +6,11 @@ use proc_macro2::TokenStream;
 use syn::{Expr, ExprMacro, Stmt};
 
 use super::Rewriter;
-use crate::tailrec::code::{self, code, local};
+use crate::body::code::{self, code, local};
+use crate::body::syntax::Node;
 use crate::tailrec::flow::Trust;
 use crate::tailrec::frame::{self, Use};
 use crate::tailrec::plan::{Needs, Noted};
-use crate::tailrec::syntax::Node;
 
 /// The templates that ask about the type of each expression, innermost first.
 pub fn around(needs: &Needs, is_async: bool) -> HashMap<Node, Vec<TokenStream>> {

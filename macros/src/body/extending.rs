@@ -2,11 +2,10 @@
 
 use syn::Expr;
 
-use crate::tailrec::context::constructor;
-use crate::tailrec::syntax::{self, Place, bare};
+use super::syntax::{self, Place, bare};
 
 /// Whether this is `&Unit` or `&CONSTANT`, which is a temporary if its type has a `Drop` impl.
-pub(super) fn borrows_unit_value(expr: &Expr) -> bool {
+pub fn borrows_unit_value(expr: &Expr) -> bool {
     let is_own = |path| syntax::is_constructor(path) && !syntax::ends_in(path, &["None"]);
     matches!(
         bare(expr),
@@ -33,7 +32,7 @@ fn any_extending(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
                     || branches.else_branch.iter().any(|(_, other)| inside(other))
             }
             Expr::Match(arms) => arms.arms.iter().any(|arm| inside(&arm.body)),
-            other => constructor::fields(other).into_iter().flatten().any(inside),
+            other => syntax::constructor_fields(other).into_iter().flatten().any(inside),
         }
 }
 
@@ -49,7 +48,7 @@ pub fn extends_temporary(expr: &Expr) -> bool {
 }
 
 /// Whether it does so to one that the walk loses sight of: in `pin!`, or in a branch.
-pub(super) fn hides_temporary(expr: &Expr) -> bool {
+pub fn hides_temporary(expr: &Expr) -> bool {
     any_extending(expr, &|part| match part {
         Expr::Macro(call) => syntax::ends_in(&call.mac.path, &["pin", "format_args"]),
         _ => matches!(part, Expr::If(_) | Expr::Match(_)) && extends_temporary(part),

@@ -10,6 +10,9 @@ use syn::{Block, Expr, Member, Pat, Path, Stmt, UnOp};
 
 use crate::common::spelling::{is_among, is_punct};
 
+/// Methods of std's traits whose result does not borrow from the receiver.
+pub const COPYING: &[&str] = &["clone", "to_owned", "to_string"];
+
 /// The identity of a node in a syntax tree, until the tree is changed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Node {
@@ -261,7 +264,10 @@ fn captures(literal: &proc_macro2::Literal) -> Vec<Ident> {
     let placeholders = text.split('{').skip(1).filter_map(|rest| rest.split_once('}'));
     let names = placeholders
         .flat_map(|(inside, _)| inside.split(|c: char| !c.is_alphanumeric() && c != '_'));
-    let names = names.filter(|name| Ident::parse_any.parse_str(name).is_ok());
+    // To lex a bad number, such as the `2e` of `{:.2e}`, fails the build.
+    let names = names.filter(|name| {
+        !name.starts_with(char::is_numeric) && Ident::parse_any.parse_str(name).is_ok()
+    });
     names.map(|name| Ident::new(name, literal.span())).collect()
 }
 
@@ -318,4 +324,19 @@ pub fn as_binding(pattern: &Pat) -> Option<&Ident> {
         }
         _ => None,
     }
+}
+
+/// The fields of `expr`, and its base, if it is spelled as a constructor.
+pub fn constructor_fields(expr: &Expr) -> Option<Vec<&Expr>> {
+    Some(match expr {
+        Expr::Tuple(tuple) => tuple.elems.iter().collect(),
+        Expr::Array(array) => array.elems.iter().collect(),
+        Expr::Call(call) if as_path(&call.func).is_some_and(is_constructor) => {
+            call.args.iter().collect()
+        }
+        Expr::Struct(literal) if literal.qself.is_none() => {
+            literal.fields.iter().map(|field| &field.expr).chain(literal.rest.as_deref()).collect()
+        }
+        _ => return None,
+    })
 }
