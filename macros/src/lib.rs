@@ -11,6 +11,7 @@ mod common;
 #[cfg(any(feature = "stack-safe", feature = "union"))]
 mod derives;
 mod entry;
+mod manual;
 #[cfg(all(test, feature = "tailrec", feature = "union"))]
 mod mutation_tests;
 #[cfg(all(test, feature = "tailrec", feature = "union"))]
@@ -153,4 +154,13 @@ pub fn inline_union(args: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_derive(Pack, attributes(pack, bits))]
 pub fn pack_derive(item: TokenStream) -> TokenStream {
     entry::derive(union::pack::derive, item.into()).into()
+}
+
+/// The manual, for rustdoc. Not public API.
+#[doc(hidden)]
+#[proc_macro]
+pub fn manual(_: TokenStream) -> TokenStream {
+    let failure =
+        |error| syn::Error::new(proc_macro2::Span::call_site(), error).into_compile_error();
+    manual::modules().unwrap_or_else(failure).into()
 }

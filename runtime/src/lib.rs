@@ -1,4 +1,4 @@
-#![doc = include_str!("guide.md")]
+#![doc = include_str!("overview.md")]
 #![no_std]
 // Each part uses some of what they share.
 #![cfg_attr(not(all(feature = "tailrec", feature = "union")), allow(dead_code, unused_imports))]
@@ -61,6 +61,13 @@ pub use universal::{Embedding, SyncUniversal, Universal};
 pub mod pack {
     pub use crate::layout::Shape;
     pub use crate::union::Raw;
+}
+
+/// The manual. Start with the [`guide`](manual::guide).
+// Its examples need other crates, so the workspace's root package runs them.
+#[cfg(all(doc, not(doctest)))]
+pub mod manual {
+    modcons_macros::manual!();
 }
 
 #[doc(hidden)]

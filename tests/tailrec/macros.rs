@@ -380,3 +380,23 @@ mod fragments {
         assert_eq!([1, 9].map(in_a_guarded_condition), [1, 2]);
     }
 }
+
+#[twice]
+mod formats {
+    /// Each word in the braces looks like a number that rustc would refuse.
+    #[tailrec_mod_constr]
+    pub fn scientific(n: u32, x: f64) -> List<String> {
+        if n == 0 {
+            return Nil;
+        }
+        Cons(
+            format!("{:.2e} {x:10.3E} \u{200e} {{0b2}} {n:02x}", x * 2.0),
+            Box::new(scientific(n - 1, x)),
+        )
+    }
+}
+
+#[test]
+fn a_format_may_have_words_that_start_with_a_digit() {
+    loops!(formats, |n| scientific(n, 1234.5));
+}

@@ -1,9 +1,8 @@
-//! Runs the benchmarks, prints each speed target beside its measured ratios, and draws the README's chart.
+//! Runs the benchmarks, and prints each speed target beside its measured ratios.
 //!
 //! With no arguments it runs them all. With names it runs those, and keeps earlier results for the rest.
 
 mod builds;
-mod chart;
 mod results;
 mod targets;
 
@@ -88,8 +87,5 @@ fn main() -> Result<()> {
     }
     let results = Results::read(&stored)?;
     print!("{}", targets::tables(&results));
-    if names.contains(&"lists") {
-        chart::draw(&results, &project.join("docs/map.svg"))?;
-    }
     Ok(())
 }

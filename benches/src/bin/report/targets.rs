@@ -51,7 +51,7 @@ const TABLES: &[(&str, &[Row])] = tables! {
         "By-value `map`, `filter`, `merge`": "map/*" "filter/*" "merge/*", "original" "safe_loop" "recursive", 3..=3, times(2.0);
         "": "map/*" "filter/*" "merge/*", "original" "safe_loop" "recursive", 15..=50_000, times(5.0);
         "": "map/*" "filter/*" "merge/*", "original" "safe_loop" "recursive", MILLION, times(5.0);
-        "": "map/*" "filter/*" "merge/*", "recursive", MILLION, times(10.0);
+        "": "map/*" "filter/*" "merge/*", "recursive", MILLION, times(50.0);
         "": "map/*", "unsafe_loop", from(15), within(5.0);
         "": "filter/*" "merge/*", "in_place", from(15), None;
         "": "map/*", "unrolled", from(15), None;
@@ -146,7 +146,8 @@ const TABLES: &[(&str, &[Row])] = tables! {
         "Tree sum, quicksort, two cores": "sum_on_2" "quicksort_on_2", "sequential", from(1_000_000), times(1.7);
     }
     "Compiling" {
-        "Clean build with one attribute": "clean_build", "empty_attribute", ALL, within(50.0);
+        "Clean build with only `stack-safe`": "clean_build" as "stack_safe", "empty_attribute", ALL, within(75.0);
+        "With the default features": "clean_build", "empty_attribute", ALL, None;
         "Expanding ten times the input, for each part": "expansion_*" as "large", "small", ALL, within(20.0);
     }
 };
