@@ -1,4 +1,4 @@
-//! Compiles the examples in the README and the manual as tests.
+//! Compiles the examples in the README and the manual as tests. `examples/guide` has those of the guide.
 
 macro_rules! pages {
     ($($module:ident: $path:literal,)*) => {$(
