@@ -108,14 +108,15 @@ pub fn implement(
     ways: impl Fn(&Case) -> Ways,
 ) -> TokenStream {
     let (mut types, mut methods) = (TokenStream::new(), TokenStream::new());
+    let variants = &variants(outline, &given.rt);
     for case in &outline.variants {
-        let variant = Variant { case, outline, vis, given, ways: ways(case) };
+        let variant = Variant { case, outline, variants, vis, given, ways: ways(case) };
         types.extend(variant.named_fields());
         methods.extend([variant.answering(bounds), variant.literal().unwrap_or_default()]);
     }
     let (name, (parameters, arguments, bounds)) =
         (outline.name(), outline.generics.split_for_impl());
-    let (excuse, rt, variants) = (outline.excuse(), &given.rt, variants(outline, &given.rt));
+    let (excuse, rt) = (outline.excuse(), &given.rt);
     let types_of = outline.generics.type_params().map(|own| &own.ident);
     let units = types_of.fold(quote!(()), |rest, ty| quote!((#rt::Ty<#ty>, #rest)));
     quote! {
@@ -140,6 +141,8 @@ fn variants(Outline { variants, .. }: &Outline, rt: &TokenStream) -> TokenStream
 struct Variant<'a> {
     case: &'a Case<'a>,
     outline: &'a Outline<'a>,
+    /// See [`variants`].
+    variants: &'a TokenStream,
     vis: &'a Visibility,
     given: &'a Given,
     ways: Ways,
@@ -199,7 +202,7 @@ impl Variant<'_> {
         let name =
             format_ident!("{}", method(VARIANT, self.case.in_enum.then_some(self.case.ident)));
         let cell = self.ways.cell.iter();
-        let (vis, variants) = (self.visibility(), variants(self.outline, rt));
+        let (vis, variants) = (self.visibility(), self.variants);
         quote! {
             #Hot
             #vis fn #name<#borrow, #copies, #lent, #request>(

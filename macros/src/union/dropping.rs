@@ -82,9 +82,12 @@ impl Union {
             );
             quote!(#tag => { #opening #(#rt::Field::needs_drop(&#slots))||* })
         });
+        // A loop would skip a `Drop` of the user's.
+        let may_loop = !self.drops_in_storage();
+        let is_listlike = |variant: &&Variant| may_loop && ends_in_a_link(variant);
         let drops = owning.iter().map(|variant| {
             let tag = self.tag_of(variant);
-            let dropping = self.drop_fields(variant, outline);
+            let dropping = self.drop_fields(variant, is_listlike(variant).then_some(outline));
             quote!(#tag => { #dropping })
         });
         let (imports, step) =
@@ -92,7 +95,7 @@ impl Union {
         let moving_drop =
             self.guarded_drop(&quote!(#runtime::list::consume(#this, |__node, __heir| #step)));
         // One that keeps rustc's layout is moved only to follow a link, and only if that is cheap.
-        let listlike = self.variants.iter().filter(|variant| self.is_listlike(variant));
+        let listlike = self.variants.iter().filter(is_listlike);
         let holds_link =
             outline.holds_link(listlike.flat_map(|variant| &variant.written.fields), runtime);
         let is_moved =
@@ -163,16 +166,15 @@ impl Union {
         }
     }
 
-    /// Statements that drop the fields of `__node`, less an heir if it has one.
-    fn drop_fields(&self, variant: &Variant, outline: &Outline) -> TokenStream {
+    /// Statements that drop the fields of `__node`, less an heir if there is an `outline` to find one in.
+    fn drop_fields(&self, variant: &Variant, outline: Option<&Outline>) -> TokenStream {
         let (core, rt, fields) = (&self.core, &self.rt, variant.bindings());
         let (taking, slots) = (self.take_slots(variant, &quote!(__node)), variant.slot_bindings());
         let plain = quote!(let _ = (#(#slots,)*););
-        let case = &outline.variants[variant.number];
-        let search = self
-            .is_listlike(variant)
-            .then(|| outline.find_heir(case, &fields, &self.options.runtime));
-        let Some(Search { can_succeed, statements, drop_rest }) = search.flatten() else {
+        let search = outline.and_then(|outline| {
+            outline.find_heir(&outline.variants[variant.number], &fields, &self.options.runtime)
+        });
+        let Some(Search { can_succeed, statements, drop_rest }) = search else {
             return quote!(#taking #plain);
         };
         let following = if variant.is_boxed {
@@ -188,13 +190,10 @@ impl Union {
         };
         quote!(#taking if #can_succeed { #following } else { #plain })
     }
+}
 
-    /// Whether a loop drops the links of `variant`. It would skip a `Drop` of the user's.
-    ///
-    /// A loop makes every drop of the union dearer, so it is not worth having for children in a collection.
-    fn is_listlike(&self, variant: &Variant) -> bool {
-        let is_collection = |part: &Type| is_one_of(part, &["Vec", "VecDeque"]);
-        let last = variant.fields().last().filter(|_| !self.drops_in_storage());
-        last.is_some_and(|(_, last)| !spelling::contains(&last.ty, &is_collection))
-    }
+/// A loop makes every drop of the union dearer, so it is not worth having for children in a collection.
+fn ends_in_a_link(variant: &Variant) -> bool {
+    let is_collection = |part: &Type| is_one_of(part, &["Vec", "VecDeque"]);
+    variant.fields().last().is_some_and(|(_, last)| !spelling::contains(&last.ty, &is_collection))
 }
