@@ -110,7 +110,7 @@ pub fn implement(
     let (mut types, mut methods) = (TokenStream::new(), TokenStream::new());
     let variants = &variants(outline, &given.rt);
     for case in &outline.variants {
-        let variant = Variant { case, outline, variants, vis, given, ways: ways(case) };
+        let variant = Variant { case, variants, vis, given, ways: ways(case) };
         types.extend(variant.named_fields());
         methods.extend([variant.answering(bounds), variant.literal().unwrap_or_default()]);
     }
@@ -140,7 +140,6 @@ fn variants(Outline { variants, .. }: &Outline, rt: &TokenStream) -> TokenStream
 
 struct Variant<'a> {
     case: &'a Case<'a>,
-    outline: &'a Outline<'a>,
     /// See [`variants`].
     variants: &'a TokenStream,
     vis: &'a Visibility,
