@@ -1,4 +1,4 @@
-//! Parses, clones and drops one JSON document once, for callgrind to count.
+//! Parses, clones and drops one JSON document once, to show its heap and for callgrind to count.
 
 use std::process::ExitCode;
 
