@@ -115,7 +115,13 @@ fn steps<'a>(cycle: &Cycle<'a>, graph: &Graph, marks: &'a Marks) -> Vec<Step<'a>
             }) {
                 Some(last) => last.call = call.or(last.call),
                 None => {
-                    steps.push(Step { mark, way, call, is_indirect: false, through: String::new() })
+                    steps.push(Step {
+                        mark,
+                        way,
+                        call,
+                        is_indirect: false,
+                        through: String::new(),
+                    });
                 }
             }
         } else if let Some(last) = steps.last_mut() {

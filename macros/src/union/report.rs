@@ -27,17 +27,20 @@ impl Union {
                 };
             };
         }
-        let mut slots = self
-            .variants
-            .iter()
-            .flat_map(|variant| variant.slots.iter().map(move |slot| (variant, slot)));
-        if let Some((variant, slot)) = slots.find(|(_, slot)| matches!(slot.kind, Kind::Whole)) {
-            let (own, remedy) = (variant.written.ident.unraw(), variant.remedy());
-            let message = format!(
-                "`{name}` keeps rustc's layout, as this field of `{own}` cannot be packed; use {remedy}"
-            );
-            let usage = Ident::new("union_is_not_packed", slot.ty.span());
-            return self.warning_unless_packed(&usage, &quote!(0), [(0, message)]);
+        if self.is_never_packed() {
+            let slots = (self.variants.iter())
+                .flat_map(|variant| variant.slots.iter().map(move |slot| (variant, slot)));
+            let whole = slots.filter(|(_, slot)| matches!(slot.kind, Kind::Whole));
+            // A parameter has no one size, so it is in the way whatever else is.
+            let culprit = whole.min_by_key(|(_, slot)| !self.mentions_parameter(&slot.ty));
+            if let Some((variant, slot)) = culprit {
+                let (own, remedy) = (variant.written.ident.unraw(), variant.remedy());
+                let message = format!(
+                    "`{name}` keeps rustc's layout, as this field of `{own}` cannot be packed; use {remedy}"
+                );
+                let usage = Ident::new("union_is_not_packed", slot.ty.span());
+                return self.warning_unless_packed(&usage, &quote!(0), [(0, message)]);
+            }
         }
 
         // The planner names the first of the widest variants, so one of each spelling is enough.
@@ -50,6 +53,11 @@ impl Union {
             let (number, own) = (variant.number, variant.written.ident.unraw());
             let advice = if variant.slots.is_empty() {
                 "remove `#[inline_union]`".to_owned()
+            } else if variant.slots.iter().any(|slot| matches!(slot.kind, Kind::Whole)) {
+                format!(
+                    "`{own}` is in the way, and has a field that cannot be packed; use {}",
+                    variant.remedy()
+                )
             } else {
                 format!("`{own}` is in the way; use {}", variant.remedy())
             };

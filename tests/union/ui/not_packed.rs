@@ -19,4 +19,19 @@ enum Number {
     Large(u64),
 }
 
+struct Wide([u64; 4], bool);
+
+// To box the first would gain nothing.
+#[inline_union]
+enum Either {
+    Narrow(Kind),
+    Wide(Wide),
+}
+
+#[inline_union]
+enum Generic<T> {
+    Known(Wide),
+    Open(T),
+}
+
 fn main() {}
