@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 /// Set for cargo, and so for what cargo runs.
 const ROLE: &str = "CARGO_MODCONS_WRAPS_RUSTC";
 
-const FLAGS: [&str; 7] = [
+const FLAGS: [&str; 8] = [
     "--emit=llvm-ir",
     "-Copt-level=0",
     "-Ccodegen-units=1",
@@ -23,6 +23,8 @@ const FLAGS: [&str; 7] = [
     // These symbols have their generic arguments.
     "-Csymbol-mangling-version=v0",
     "-Awarnings",
+    // modcons then allows the functions of its own that could not be called.
+    "--cfg=cargo_modcons_check",
 ];
 
 pub fn install(cargo: &mut Command) -> Result<()> {

@@ -17,6 +17,10 @@ pub use crate::option::private as sentinel;
 #[cfg(feature = "__guard")]
 pub use crate::{stack::private::*, verdict::GeneratedDrop};
 
+/// False under `cargo modcons check`, which makes no program. It instantiates unused functions too, and so
+/// would meet the errors that are meant only for their callers.
+pub const MAY_RUN: bool = !cfg!(cargo_modcons_check);
+
 /// What `#[tailrec_mod_constr]` and `#[reuse_cells]` call. `#[as_written]` uses its verdicts too.
 #[cfg(feature = "__guard")]
 pub mod tailrec {

@@ -176,6 +176,13 @@ pub fn rest(list: List) -> List {
     if let List::Cons(_, rest) = list { rest } else { List::Nil }
 }
 
+/// Whether it starts with a zero.
+#[::renamed::as_written(List, crate = ::renamed)]
+#[must_use]
+pub fn starts_with_zero(list: &List) -> bool {
+    ::core::matches!(list, List::Cons(0, _))
+}
+
 /// May gain fields. The tests try to build it from another crate.
 #[inline_union(size = 16, crate = ::renamed)]
 #[derive(Debug)]

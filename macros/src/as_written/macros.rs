@@ -62,9 +62,9 @@ impl Walker {
                 let Ok(mut test) = call.parse_body_with(as_match) else {
                     return self.unknown_tokens(&call.tokens);
                 };
-                // The call stays, for rustc to confirm that it tests a pattern.
+                // The call stays, for rustc to confirm that it tests a pattern. clippy would report a bare `true`.
                 if self.changes(&mut test) {
-                    call.tokens = code!(#test, true);
+                    call.tokens = code!((#test,), (true,));
                 }
                 return;
             }

@@ -161,7 +161,7 @@ pub fn drop_check(name: &Ident, message: &str, runtime: &Runtime) -> TokenStream
     quote! {
         const HAS_NO_DROP_TO_SKIP: () = {
             #imports
-            if <#runtime::probe::Probe<Self>>::__HAS_DROP_IMPL { #refusal }
+            if <#runtime::probe::Probe<Self>>::__HAS_DROP_IMPL && #runtime::MAY_RUN { #refusal }
         };
     }
 }
