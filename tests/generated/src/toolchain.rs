@@ -32,6 +32,8 @@ impl Toolchain {
             root.join(if has_sanitizer { "target/sanitized" } else { "target/generated" });
         let mut cargo = Command::new(env!("CARGO"));
         cargo.current_dir(root).args(["build", "--quiet", "--lib", "-pgenerated", "-pmodcons"]);
+        // The nursery's first page would count as a leak, and would hide a cell that is one.
+        cargo.arg("--no-default-features");
         cargo.arg("--target-dir").arg(&directory).env("CARGO_PROFILE_DEV_DEBUG", "false");
         // Deep values make millions of events and allocations.
         for package in ["generated", "allocation-counter"] {
