@@ -3,6 +3,9 @@
 use ::alloc::boxed::Box;
 use ::alloc::string::String;
 use ::core::option::Option::{self, None};
+// For `debug_assert!` in edition 2018, on Rust 1.85.
+#[allow(unused_imports)]
+use ::core::panic;
 use ::renamed::{as_written, inline_union, stack_safe};
 
 /// A union.
