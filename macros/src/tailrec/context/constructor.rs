@@ -27,23 +27,21 @@ pub struct Constructor {
 }
 
 pub fn recognise(expr: &Expr) -> Option<Recognised<'_>> {
-    let (form, elements) = match expr {
-        Expr::Tuple(tuple) => (Form::Tuple, &tuple.elems),
-        Expr::Array(array) => (Form::Array, &array.elems),
-        Expr::Call(call) => {
-            let path = syntax::as_path(&call.func).filter(|path| syntax::is_constructor(path))?;
-            (Form::Call(path.clone()), &call.args)
-        }
-        Expr::Struct(literal) if literal.qself.is_none() => {
-            let (fields, operands) =
-                literal.fields.iter().map(|field| (field.member.clone(), &field.expr)).unzip();
-            let (form, base) = (Form::Struct(literal.path.clone()), literal.rest.as_deref());
+    let mut operands = syntax::constructor_fields(expr)?;
+    let form = match expr {
+        Expr::Tuple(_) => Form::Tuple,
+        Expr::Array(_) => Form::Array,
+        Expr::Call(call) => Form::Call(syntax::as_path(&call.func)?.clone()),
+        Expr::Struct(literal) => {
+            let fields = literal.fields.iter().map(|field| field.member.clone()).collect();
+            let base = operands.split_off(literal.fields.len()).pop();
+            let form = Form::Struct(literal.path.clone());
             let constructor = Constructor { form, fields, has_base: base.is_some() };
             return Some(Recognised { base, ..Recognised::new(constructor, operands) });
         }
         _ => return None,
     };
-    Some(Recognised::new(Constructor::positional(form, elements.len()), elements.iter().collect()))
+    Some(Recognised::new(Constructor::positional(form, operands.len()), operands))
 }
 
 impl Constructor {
