@@ -10,15 +10,14 @@ const MARK_DERIVES: &str = "#[modcons::stack_safe(no_drop)]";
 pub const IDLE_GUARD: &str = "in this build the guard does nothing: it needs modcons's `std` feature, and a platform that can switch stacks";
 
 pub fn for_mark(mark: &Mark, ways: &[&Way]) -> Vec<Help> {
-    let drops = ways.contains(&&Way::Drop);
     let advice = match &mark.subject {
         Subject::Function => return vec![for_function(mark)],
         Subject::Type { has_own_drop } => return for_type(mark, ways, *has_own_drop),
-        Subject::Closure | Subject::Object if drops || mark.subject == Subject::Object => {
-            "wrap the pointer that it holds in `modcons::Deep`, which guards its drop, and an iterator or a future that runs"
+        Subject::Closure if !ways.contains(&&Way::Drop) => {
+            "move the closure's body to a function, and put `#[stack_safe]` on that"
         }
         Subject::Closure | Subject::Object => {
-            "move the closure's body to a function, and put `#[stack_safe]` on that"
+            "wrap the pointer that it holds in `modcons::Deep`, which guards its drop, and an iterator or a future that runs"
         }
         Subject::OwnDrop => {
             "it has a `Drop` impl. Unless that takes the value apart in a loop, wrap the link in `modcons::Deep`"
