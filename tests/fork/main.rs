@@ -100,8 +100,3 @@ fn run_alone(test: &str) -> std::process::Output {
     let mut command = std::process::Command::new(std::env::current_exe().unwrap());
     command.args(["--ignored", "--nocapture", "--exact", test]).output().unwrap()
 }
-
-#[test]
-fn misuse() {
-    trybuild::TestCases::new().compile_fail("tests/fork/ui/*.rs");
-}

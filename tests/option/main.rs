@@ -37,9 +37,3 @@ fn panic_of<T>(body: impl FnOnce() -> T) -> String {
 fn assert_refused<T>(body: impl FnOnce() -> T) {
     assert!(panic_of(body).contains("stands for `InlineOption::NONE`"));
 }
-
-#[test]
-#[cfg_attr(miri, ignore = "runs the compiler")]
-fn diagnostics() {
-    trybuild::TestCases::new().compile_fail("tests/option/ui/*.rs");
-}

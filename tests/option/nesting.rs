@@ -7,10 +7,14 @@ use modcons::{InlineOption, Sentinel};
 use crate::support::scaled;
 
 /// The same options one level deeper, after the `NONE` of that level, from which each must differ.
-fn deepen<T: Sentinel>(inner: Vec<T>) -> Vec<InlineOption<T>> {
+fn deepen<T: Sentinel>(mut inner: Vec<T>) -> Vec<InlineOption<T>> {
     let mut outer = vec![InlineOption::NONE];
-    outer.extend(inner.into_iter().map(InlineOption::some));
-    assert!(outer[0].is_none() && outer[1..].iter().all(InlineOption::is_some));
+    assert!(outer[0].is_none());
+    // An iterator's adapters would be compiled again for each of 512 types.
+    while let Some(value) = inner.pop() {
+        outer.insert(1, InlineOption::some(value));
+        assert!(outer[1].is_some());
+    }
     assert_eq!(size_of::<InlineOption<T>>(), size_of::<T>());
     outer
 }

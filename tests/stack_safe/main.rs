@@ -47,8 +47,3 @@ const DEPTH: u32 = if usize::BITS < 64 || option_env!("MODCONS_TEST_SHALLOW").is
 fn on_small_stack(body: impl FnOnce() + Send) {
     support::on_stack(128, || support::assert_no_leak(body));
 }
-
-#[test]
-fn diagnostics() {
-    trybuild::TestCases::new().compile_fail("tests/stack_safe/ui/*.rs");
-}

@@ -8,31 +8,51 @@ use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
 use std::thread::{self, LocalKey};
 
+use allocation_counter::AllocationInfo;
+
 /// A size for a test: `usual`, or `in_miri` under Miri, which runs thousands of times slower.
 pub const fn scaled<T: Copy>(usual: T, in_miri: T) -> T {
     if cfg!(miri) { in_miri } else { usual }
 }
 
+/// Has `around` run `body`, and gives its value if it returned. What `around` calls is then compiled
+/// once, and not for each case.
+fn through<T>(around: impl FnOnce(&mut dyn FnMut()), body: impl FnOnce() -> T) -> Option<T> {
+    let (mut body, mut value) = (Some(body), None);
+    around(&mut || value = Some(body.take().unwrap()()));
+    value
+}
+
 /// Runs `body` on a thread with `kib` KiB of stack.
 pub fn on_stack<T: Send>(kib: usize, body: impl FnOnce() -> T + Send) -> T {
-    thread::scope(|scope| {
-        let thread = thread::Builder::new().stack_size(kib << 10);
-        let outcome = thread.spawn_scoped(scope, body).unwrap().join();
-        outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))
-    })
+    fn spawn(kib: usize, body: &mut (dyn FnMut() + Send)) {
+        thread::scope(|scope| {
+            let thread = thread::Builder::new().stack_size(kib << 10);
+            let outcome = thread.spawn_scoped(scope, body).unwrap().join();
+            outcome.unwrap_or_else(|payload| panic::resume_unwind(payload));
+        });
+    }
+
+    let (mut body, mut value) = (Some(body), None);
+    spawn(kib, &mut || value = Some(body.take().unwrap()()));
+    value.unwrap()
+}
+
+fn measure(body: &mut dyn FnMut()) -> AllocationInfo {
+    allocation_counter::measure(body)
 }
 
 /// Runs `body`, and counts the allocations that it makes on this thread.
 pub fn counting_allocations<T>(body: impl FnOnce() -> T) -> (T, u64) {
-    let mut value = None;
-    let counts = allocation_counter::measure(|| value = Some(body()));
-    (value.unwrap(), counts.count_total)
+    let mut count = 0;
+    (through(|body| count = measure(body).count_total, body).unwrap(), count)
 }
 
 /// Asserts that `body` frees all that it allocates, each block with the size that it had.
 #[track_caller]
 pub fn assert_no_leak(body: impl FnOnce()) {
-    let counts = allocation_counter::measure(body);
+    let mut body = Some(body);
+    let counts = measure(&mut || body.take().unwrap()());
     assert_eq!((counts.count_current, counts.bytes_current), (0, 0), "(blocks, bytes) left");
 }
 
@@ -56,7 +76,11 @@ pub fn log(event: Event) {
 
 /// Runs `body`, and returns the events that it logs on this thread.
 pub fn logged(body: impl FnOnce()) -> Vec<Event> {
-    allocation_counter::opt_out(|| drop(LOG.take()));
+    fn clear() {
+        allocation_counter::opt_out(|| drop(LOG.take()));
+    }
+
+    clear();
     body();
     LOG.take()
 }
@@ -84,21 +108,21 @@ fn burn(fuse: &'static Fuse) {
 
 /// Runs `body` with a panic in place of its effect number `position`. `None` if it got that far.
 pub fn failing_at<T>(position: usize, body: impl FnOnce() -> T) -> Option<T> {
-    with_fuse(&FUSE, position, body)
+    through(|body| with_fuse(&FUSE, position, body), body)
 }
 
 /// Runs `body` with a panic at the end of its drop number `position` of a [`Tracked`].
 pub fn failing_in_drop<T>(position: usize, body: impl FnOnce() -> T) -> Option<T> {
-    with_fuse(&DROP_FUSE, position, body)
+    through(|body| with_fuse(&DROP_FUSE, position, body), body)
 }
 
-fn with_fuse<T>(fuse: &'static Fuse, position: usize, body: impl FnOnce() -> T) -> Option<T> {
+fn with_fuse(fuse: &'static Fuse, position: usize, body: &mut dyn FnMut()) {
     fuse.set(Some(position));
     let outcome = panic::catch_unwind(AssertUnwindSafe(body));
     fuse.set(None);
     match outcome {
         Err(payload) if !payload.is::<Injected>() => panic::resume_unwind(payload),
-        outcome => outcome.ok(),
+        _ => {}
     }
 }
 

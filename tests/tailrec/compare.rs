@@ -11,6 +11,16 @@ use crate::support::{
 pub const SMALL: std::ops::Range<u32> = 0..scaled(7, 4);
 const DEEP: u32 = 20_000;
 
+/// With its type erased, the code here is compiled once and not for each case.
+type Value<'a> = Box<dyn Debug + 'a>;
+
+/// One copy's side of a case: it gives a value for a size.
+type Side<'s, 'a> = &'s dyn Fn(u32) -> Value<'a>;
+
+fn boxed<'a, T: Debug + 'a>(side: impl Fn(u32) -> T) -> impl Fn(u32) -> Value<'a> {
+    move |size| Box::new(side(size))
+}
+
 /// What a run did. The events include those of dropping its value.
 #[derive(Debug)]
 struct Run {
@@ -22,7 +32,7 @@ struct Run {
 }
 
 impl Run {
-    fn of<T: Debug>(body: impl FnOnce() -> Option<T>) -> Self {
+    fn of<'a>(body: impl FnOnce() -> Option<Value<'a>>) -> Self {
         let (mut value, mut allocations, mut leaked) = (None, 0, (0, 0));
         let events = logged(|| {
             let counts = allocation_counter::measure(|| {
@@ -54,10 +64,15 @@ pub fn agree_but_for<const BUFFERS: u64, T: Debug, U: Debug>(
     plain: impl Fn(u32) -> T,
     marked: impl Fn(u32) -> U,
 ) {
+    compare_small(BUFFERS, &boxed(plain), &boxed(marked));
+}
+
+#[track_caller]
+fn compare_small(buffers: u64, plain: Side, marked: Side) {
     // Miri runs only 3. Some faults in the cleanup after a panic need three levels to show.
     for size in SMALL.skip(scaled(0, 3)) {
-        let extra = agree_at(size, &plain, &marked);
-        assert!(extra <= BUFFERS, "size {size}: {extra} more allocations than the original");
+        let extra = compare_at(size, plain, marked);
+        assert!(extra <= buffers, "size {size}: {extra} more allocations than the original");
     }
 }
 
@@ -70,8 +85,13 @@ pub fn agree_at<T: Debug, U: Debug>(
     plain: impl Fn(u32) -> T,
     marked: impl Fn(u32) -> U,
 ) -> u64 {
+    compare_at(size, &boxed(plain), &boxed(marked))
+}
+
+#[track_caller]
+fn compare_at(size: u32, plain: Side, marked: Side) -> u64 {
     // The guard sets itself up on first use, which is not the function's allocation.
-    drop(Run::of(|| Some(())));
+    drop(Run::of(|| None));
     let mut positions = 0..;
     let (expected, actual) = loop {
         let position = positions.next().unwrap();
@@ -99,12 +119,7 @@ pub fn agree_at<T: Debug, U: Debug>(
 
 /// When a destructor panics, rustc leaks the value being returned. A loop may drop it, once.
 #[track_caller]
-fn agree_when_a_drop_panics<T: Debug, U: Debug>(
-    size: u32,
-    plain: impl Fn(u32) -> T,
-    marked: impl Fn(u32) -> U,
-    complete: &Run,
-) {
+fn agree_when_a_drop_panics(size: u32, plain: Side, marked: Side, complete: &Run) {
     for position in 0.. {
         let expected = Run::of(|| failing_in_drop(position, || plain(size)));
         let actual = Run::of(|| failing_in_drop(position, || marked(size)));
@@ -152,24 +167,26 @@ pub fn growth<T: Debug, U: Debug>(
         return Growth::Nothing;
     }
     // Printing and dropping the values recurse, so the thread is large and the guard is the limit.
-    on_stack(256 << 10, move || {
-        assert!(
-            format!("{:?}", marked(DEEP)) == format!("{:?}", plain(DEEP)),
-            "the deep values differ"
-        );
-        // A kept value counts as a word at least, so one for each round is too much for this.
-        if limit_panic(64, || marked(DEEP)).is_none() {
-            return Growth::Nothing;
+    on_stack(256 << 10, move || growth_of(&boxed(plain), &boxed(marked)))
+}
+
+fn growth_of(plain: Side, marked: Side) -> Growth {
+    assert!(
+        format!("{:?}", marked(DEEP)) == format!("{:?}", plain(DEEP)),
+        "the deep values differ"
+    );
+    // A kept value counts as a word at least, so one for each round is too much for this.
+    if limit_panic(64, || marked(DEEP)).is_none() {
+        return Growth::Nothing;
+    }
+    let mut kib = 512;
+    loop {
+        match limit_panic(kib, || marked(DEEP)) {
+            None => return Growth::KeptValues,
+            Some(message) if message.contains("#[tailcall]") => kib *= 2,
+            Some(_) => return Growth::Stack,
         }
-        let mut kib = 512;
-        loop {
-            match limit_panic(kib, || marked(DEEP)) {
-                None => return Growth::KeptValues,
-                Some(message) if message.contains("#[tailcall]") => kib *= 2,
-                Some(_) => return Growth::Stack,
-            }
-        }
-    })
+    }
 }
 
 macro_rules! both {

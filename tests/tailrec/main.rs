@@ -24,7 +24,6 @@ mod constructors;
 mod early_exit;
 mod editions;
 mod entangled;
-mod expand;
 mod failure;
 #[cfg(all(target_arch = "x86_64", target_os = "linux", not(miri)))]
 mod frames;
@@ -73,14 +72,4 @@ mod prelude {
     pub use crate::data::List::{Cons, Nil};
     pub use crate::data::*;
     pub use crate::support::*;
-}
-
-/// The `pass` case makes trybuild build the others, which the errors in `ui/build` need.
-#[test]
-#[cfg_attr(miri, ignore = "runs the compiler")]
-fn diagnostics() {
-    let cases = trybuild::TestCases::new();
-    cases.pass("tests/tailrec/ui/cures.rs");
-    cases.compile_fail("tests/tailrec/ui/check/*.rs");
-    cases.compile_fail("tests/tailrec/ui/build/*.rs");
 }

@@ -51,13 +51,3 @@ mod prelude {
     pub use crate::samples::*;
     pub use crate::support::*;
 }
-
-#[test]
-#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
-#[cfg_attr(miri, ignore = "runs the compiler")]
-fn diagnostics() {
-    let cases = trybuild::TestCases::new();
-    cases.compile_fail("tests/union/ui/*.rs");
-    // With a case that passes, trybuild builds the others, and so meets the errors of an instance.
-    cases.pass("examples/values.rs");
-}

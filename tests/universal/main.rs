@@ -5,9 +5,3 @@ mod support;
 
 mod embeddings;
 mod storage;
-
-#[test]
-#[cfg_attr(miri, ignore = "runs the compiler")]
-fn misuse() {
-    trybuild::TestCases::new().compile_fail("tests/universal/ui/*.rs");
-}

@@ -2,7 +2,6 @@
 
 use proc_macro2::TokenStream;
 use syn::spanned::Spanned;
-use syn::visit_mut::VisitMut;
 use syn::{Arm, Error, Expr, Pat, parse_quote};
 
 use super::case::Case;
@@ -11,6 +10,7 @@ use super::shape;
 use super::walk::Walker;
 use crate::body::code::{self, code};
 use crate::body::pattern::is_irrefutable;
+use crate::common::visit_mut::VisitMut;
 
 /// The pattern of an arm, and its guard.
 fn parts(arm: &mut Pat) -> (&mut Pat, Option<&mut Expr>) {

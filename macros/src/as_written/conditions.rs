@@ -2,13 +2,13 @@
 
 use proc_macro2::TokenStream;
 use quote::quote_spanned;
-use syn::visit_mut::VisitMut;
 use syn::{BinOp, Block, Expr, ExprBinary, ExprLet, Pat};
 
 use super::case::{Case, allowances};
 use super::shape;
 use super::walk::Walker;
 use crate::body::code::{self, code};
+use crate::common::visit_mut::VisitMut;
 
 impl Walker {
     /// Walks the condition and the block of an `if` or a `while`.

@@ -4,7 +4,6 @@ use std::mem;
 
 use proc_macro2::Ident;
 use quote::ToTokens;
-use syn::visit_mut::VisitMut;
 use syn::{Block, Error, Expr, ExprClosure, FnArg, Pat, Signature, parse_quote};
 
 use super::shape;
@@ -12,6 +11,7 @@ use super::variables::Kind;
 use super::walk::Walker;
 use crate::body::code::{self, numbered};
 use crate::body::pattern;
+use crate::common::visit_mut::VisitMut;
 
 impl Walker {
     pub fn function(&mut self, signature: &mut Signature, body: &mut Block) {

@@ -2,7 +2,6 @@
 
 use proc_macro2::Ident;
 use syn::spanned::Spanned;
-use syn::visit_mut::VisitMut;
 use syn::{Error, Expr, Local, LocalInit, Pat, Stmt, parse_quote};
 
 use super::case::{Access, allowances};
@@ -13,6 +12,7 @@ use crate::body::code::{self, code};
 use crate::body::extending::extends_temporary;
 use crate::body::pattern;
 use crate::body::syntax::{self, Place, bare};
+use crate::common::visit_mut::VisitMut;
 
 impl Walker {
     /// Gives the statements that take its place. `later` are those after it in its block.

@@ -4,7 +4,6 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::ParseStream;
 use syn::spanned::Spanned;
-use syn::visit_mut::VisitMut;
 use syn::{Expr, Macro, Pat, Result, Token};
 
 use super::walk::Walker;
@@ -12,6 +11,7 @@ use crate::body::code::{self, code};
 use crate::body::std_macros::{self, MacroKind};
 use crate::body::syntax::{self, Place, Projection};
 use crate::common::spelling::is_punct;
+use crate::common::visit_mut::VisitMut;
 
 /// Expressions, each with the `,` or `;` after it.
 fn arguments(input: ParseStream) -> Result<Vec<(Expr, Option<TokenTree>)>> {

@@ -5,7 +5,6 @@ use std::mem;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, ExprAssign, Item, Pat, Stmt, UnOp};
 
 use super::Writer;
@@ -17,6 +16,7 @@ use crate::body::code::{self, code};
 use crate::body::syntax::{self, Place, Projection};
 use crate::common::attributes;
 use crate::common::diagnostics::Errors;
+use crate::common::visit_mut::{self, VisitMut};
 
 #[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub struct Walker {

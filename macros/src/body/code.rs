@@ -4,8 +4,9 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Stmt, parse_quote};
+
+use crate::common::visit_mut::{self, VisitMut};
 
 pub use crate::derives::local;
 

@@ -9,12 +9,12 @@ use std::mem;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::punctuated::Punctuated;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, FnArg, ImplItem, Item, LitInt, Meta, Token};
 
 use super::attributes;
 use super::options::{self, Runtime};
 use super::spelling::is_punct;
+use super::visit_mut::{self, VisitMut};
 
 /// The attribute that says that the predicate of some number holds.
 pub const ANSWER: &str = "__cfg_holds";

@@ -9,3 +9,4 @@ pub mod inert;
 pub mod options;
 pub mod show;
 pub mod spelling;
+pub mod visit_mut;

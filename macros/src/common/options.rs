@@ -42,7 +42,13 @@ impl ToTokens for Runtime {
 
 /// Whether these are the arguments of [`Runtime::again`].
 pub fn is_again(args: &TokenStream) -> bool {
-    matches!(args.clone().into_iter().next(), Some(TokenTree::Ident(first)) if first == AGAIN)
+    times_again(args) > 0
+}
+
+/// How often they have been through it.
+pub fn times_again(args: &TokenStream) -> usize {
+    let options = args.clone().into_iter().step_by(2);
+    options.take_while(|first| matches!(first, TokenTree::Ident(word) if word == AGAIN)).count()
 }
 
 /// One option, read as far as its name.
@@ -95,6 +101,7 @@ pub fn parse(
     syn::meta::parser(|option| {
         let option = Setting(option);
         match option.name().as_str() {
+            AGAIN => Ok(()),
             name if !seen.insert(name.to_owned()) => {
                 Err(Error::new(option.span(), "this option is given twice; remove one"))
             }
@@ -103,7 +110,6 @@ pub fn parse(
                 runtime.0 = Some(Path::parse_mod_style(option.0.input)?);
                 Ok(())
             }
-            AGAIN => Ok(()),
             name => other(name, &option),
         }
     })

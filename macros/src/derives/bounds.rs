@@ -1,10 +1,10 @@
 //! The bounds that rustc's derives put on an impl.
 
 use proc_macro2::TokenStream;
-use syn::visit_mut::{self, VisitMut};
 use syn::{BoundLifetimes, GenericParam, Generics, WherePredicate, parse_quote};
 
 use super::Outline;
+use crate::common::visit_mut::{self, VisitMut};
 
 /// The type's generics, with `bound` on each type parameter and on each `T::Name` in a field.
 pub fn with_bound(outline: &Outline, bound: &TokenStream) -> Generics {

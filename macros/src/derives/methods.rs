@@ -4,11 +4,11 @@ use std::cell::Cell;
 
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::visit_mut::VisitMut;
 use syn::{Field, Type};
 
 use super::{Access, Case, Outline, Trait, links};
 use crate::common::spelling::is_scalar;
+use crate::common::visit_mut::VisitMut;
 
 pub fn method(derived: Trait, outline: &Outline, access: &dyn Access) -> TokenStream {
     let core = &access.runtime().core();

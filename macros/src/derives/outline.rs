@@ -3,7 +3,6 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::visit_mut::{self, VisitMut};
 use syn::{
     Attribute, Data, DeriveInput, Error, Expr, Field, Fields, Generics, Lifetime, Member, Result,
     Type, Visibility, parse_quote,
@@ -13,6 +12,7 @@ use super::{is_std, listed};
 use crate::common::attributes::{carried, repr_hints};
 use crate::common::options::Runtime;
 use crate::common::spelling::{self, INTEGERS, has_empty_value, is_among};
+use crate::common::visit_mut::{self, VisitMut};
 
 pub struct Outline<'a> {
     ident: &'a Ident,

@@ -10,11 +10,11 @@ use std::mem;
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, ImplItemFn, Item, ItemFn, Signature, TraitItemFn};
 
 use crate::common::attributes;
 use crate::common::spelling::{is_punct, is_word, mentions};
+use crate::common::visit_mut::{self, VisitMut};
 
 /// The most futures that lie inside each other with no box. Each takes 9 of the 128 steps that
 /// `recursion_limit` allows a layout, where a plain one takes 4.

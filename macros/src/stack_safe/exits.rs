@@ -1,10 +1,10 @@
 //! The expressions whose value a function returns.
 
 use proc_macro2::Ident;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprReturn, Item, Macro, Stmt};
 
 use crate::common::attributes;
+use crate::common::visit_mut::{self, VisitMut};
 
 /// Calls `visit` on each exit that is in sight. Tells whether the body could have others.
 pub fn each(body: &mut Block, visit: &mut dyn FnMut(&mut Expr)) -> Sight {

@@ -48,12 +48,21 @@ pub fn room(options: &GuardOptions) -> TokenStream {
     if options.frame.is_some() { quote!(|| #frame) } else { quote!(#runtime::lazy::Usual) }
 }
 
-/// Guards the call. With `may_be_alias`, also the result, if rustc finds it to be boxed and lazy.
-pub fn guard(sig: &mut Signature, body: &mut Block, may_be_alias: bool, options: &GuardOptions) {
+/// What a guard is written for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Caller {
+    /// `#[stack_safe]`. If the result `may_be_alias`, that is guarded too where rustc finds it boxed and lazy.
+    Attribute { may_be_alias: bool },
+    /// The loop, which has made room for large arguments before it enters the guard.
+    Loop,
+}
+
+pub fn guard(sig: &mut Signature, body: &mut Block, caller: Caller, options: &GuardOptions) {
+    let may_be_alias = caller == Caller::Attribute { may_be_alias: true };
     let runtime = &options.runtime;
     let is_destructor = sig.ident == "drop" && sig.inputs.len() == 1 && sig.receiver().is_some();
     let purpose = if is_destructor { quote!(Drop) } else { quote!(Call) };
-    let small = sig.inputs.iter().all(is_small).then(|| quote!(small));
+    let small = (caller == Caller::Loop || sig.inputs.iter().all(is_small)).then(|| quote!(small,));
     let Parts { parameters, output, inner } = Parts::take(sig, body, runtime);
     let extras = (may_be_alias || options.frame.is_some()).then(|| {
         let (frame, room) = (options.frame(), room(options));
@@ -73,7 +82,7 @@ pub fn guard(sig: &mut Signature, body: &mut Block, may_be_alias: bool, options:
     let semicolon = matches!(sig.output, ReturnType::Default).then(|| quote!(;));
     body.stmts = parse_quote! {
         #stand_ins
-        #runtime::enter!(#lint #purpose #small, [#(#arguments),*], move |#(#patterns),*| -> #output #inner #extras)
+        #runtime::enter!(#lint #purpose, #small [#(#arguments),*], move |#(#patterns),*| -> #output #inner #extras)
         #semicolon
     };
 }

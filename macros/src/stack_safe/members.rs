@@ -1,7 +1,6 @@
 //! Finds the functions to guard inside an item.
 
 use quote::{ToTokens, quote};
-use syn::visit_mut::{self, VisitMut};
 use syn::{
     Attribute, Block, Error, ImplItemFn, Item, ItemFn, ReturnType, Signature, Stmt, TraitItemFn,
     parse_quote,
@@ -14,7 +13,9 @@ use super::shape::{Shape, Unguarded};
 use super::{asynchronous, function};
 use crate::common::attributes::{find, has_named};
 use crate::common::diagnostics::warning;
+use crate::common::options::times_again;
 use crate::common::spelling::mentions;
+use crate::common::visit_mut::{self, VisitMut};
 
 /// Guards the functions of the item that the attribute is on.
 pub fn guard(
@@ -57,7 +58,7 @@ impl Members<'_> {
         if (self.is_exempt)(body) {
             return Ok(());
         }
-        if must_wait(attrs, sig) {
+        if self.may_wait() && must_wait(attrs, sig) {
             self.come_back(attrs);
             return Ok(());
         }
@@ -72,7 +73,7 @@ impl Members<'_> {
             body.stmts = parse_quote!(#run #semicolon);
         } else if !matches!(rest, Ok(Rest::NotEvenTheCall)) {
             let may_be_alias = shape.take_if(|shape| !shape.is_lazy()).is_some();
-            function::guard(sig, body, may_be_alias, options);
+            function::guard(sig, body, function::Caller::Attribute { may_be_alias }, options);
         }
         if let (Some(shape), Some(result)) = (shape, body.stmts.last_mut()) {
             let guarded = returned::guard_as(&shape.to_type(&options.runtime), result, options);
@@ -93,7 +94,7 @@ impl Members<'_> {
     }
 
     fn container(&mut self, item: &mut Item) {
-        match container_attrs(item) {
+        match container_attrs(item).filter(|_| self.may_wait()) {
             // It boxes the futures, and the guard can then share those boxes.
             Some(attrs) if find(attrs, "async_trait").is_some() => self.come_back(attrs),
             Some(attrs) if find(attrs, "reuse_cells").is_some() => self.come_back(attrs),
@@ -101,10 +102,18 @@ impl Members<'_> {
         }
     }
 
+    /// An attribute that rustc cannot find stays in the list, and its error comes only after we stop.
+    fn may_wait(&self) -> bool {
+        /// Each other attribute may move to the end of the list once.
+        const MAX_WAITS: usize = 8;
+
+        times_again(&self.options.written) < MAX_WAITS
+    }
+
     /// Puts the attribute after the others.
     fn come_back(&self, attrs: &mut Vec<Attribute>) {
-        let GuardOptions { runtime, written, .. } = self.options;
-        attrs.push(parse_quote!(#[#runtime::stack_safe(#written)]));
+        let again = self.options.runtime.again("stack_safe", &self.options.written);
+        attrs.push(parse_quote!(#again));
     }
 }
 

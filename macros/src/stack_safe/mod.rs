@@ -78,10 +78,10 @@ pub fn can_guard(attrs: &[syn::Attribute], sig: &syn::Signature) -> bool {
     function::check(attrs, sig).is_ok()
 }
 
-/// Guards the calls of one function, with the default options.
+/// Guards the calls of one of the loop's functions.
 pub fn guard_function(function: &mut syn::ItemFn, runtime: &Runtime) {
     let options = GuardOptions { runtime: runtime.clone(), ..GuardOptions::default() };
-    function::guard(&mut function.sig, &mut function.block, false, &options);
+    function::guard(&mut function.sig, &mut function.block, function::Caller::Loop, &options);
 }
 
 /// Tells the closures that a function returns their signature, before its body moves out of sight.

@@ -1,11 +1,11 @@
 //! `impl Trait` in a return type, which the closure that takes over the body cannot name.
 
-use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, PathArguments, Type, TypeParamBound, parse_quote};
 
 use super::exits;
 use crate::common::options::Runtime;
 use crate::common::spelling;
+use crate::common::visit_mut::{self, VisitMut};
 use crate::derives::local;
 
 /// Leaves each `impl Trait` in `output` to inference, and tells `body` what it would have learnt.

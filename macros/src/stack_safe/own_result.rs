@@ -6,12 +6,12 @@ use std::collections::HashSet;
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Item, Local, Signature};
 
 use super::cycles::Calls;
 use super::exits::{self, boxed_value, each_value, is_named, values};
 use crate::common::spelling::{is_among, mentions};
+use crate::common::visit_mut::{self, VisitMut};
 
 const UNWRAPPING: &[&str] = &["clone", "expect", "unwrap"];
 #[rustfmt::skip]

@@ -7,12 +7,12 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::visit_mut::VisitMut;
 use syn::{Field, Type};
 
 use super::dropping::{Plan, is_deep, may_recurse, possible_leaves, seems_emptied};
 use crate::common::options::Runtime;
 use crate::common::spelling::{self, is_one_of};
+use crate::common::visit_mut::VisitMut;
 use crate::derives::links::{self, probe};
 use crate::derives::{Case, Eraser, Outline};
 

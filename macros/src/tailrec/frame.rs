@@ -63,7 +63,7 @@ pub fn polled(body: TokenStream) -> TokenStream {
     let loads = pairs(&loads);
     // SAFETY: where a site makes its call, it awaits that while all that it would keep is alive.
     code!({
-        let #loads = __rt::core::default::Default::default();
+        let #loads = <_ as __rt::Unsettled>::NEW;
         let __chain = &unsafe { __rt::Keeper::new() };
         let __rounds = __rt::core::pin::pin!(async move { #body });
         __rt::Keeper::run(__chain, #loads, __rounds).await

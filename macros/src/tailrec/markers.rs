@@ -2,9 +2,9 @@
 
 use proc_macro2::{Span, TokenStream};
 use syn::spanned::Spanned;
-use syn::visit_mut::VisitMut;
 use syn::{Attribute, Error, Item, LitBool, Macro, Meta};
 
+use crate::common::visit_mut::VisitMut;
 use crate::common::{attributes, cfg};
 
 pub const ATTRIBUTE: &str = "tailrec_mod_constr";

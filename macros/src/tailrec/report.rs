@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use proc_macro2::{Ident, TokenStream};
 use syn::Error;
-use syn::visit_mut::VisitMut;
 
 use super::group::Group;
 use super::group::callees::Spelling;
@@ -12,6 +11,7 @@ use super::markers::{Marker, Stripper};
 use super::obstacle::{Obstacle, Reason};
 use super::plan::{Call, Plan};
 use crate::common::diagnostics::{Errors, warning};
+use crate::common::visit_mut::VisitMut;
 
 /// Adds the errors, and strips the markers. Gives the warnings, as statements for each member.
 pub fn report(group: &mut Group, plans: &[Plan], errors: &mut Errors) -> Vec<TokenStream> {

@@ -6,7 +6,6 @@ use std::mem;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::visit_mut::{self, VisitMut};
 use syn::{
     Attribute, Block, Error, ImplItem, ImplItemFn, Item, ItemFn, ItemImpl, ItemMod, Signature,
     TraitItemFn,
@@ -21,6 +20,7 @@ use crate::common::attributes::{self, has_named};
 use crate::common::cfg;
 use crate::common::diagnostics::Errors;
 use crate::common::options::{self, Runtime};
+use crate::common::visit_mut::{self, VisitMut};
 use crate::stack_safe::{self, GuardOptions, renames_a_parameter};
 
 pub const ATTRIBUTE: &str = "reuse_cells";

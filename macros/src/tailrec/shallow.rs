@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use syn::visit_mut::{self, VisitMut};
 use syn::{
     BinOp, Block, Expr, ExprBinary, FnArg, ImplItem, Item, ItemImpl, Macro, Pat, Signature, UnOp,
 };
@@ -11,6 +10,7 @@ use super::context::pointer;
 use crate::as_written::{for_loop, is_runtime_path};
 use crate::body::syntax;
 use crate::common::spelling::{self, is_among};
+use crate::common::visit_mut::{self, VisitMut};
 
 /// The longest chain of shallow methods, whose frames all count as their caller's.
 const MAX_CHAIN: usize = 3;

@@ -3,7 +3,6 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::visit_mut::VisitMut;
 use syn::{Attribute, Data, DeriveInput, Error, Generics, Path, Type, parse_quote};
 
 use super::kind::{self, Kind, Squeeze};
@@ -13,6 +12,7 @@ pub use super::variant::{Slot, Variant};
 use crate::common::attributes::{carried, is_named};
 use crate::common::diagnostics::Errors;
 use crate::common::spelling::{self, bare};
+use crate::common::visit_mut::VisitMut;
 use crate::derives::{self, Outline};
 
 pub struct Union {

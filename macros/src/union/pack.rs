@@ -2,11 +2,11 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
-use syn::visit_mut::VisitMut;
 use syn::{Data, DeriveInput, Error, Member, Type, parse_quote};
 
 use super::kind::{self, Kind};
 use crate::common::options::{self, Runtime};
+use crate::common::visit_mut::VisitMut;
 use crate::common::{show, spelling};
 use crate::derives::{self, Outline, local};
 

@@ -3,12 +3,12 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::visit_mut::VisitMut;
 use syn::{Type, parse_quote};
 
 use super::kind::{self, Kind};
 use super::model::{Slot, Union};
 use crate::common::spelling::{self, is_one_of};
+use crate::common::visit_mut::VisitMut;
 use crate::derives::Eraser;
 
 impl Union {

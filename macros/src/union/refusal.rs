@@ -2,12 +2,12 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::visit_mut::VisitMut;
 use syn::{Data, DeriveInput, Error, Generics};
 
 use super::model::{self, Names};
 use super::options::UnionOptions;
 use crate::common::cfg;
+use crate::common::visit_mut::VisitMut;
 use crate::derives::Outline;
 
 /// The errors, and the item. An enum is kept as the owned companion.

@@ -8,7 +8,7 @@ use core::mem::{self, ManuallyDrop};
 
 use super::{Cell, Heap, Spares};
 use crate::Deep;
-use crate::verdict::{No, Ty, Yes};
+use crate::verdict::{Copies, No, Ty, Yes};
 
 /// For std's pointers, whose allocation ends the process if it fails.
 #[inline(always)]
@@ -26,9 +26,9 @@ fn pointer_to<P: Heap>(value: P::Target, spares: impl Spares) -> P {
 pub struct Maker<V, F, T, P>(V, F, Ty<(T, P)>);
 
 impl<V, F: FnOnce(T) -> P, T, P> Maker<V, F, T, P> {
-    /// Wraps `function`.
+    /// Wraps `function`, and settles `_load` as `N` copies of its argument.
     #[inline]
-    pub fn new(verdict: V, function: F) -> Self {
+    pub fn new<const N: usize>(verdict: V, function: F, _load: Ty<Copies<T, N>>) -> Self {
         Self(verdict, function, Ty::NEW)
     }
 }
@@ -70,12 +70,10 @@ macro_rules! __maker {
     ($function:expr, [$($owner:ident),+], $load:ident, $copies:literal) => {{
         use $crate::__private::tailrec as __rt;
         let __new = $function;
-        __rt::applied!(__rt::Ty::NEW, __new, __target);
-        __rt::load!($load = $copies * [__target]);
         let __is_std = __rt::decide!(
             __rt::No$(.or(__rt::spelled(__new, __rt::$owner::new).__answer()))+
         );
-        __rt::Maker::new(__is_std, __new)
+        __rt::Maker::new::<$copies>(__is_std, __new, $load)
     }};
 }
 

@@ -114,15 +114,15 @@ macro_rules! __unbox {
     }};
     ($pointer:expr, $again:tt, $holder:expr, $load:ident, $copies:literal) => {{
         use $crate::__private::tailrec as __rt;
-        let (__gate, __target) = __rt::decide!({
+        let __gate = __rt::decide!({
             // The field of a packed struct cannot be borrowed.
             let __pointer = __rt::type_at(&raw const $pointer);
             let __target = __rt::Unboxed(__pointer).__answer();
             let __stays = __rt::unbox!(@stays $again, __target);
             let __gate = __rt::Links(__pointer, __target).__answer().and(__stays.negated());
-            (__gate, __gate.only(__target))
+            $crate::__private::tailrec::Ty::of($load, __rt::copies::<_, $copies>(__gate.only(__target).any()));
+            __gate
         });
-        __rt::load!($load = $copies * [__target]);
         __rt::when!(__gate, __gate.take($pointer, $holder), *$pointer)
     }};
 }

@@ -75,7 +75,7 @@ impl Rung {
     }
 
     /// The pattern of a scalar, in the low bits. `None` for a pointer.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) const fn bits(self) -> Option<u128> {
         let level = self.level as u128;
         match self.ladder {
@@ -114,20 +114,25 @@ impl Rung {
     /// # Safety
     ///
     /// The rung fits `S`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[expect(clippy::cast_possible_truncation, reason = "the pattern is in the low bits")]
     pub(super) const unsafe fn matches<S>(self, value: &S) -> bool {
         // SAFETY: The rung fits, so each arm reads exactly the bytes of `value`. They are
         // initialised, which is all that an integer or a thin raw pointer asks.
         unsafe {
-            match (self.bits(), size_of::<S>()) {
-                (Some(bits), 1) => transmute_copy::<S, u8>(value) == bits as u8,
-                (Some(bits), 2) => transmute_copy::<S, u16>(value) == bits as u16,
-                (Some(bits), 4) => transmute_copy::<S, u32>(value) == bits as u32,
-                (Some(bits), 8) => transmute_copy::<S, u64>(value) == bits as u64,
-                (Some(bits), _) => transmute_copy::<S, u128>(value) == bits,
-                (None, size) if size == size_of::<Word>() => self.is_at(transmute_copy(value)),
-                (None, _) => {
+            match self.bits() {
+                // With a constant, rustc instantiates only the arm that is taken.
+                Some(bits) => match const { size_of::<S>() } {
+                    1 => transmute_copy::<S, u8>(value) == bits as u8,
+                    2 => transmute_copy::<S, u16>(value) == bits as u16,
+                    4 => transmute_copy::<S, u32>(value) == bits as u32,
+                    8 => transmute_copy::<S, u64>(value) == bits as u64,
+                    _ => transmute_copy::<S, u128>(value) == bits,
+                },
+                None if const { size_of::<S>() == size_of::<Word>() } => {
+                    self.is_at(transmute_copy(value))
+                }
+                None => {
                     let [first, second]: [Word; 2] = transmute_copy(value);
                     first.is_null() && self.is_at(second)
                 }
@@ -144,7 +149,7 @@ impl Rung {
     /// # Safety
     ///
     /// This is the rung of `S`, whose referent is `Referent`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) const unsafe fn refuses<S, Referent: ?Sized>(self, value: &S) -> bool {
         let is_thin_reference =
             matches!(self.ladder, Ladder::Reference) && size_of::<S>() == size_of::<Word>();
@@ -162,7 +167,7 @@ impl Rung {
     }
 
     /// Constants cannot read an address, but they can ask whether it is null, within its allocation.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     const fn is_at(self, word: Word) -> bool {
         word.wrapping_byte_add(self.level as usize).is_null()
     }

@@ -14,11 +14,11 @@ use core::borrow::BorrowMut;
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __enter {
-    ($(#[$lint:meta])? $purpose:ident $($small:ident)?, [$($argument:tt)*], $body:expr) => {
-        $crate::__enter!($(#[$lint])? $purpose $($small)?, [$($argument)*], $body, $crate::__private::DEFAULT_FRAME, ())
+    ($(#[$lint:meta])? $purpose:ident, $($small:ident,)? [$($argument:tt)*], $body:expr) => {
+        $crate::__enter!($(#[$lint])? $purpose, $($small,)? [$($argument)*], $body, $crate::__private::DEFAULT_FRAME, ())
     };
     (
-        $(#[$lint:meta])? $purpose:ident $($small:ident)?,
+        $(#[$lint:meta])? $purpose:ident, $($small:ident,)?
         [$(($name:ident, $Type:ident, $argument:expr)),*], $body:expr, $frame:expr, $exit:expr
     ) => {
         {
@@ -69,7 +69,7 @@ macro_rules! __enter {
 }
 pub use __enter as enter;
 
-/// Calls `__guarded`. `small` says that no argument can be large, which spares rustc the rest.
+/// Calls `__guarded`. `small` says that large arguments are impossible or have room, which spares rustc the rest.
 ///
 /// Without optimisation each branch of `__guarded` has its own copy of the arguments, all before the
 /// check. So large ones are put aside once, and passed on by reference. The choice is between

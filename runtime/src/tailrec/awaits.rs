@@ -7,11 +7,11 @@ use core::pin::Pin;
 use core::ptr::NonNull;
 use core::task::{Context, Poll};
 
-use super::frame::{Copies, Load, with_room_for};
+use super::frame::{Load, with_room_for};
 use super::kept::{Kept, Position, is_worth_keeping};
 use super::part::Afterwards;
 use crate::stack::Charge;
-use crate::verdict::Ty;
+use crate::verdict::{Copies, Ty};
 
 /// The type that awaiting a value of this type gives.
 #[inline(always)]

@@ -56,6 +56,14 @@ impl<Tr: Trail> Chain<Tr> {
         }
     }
 
+    /// Takes over the level that was put in the hole.
+    #[inline]
+    fn extend(&mut self, hole: NonNull<u8>, id: usize, shape: &'static Shape, key: u64) {
+        self.hole = hole;
+        self.count += 1;
+        self.trail.push(id, shape, key);
+    }
+
     /// Moves all that the chain owns to another, for cold code to refer to.
     #[inline(always)]
     fn take(&mut self) -> Self {
@@ -185,9 +193,8 @@ impl<T, Tr: Trail> Builder<T, Tr> {
         // SAFETY: the chain is live, and nothing else refers to it during this call.
         let chain = unsafe { &mut *self.0.as_ptr() };
         // SAFETY: the hole is valid for a `T`, and does not move while the chain lives.
-        chain.hole = unsafe { super::put(&node, path).descend(chain.hole.cast(), &mut key) };
-        chain.count += 1;
-        chain.trail.push(shape, Shape::of::<T, P>(), key);
+        let hole = unsafe { super::put(&node, path).descend(chain.hole.cast(), &mut key) };
+        chain.extend(hole, shape, Shape::of::<T, P>(), key);
     }
 
     /// Keeps `value` until the call that this round ends in would have returned. `rank` parts of the

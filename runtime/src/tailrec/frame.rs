@@ -5,7 +5,7 @@
 //! types that it handles, and how often. Their sum is the code's *load*, a constant of each instance.
 
 use crate::stack::private::{DEFAULT_FRAME, Purpose, apart, guarded_for};
-use crate::verdict::Ty;
+use crate::verdict::{Copies, Ty};
 
 /// The load that is left to the function's own guard: half of the frame that this allows for.
 const LIGHT: usize = DEFAULT_FRAME / 2;
@@ -22,9 +22,6 @@ pub trait Load {
     /// The stack that the frame needs for them, with the runtime's frames beneath it.
     const BYTES: usize = Self::TOTAL.saturating_add(Self::LARGEST.saturating_mul(IN_PASSING));
 }
-
-/// `N` values of the type `T`.
-pub struct Copies<T, const N: usize>(Ty<T>);
 
 impl Load for () {
     const TOTAL: usize = 0;
@@ -46,10 +43,22 @@ impl<A: Load, B: Load> Load for (A, B) {
     const LARGEST: usize = if A::LARGEST > B::LARGEST { A::LARGEST } else { B::LARGEST };
 }
 
-/// The load of `N` values of this type.
-#[inline(always)]
-pub fn copies<T, const N: usize>(_: Ty<T>) -> Ty<Copies<T, N>> {
-    Ty::NEW
+/// The [`Ty`]s of loads, in nested pairs. Unlike `Default`, a constant leaves no code to compile.
+pub trait Unsettled {
+    /// The value.
+    const NEW: Self;
+}
+
+impl Unsettled for () {
+    const NEW: Self = ();
+}
+
+impl<L> Unsettled for Ty<L> {
+    const NEW: Self = Ty::NEW;
+}
+
+impl<A: Unsettled, B: Unsettled> Unsettled for (A, B) {
+    const NEW: Self = (A::NEW, B::NEW);
 }
 
 /// Gives back `value`, and settles `_load` as `N` copies of it.
@@ -63,12 +72,11 @@ pub fn copied<T, const N: usize>(_load: Ty<Copies<T, N>>, value: T) -> T {
 #[macro_export]
 macro_rules! __load {
     ($load:ident = $($copies:literal * [$($ty:expr),*] $(+)?)*) => {
-        $crate::__never!($crate::__private::tailrec::settle(
-            $load,
-            $crate::__private::tailrec::Ty::<()>::NEW $(.beside(
-                $crate::__private::tailrec::copies::<_, $copies>($crate::__ty!(($($ty.any(),)*)))
-            ))*
-        ));
+        $crate::__never!({
+            let __sum = ();
+            $(let __sum = (__sum, $crate::__private::tailrec::copies::<_, $copies>(($($ty.any(),)*)));)*
+            $crate::__private::tailrec::Ty::of($load, __sum)
+        });
     };
 }
 
@@ -77,7 +85,7 @@ macro_rules! __load {
 #[macro_export]
 macro_rules! __with_room {
     ($loads:tt, $code:block) => {{
-        let $loads = $crate::__private::core::default::Default::default();
+        let $loads = <_ as $crate::__private::tailrec::Unsettled>::NEW;
         $crate::__private::tailrec::with_room_for(
             $loads,
             #[inline(always)]

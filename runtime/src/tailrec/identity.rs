@@ -40,23 +40,29 @@ signatures! {
     [A B C D E G H I J] [A B C D E G H I J K] [A B C D E G H I J K L] [A B C D E G H I J K L M]
 }
 
-/// The printed name of the function whose body holds the closure `C`.
-#[inline(always)]
-fn enclosing<C>() -> &'static str {
+/// The printed name of the function whose body holds the closure that is printed so.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn enclosing(closure: &str) -> &str {
     #[inline(always)]
     fn outside(name: &str) -> &str {
         name.strip_suffix("::{{closure}}").unwrap_or(name)
     }
 
     // The guard and the loop each put the body in a closure, and a round may be an `async` block.
-    outside(outside(outside(outside(outside(outside(type_name::<C>()))))))
+    outside(outside(outside(outside(outside(outside(closure))))))
 }
 
 /// Whether `function` is printed as the one that `closure` is written in.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn is_written_in<C, F>(_closure: C, _function: F) -> bool {
-    let (enclosing, function) = (enclosing::<C>(), type_name::<F>());
-    enclosing == function || function.starts_with('<') && is_distant_impl(enclosing, function)
+    // Without type parameters, an unoptimised build has one copy of this.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn compare(closure: &str, function: &str) -> bool {
+        let enclosing = enclosing(closure);
+        enclosing == function || function.starts_with('<') && is_distant_impl(enclosing, function)
+    }
+
+    compare(type_name::<C>(), type_name::<F>())
 }
 
 /// Whether `function` is a trait's, and `Item` is declared in an impl for a type parameter or a trait
@@ -81,7 +87,8 @@ pub fn may_be_hidden<Item, F>(_function: F) -> bool {
 /// Whether `closure` is written in an inherent impl of the type that `module` defines as `owner`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn is_in_inherent_impl<C>(_closure: C, module: &str, owner: &str) -> bool {
-    let rest = enclosing::<C>().strip_prefix(module).and_then(|rest| rest.strip_prefix("::"));
+    let rest =
+        enclosing(type_name::<C>()).strip_prefix(module).and_then(|rest| rest.strip_prefix("::"));
     rest.and_then(|rest| rest.strip_prefix(owner)).is_some_and(|rest| rest.starts_with([':', '<']))
 }
 

@@ -39,7 +39,7 @@ mod tests;
 
 pub use awaits::{Keeper, awaited, output_of};
 pub use chain::{Builder, build};
-pub use frame::{copied, copies, with_room_for};
+pub use frame::{Unsettled, copied, with_room_for};
 pub use identity::{
     Signature, is_in_inherent_impl, is_named_uniquely, is_written_in, may_be_hidden, spelled,
 };

@@ -7,10 +7,10 @@
 use core::any::TypeId;
 use core::ptr::NonNull;
 
-use super::frame::{copies, with_room_for};
+use super::frame::with_room_for;
 use super::step::{Exit, FINISHED, stray_await};
 use super::{Outcome, Round, Stepped, Trail, Turn};
-use crate::verdict::Ty;
+use crate::verdict::{Copies, Ty};
 
 /// Takes what the last round handed over off the chain, and runs the next step with it.
 type Resume<Tr> = unsafe fn(Turn<Tr, ()>) -> usize;
@@ -113,7 +113,7 @@ impl<Tr: Trail, R> Round<Tr, (), R> {
     pub unsafe fn hand_over<F: FnOnce(Turn<Tr, ()>) -> usize>(&self, step: F) {
         let resume = |turn| {
             // The step makes room for its body, but not for its arguments on their way to that.
-            let load = copies::<F, 16>(Ty::NEW);
+            let load = Ty::<Copies<F, 16>>::NEW;
             // SAFETY: `relay` resumes once, with `step` last on the chain.
             with_room_for(load, || unsafe { take_back::<F, Tr>(&turn) }(turn))
         };

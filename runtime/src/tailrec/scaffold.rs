@@ -9,8 +9,17 @@
 macro_rules! __signature {
     ($returns:ident, $parameters:ident, $names:expr, $load:ident, $copies:literal) => {
         $crate::__types!($returns, $parameters);
-        $crate::__never!($parameters.of($names), return $returns.any());
-        $crate::__load!($load = $copies * [$returns, $parameters]);
+        $crate::__never!(
+            $parameters.of($names),
+            $crate::__private::tailrec::Ty::of(
+                $load,
+                $crate::__private::tailrec::copies::<_, $copies>((
+                    $returns.any(),
+                    $parameters.any()
+                ))
+            ),
+            return $returns.any()
+        );
     };
 }
 
@@ -98,11 +107,9 @@ macro_rules! __same_call {
         $parameters:ident, $returns:ident, $value:expr
     ) => {{
         use $crate::__private::tailrec as __rt;
-        __rt::decide!({
-            let __written = __rt::type_of(&(($($argument.any(),)*), $result.any(), $hole.any()));
-            let __declared = __rt::type_of(&($parameters.any(), $returns.any(), $value.any()));
-            __rt::Same(__written, __declared).__answer()
-        })
+        let __written = __rt::type_of(&(($($argument.any(),)*), $result.any(), $hole.any()));
+        let __declared = __rt::type_of(&($parameters.any(), $returns.any(), $value.any()));
+        __rt::Same(__written, __declared).__answer()
     }};
 }
 

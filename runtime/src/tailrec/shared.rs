@@ -36,7 +36,10 @@ pub unsafe fn enter_loop<Mode: Outcome<R>, G, Args, R>(
     let arguments = NonNull::from(&mut arguments).cast();
     // SAFETY: `drive` runs the steps until one finishes.
     unsafe {
-        Exit::result::<Mode, R>(|exit| driver(Entry { arguments, exit, _generics: generics }))
+        Exit::result::<Mode, R>(
+            #[inline(always)]
+            |exit| driver(Entry { arguments, exit, _generics: generics }),
+        )
     }
 }
 
@@ -111,7 +114,7 @@ pub fn one_of<A, B>(_: Ty<A>, _: Ty<B>) -> Ty<OneOf<A, B>> {
 ///
 /// `inbox` holds the arguments of `first`, and has room for those of each step. `steps` runs the step
 /// of the given number on the contents of the inbox, and any that it leads to.
-#[inline]
+#[inline(always)]
 pub unsafe fn drive<Tr: Trail, C: Calls, G, Size>(
     _calls: C,
     entry: &Entry<G>,

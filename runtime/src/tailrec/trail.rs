@@ -40,15 +40,20 @@ impl Shape {
                         part::drop_in_order(&P::dismantle(level.cast()), number, kept);
                     });
                 },
-                drop: |level| {
-                    // SAFETY: callers give up a whole `T`.
-                    with_room_to_drop::<T, _>(|| drop(unsafe { level.cast::<T>().read() }));
-                },
+                drop: drop_level::<T>,
                 // SAFETY: callers give a level whose path is this one's up to the key.
                 key: |level| unsafe { P::key(level.cast()) },
             }
         }
     }
+}
+
+/// # Safety
+///
+/// The caller gives up a whole `T` at `level`.
+unsafe fn drop_level<T>(level: NonNull<u8>) {
+    // SAFETY: the caller's promise.
+    with_room_to_drop::<T, _>(|| drop(unsafe { level.cast::<T>().read() }));
 }
 
 /// The shapes of the levels of one chain.

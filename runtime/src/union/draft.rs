@@ -33,7 +33,7 @@ impl<C: Codec> Fitted<C> {
     /// # Panics
     ///
     /// If it has an address that does not fit. The value is then dropped.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub unsafe fn new<P: Planned, const FIELD: usize>(value: C::Value) -> Self {
         #[cold]
         #[inline(never)]
@@ -49,22 +49,26 @@ impl<C: Codec> Fitted<C> {
             (unsafe { C::into_raw(value) }, MaybeUninit::uninit())
         };
         let mut this = Self { raw, whole, spill: None, place };
-        let (bits, address) = (this.raw.bits, this.raw.address.addr());
-        let spills = match place.stored {
-            Stored::Spilling { is_signed } => {
-                extended(bits, place.pointer.width - 1, is_signed) & low_bits(C::SHAPE.bits) != bits
-            }
-            Stored::InNanBox { spills } => {
-                spills && ((bits >> (64 - WORD)) as usize).checked_add(NAN_ROOM).is_none()
-            }
-            Stored::Whole { .. } => false,
-            Stored::Exactly if place.address.fits(address) => false,
-            Stored::Exactly => refuse_address(address),
-        };
-        if spills {
-            this.spill = Some(spill(bits as u64));
+        if spills(this.raw, C::SHAPE.bits, &place) {
+            this.spill = Some(spill(this.raw.bits as u64));
         }
         this
+    }
+}
+
+/// Whether a field of this `width` has to go to a cell. It panics at an address that does not fit.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn spills(Raw { bits, address, .. }: Raw, width: u32, place: &Place) -> bool {
+    match place.stored {
+        Stored::Spilling { is_signed } => {
+            extended(bits, place.pointer.width - 1, is_signed) & low_bits(width) != bits
+        }
+        Stored::InNanBox { spills } => {
+            spills && ((bits >> (64 - WORD)) as usize).checked_add(NAN_ROOM).is_none()
+        }
+        Stored::Whole { .. } => false,
+        Stored::Exactly if place.address.fits(address.addr()) => false,
+        Stored::Exactly => refuse_address(address.addr()),
     }
 }
 
@@ -95,7 +99,7 @@ pub struct Draft<P, const WORDS: usize> {
 
 impl<P: Planned, const WORDS: usize> Draft<P, WORDS> {
     /// Starts a variant with its tag.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub const fn new(tag: usize) -> Self {
         let mut bits = [0; WORDS];
         bits[0] = tag;
@@ -108,7 +112,7 @@ impl<P: Planned, const WORDS: usize> Draft<P, WORDS> {
     /// # Safety
     ///
     /// As for the methods of `Source`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) unsafe fn without(source: &Source<P>, place: &Place) -> Self {
         let provenance: [_; WORDS] = core::array::from_fn(|index| {
             // SAFETY: the caller's promise, passed on. No whole field shares a word with this one.
@@ -128,7 +132,7 @@ impl<P: Planned, const WORDS: usize> Draft<P, WORDS> {
     /// # Safety
     ///
     /// As for `without`, and the union is a `U` that may be written.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) unsafe fn write_back<U>(self, target: &Source<P>, place: &Place) {
         let (step, mut word) = (P::SIZE.head_bytes, 0);
         // SAFETY: both are storage of this layout, each of whose words has the size of its head.
@@ -145,7 +149,7 @@ impl<P: Planned, const WORDS: usize> Draft<P, WORDS> {
     }
 
     /// Puts a number that needs no cell.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub const fn put_bits(&mut self, place: &Place, bits: u128) {
         let mut part = 0;
         while part < place.pieces.len() && place.pieces[part].width > 0 {
@@ -158,13 +162,13 @@ impl<P: Planned, const WORDS: usize> Draft<P, WORDS> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn put_pointer(&mut self, spot: Spot, number: usize, provenance: *const ()) {
         self.bits[spot.word] ^= spot.spread(number);
         self.provenance[spot.word] = provenance;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn put_whole<T>(&mut self, offset: usize, value: T) {
         let (first, end) =
             (offset / size_of::<usize>(), (offset + size_of::<T>()).div_ceil(size_of::<usize>()));
@@ -175,7 +179,7 @@ impl<P: Planned, const WORDS: usize> Draft<P, WORDS> {
     }
 
     /// Puts any field.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn put<C: Codec>(&mut self, field: Fitted<C>) {
         let mut field = ManuallyDrop::new(field);
         let (raw, place) = (field.raw, field.place);
@@ -207,7 +211,7 @@ impl<P: Planned, const WORDS: usize> Draft<P, WORDS> {
     /// # Safety
     ///
     /// `U` is the packed union with this layout, or its storage. Each field of the variant has been put.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub unsafe fn finish<U>(mut self) -> U {
         let mut word = 0;
         while word < WORDS {
@@ -225,7 +229,7 @@ impl<P: Planned, const WORDS: usize> Draft<P, WORDS> {
     /// # Safety
     ///
     /// As for `finish`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub const unsafe fn finish_bits<U>(mut self) -> U {
         let mut word = 0;
         while word < WORDS {
@@ -239,7 +243,7 @@ impl<P: Planned, const WORDS: usize> Draft<P, WORDS> {
     /// # Safety
     ///
     /// As for `finish`, and `words` has been given the `bits`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     const unsafe fn assemble<U>(&self) -> U {
         // SAFETY: the storage has this type. If its head is never zero, that is because no variant
         // with its fields put is.

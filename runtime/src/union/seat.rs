@@ -20,7 +20,7 @@ impl Seat {
     ///
     /// The union is borrowed uniquely, and no reference leads to these words. `raw` is a value of the
     /// field whose address fits, and that has the same bits beside its pointer as the old one.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub unsafe fn store(self, raw: Raw) {
         let Place { pointer: spot, address, is_wide, tag, .. } = *self.place;
         let (word, all) = (self.word.cast::<*const ()>(), spot.spread(usize::MAX));
@@ -40,7 +40,7 @@ impl Seat {
     /// # Safety
     ///
     /// As for `store`, but for that.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub unsafe fn store_checked(self, raw: Raw) {
         if !self.place.address.fits(raw.address.addr()) {
             refuse_address(raw.address.addr());

@@ -12,7 +12,7 @@ use super::storage::Planned;
 use crate::layout::{NAN_ROOM, Place, Size, Spot, Stored, WORD, low_bits};
 
 /// The place of field number `FIELD`, which fails the build if it was planned for another shape.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) const fn place_of<C: Codec, P: Planned, const FIELD: usize>() -> Place {
     const {
         assert!(
@@ -31,7 +31,7 @@ impl<P: Planned> Source<P> {
     ///
     /// For this and all other methods: `self` points to a packed union with the layout `P`, and any
     /// place is that of a packed field of its variant. Any word is one that no whole field has, or the head.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub unsafe fn word(&self, index: usize) -> *const () {
         // SAFETY: the storage has this type, and the planner uses no word beyond it.
         unsafe {
@@ -44,14 +44,14 @@ impl<P: Planned> Source<P> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn get(&self, place: &Place, spot: Spot) -> usize {
         // SAFETY: the caller's promise, passed on.
         let word = unsafe { self.word(spot.word) }.addr();
         spot.get(if spot.word == 0 { word ^ place.tag } else { word })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn pointer(&self, place: &Place, number: usize) -> *const () {
         // SAFETY: the caller's promise, passed on.
         let word = unsafe { self.word(place.pointer.word) };
@@ -63,7 +63,7 @@ impl<P: Planned> Source<P> {
     }
 
     /// The cell that a number has spilled to.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub unsafe fn spill(&self, place: &Place) -> Option<NonNull<u64>> {
         // SAFETY: the caller's promise, passed on. The address of a cell is not null.
         unsafe {
@@ -82,7 +82,7 @@ impl<P: Planned> Source<P> {
     }
 
     /// The field at `place`, which stays there.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub unsafe fn raw(&self, place: &Place) -> Raw {
         // SAFETY: the caller's promise, passed on. A spill's cell lives as long as the union.
         unsafe {

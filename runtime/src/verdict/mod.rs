@@ -21,4 +21,4 @@ pub use answer::{
 };
 pub use inert::Inert;
 pub use question::{GeneratedDrop, Otherwise};
-pub use ty::{Ty, type_at, type_of};
+pub use ty::{Copies, Ty, copies, type_at, type_of};

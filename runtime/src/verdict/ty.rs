@@ -44,12 +44,6 @@ impl<T> Ty<T> {
         Shielded(value)
     }
 
-    /// A type with room for a value of this one and of `other`.
-    #[inline]
-    pub fn beside<U>(self, _other: Ty<U>) -> Ty<(T, U)> {
-        Ty::NEW
-    }
-
     /// A `T`, for code that never runs.
     pub fn any(self) -> T {
         unreachable!("`Ty::any` is only written in code that never runs")
@@ -78,6 +72,14 @@ impl<T> Shielded<T> {
     pub fn take(self) -> T {
         self.0
     }
+}
+
+/// Stands for `N` values of the type `T` in a frame.
+pub struct Copies<T, const N: usize>(Ty<T>);
+
+/// `N` copies of `_value`, for code that never runs.
+pub fn copies<T, const N: usize>(_value: T) -> Copies<T, N> {
+    Copies(Ty::NEW)
 }
 
 /// The type of `place`.
@@ -123,15 +125,16 @@ macro_rules! __undecided {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __never {
-    ($($code:expr),*) => {
-        #[allow(unreachable_code, unreachable_patterns, irrefutable_let_patterns)]
-        #[allow(unused_must_use, unused_unsafe, unused_variables, unused_mut, deprecated)]
-        #[allow(clippy::all, clippy::pedantic)]
+    ($($code:expr),* $(=> $value:expr, $otherwise:expr)?) => {
+        #[allow(
+            unreachable_code, unreachable_patterns, irrefutable_let_patterns, unused_must_use,
+            unused_unsafe, unused_variables, unused_mut, deprecated, clippy::all, clippy::pedantic
+        )]
         if false {
             loop {}
             // SAFETY: it never runs.
-            unsafe { $($code;)* }
-        }
+            unsafe { $($code;)* $($value)? }
+        } $(else { $otherwise })?
     };
 }
 
@@ -140,8 +143,6 @@ macro_rules! __never {
 #[macro_export]
 macro_rules! __decide {
     ($question:expr) => {{
-        let __answer = $crate::__private::core::default::Default::default();
-        $crate::__never!($crate::__private::tailrec::settle(__answer, $question));
-        __answer
+        $crate::__never! { => $question, $crate::__private::core::default::Default::default() }
     }};
 }

@@ -3,7 +3,6 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::punctuated::Punctuated;
-use syn::visit_mut::{self, VisitMut};
 use syn::{
     DeriveInput, Field, Generics, Lifetime, Meta, Result, Token, Type, WherePredicate, parse_quote,
 };
@@ -11,6 +10,7 @@ use syn::{
 use super::attrs::{Attrs, Direction};
 use crate::common::options::Runtime;
 use crate::common::spelling::{self, bare, is_one_of};
+use crate::common::visit_mut::{self, VisitMut};
 use crate::derives::Outline;
 
 /// The generics of an impl, and the trait that it implements.

@@ -5,13 +5,13 @@
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
-use syn::visit_mut::VisitMut;
 use syn::{Attribute, Data, DeriveInput, Generics, LitStr, Meta, Path, Result, Type, Visibility};
 
 use super::attrs::{self, Attrs, Direction};
 use super::bounds;
 use crate::common::options::Runtime;
 use crate::common::spelling::{is_punct, mentions};
+use crate::common::visit_mut::VisitMut;
 use crate::derives::generated;
 
 pub struct Twin<'a> {

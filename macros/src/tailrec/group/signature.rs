@@ -2,11 +2,11 @@
 
 use proc_macro2::Ident;
 use quote::{ToTokens, format_ident, quote};
-use syn::visit_mut::{self, VisitMut};
 use syn::{FnArg, GenericParam, ItemFn, ReceiverKind, ReturnType, Signature, Type, parse_quote};
 
 use crate::common::attributes::has_named;
 use crate::common::spelling::{self, mentions};
+use crate::common::visit_mut::{self, VisitMut};
 
 /// How a function takes `self`.
 #[derive(Clone, Copy, PartialEq)]

@@ -4,13 +4,13 @@ use std::mem;
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprClosure};
 
 use super::{Rewriter, after};
 use crate::body::code::{self, code};
 use crate::body::std_macros;
 use crate::body::syntax::Node;
+use crate::common::visit_mut::{self, VisitMut};
 use crate::tailrec::emit::{Emitter, reuse};
 use crate::tailrec::frame;
 

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::mem;
 
-use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Item, Stmt};
 
+use crate::common::visit_mut::{self, VisitMut};
 use crate::tailrec::emit::Finished;
 use crate::tailrec::group::items;
 
