@@ -82,6 +82,9 @@ fn check(options: &Options) -> Result<ExitCode> {
     for remark in report::unseen(&graph, &source, options) {
         printer.print(&remark)?;
     }
+    if modules.iter().any(|module| !module.places_methods) {
+        printer.print(&report::old_compiler())?;
+    }
     report::conclusion(options, findings.len());
     Ok(ExitCode::from(u8::from(!findings.is_empty())))
 }

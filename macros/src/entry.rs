@@ -6,8 +6,8 @@ use crate::common::depth;
 use crate::common::fragments::parenthesise;
 
 pub struct Attribute {
-    expand: fn(&TokenStream, &TokenStream) -> TokenStream,
-    /// Makes the item plain Rust, without parsing it.
+    expand: fn(&TokenStream, &TokenStream) -> syn::Result<TokenStream>,
+    /// Makes the item plain Rust, without parsing it, to stand beside an error.
     strip: fn(TokenStream) -> TokenStream,
     /// Its name, if it has to run after `#[as_written]`.
     later: Option<&'static str>,
@@ -26,8 +26,11 @@ pub const REUSE_CELLS: Attribute = Attribute {
     later: Some("reuse_cells"),
 };
 #[cfg(feature = "union")]
-pub const UNION: Attribute =
-    Attribute { expand: crate::union::expand, strip: crate::union::strip_all, later: None };
+pub const UNION: Attribute = Attribute {
+    expand: |args, item| Ok(crate::union::expand(args, item)),
+    strip: crate::union::strip_all,
+    later: None,
+};
 #[cfg(feature = "stack-safe")]
 pub const STACK_SAFE: Attribute = Attribute {
     expand: crate::stack_safe::expand,
@@ -44,15 +47,17 @@ pub const AS_WRITTEN: Attribute = Attribute {
 #[cfg(any(feature = "stack-safe", feature = "union"))]
 impl Attribute {
     pub fn expand(&self, args: &TokenStream, item: TokenStream) -> TokenStream {
-        match depth::check(args).and_then(|()| depth::check(&item)) {
-            Ok(()) => {
-                let item = parenthesise(item);
-                let waiting =
-                    self.later.and_then(|name| crate::as_written::go_first(name, args, &item));
-                waiting.unwrap_or_else(|| (self.expand)(args, &item))
-            }
-            Err(error) => [(self.strip)(item), error.into_compile_error()].into_iter().collect(),
+        let refuse = |item, error: syn::Error| {
+            [(self.strip)(item), error.into_compile_error()].into_iter().collect()
+        };
+        if let Err(error) = depth::check(args).and_then(|()| depth::check(&item)) {
+            return refuse(item, error);
         }
+        let item = parenthesise(item);
+        let waiting = self.later.and_then(|name| crate::as_written::go_first(name, args, &item));
+        waiting
+            .map_or_else(|| (self.expand)(args, &item), Ok)
+            .unwrap_or_else(|error| refuse(item, error))
     }
 }
 

@@ -37,7 +37,9 @@ pub mod tailrec {
 
     pub use crate::Deep;
     pub use crate::cell::question::*;
-    pub use crate::cell::{Given, Maker, Release, Scope, Temporary, Unboxed, Unfilled, has_drop};
+    pub use crate::cell::{
+        Given, Maker, Pointerless, Release, Scope, Temporary, Unfilled, has_drop,
+    };
     pub use crate::verdict::question::*;
     pub use crate::verdict::*;
     pub use crate::{

@@ -1,4 +1,4 @@
-// The expansion of `map` in `tests/strict/tailrec.rs`. `expand.rs` checks all but the comments.
+// The expansion of `map` in `tests/strict/tailrec.rs`. `compiler/expand.rs` checks all but the comments.
 
 pub fn map<A, B>(list: List<A>, f: &impl Fn(A) -> B) -> List<B> {
     use ::renamed::__private::tailrec::{self as __rt, methods::*};

@@ -104,3 +104,15 @@ fn hand_overs_resume_when_a_busy_pool_is_free_again() {
         assert_ne!(left, right);
     });
 }
+
+#[test]
+fn a_long_fork_is_shared_just_after_a_run_of_small_ones() {
+    let id = || thread::current().id();
+    pool(2).install(|| {
+        for _ in 0..20 {
+            assert_eq!((0..5_000).map(|_| leaves(1)).sum::<u64>(), 10_000);
+            let (left, right) = apart(id, id);
+            assert_ne!(left, right);
+        }
+    });
+}

@@ -112,7 +112,7 @@ pub fn broken_out(mut n: u32) -> u32 {
     }
 }
 
-// `tests/tailrec/map.expanded.rs` is the expansion of this.
+// `tests/diagnostics/map.expanded.rs` is the expansion of this.
 #[tailrec_mod_constr(crate = ::renamed)]
 pub fn map<A, B>(list: List<A>, f: &impl Fn(A) -> B) -> List<B> {
     match list {

@@ -2,8 +2,8 @@
 
 use crate::prelude::*;
 
-fn non_zero(rng: &mut Rng) -> NonZero<u64> {
-    NonZero::new(bits(rng)).unwrap_or(NonZero::<u64>::MAX)
+fn non_zero(rng: &mut Rng) -> NonZero<usize> {
+    NonZero::new(bits(rng) as usize).unwrap_or(NonZero::<usize>::MAX)
 }
 
 #[twice]
@@ -12,7 +12,7 @@ mod cases {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
     pub enum Origin {
         Any,
-        Known(NonZero<u64>, NonZero<u64>),
+        Known(NonZero<usize>, NonZero<usize>),
         Line(u32),
         Unknown,
     }
@@ -72,16 +72,16 @@ fn they_behave_as_in_the_plain_enum() {
 
 #[test]
 fn the_field_that_tells_can_be_changed() {
-    const ONE: NonZero<u64> = NonZero::<u64>::MIN;
+    const ONE: NonZero<usize> = NonZero::<usize>::MIN;
     let (mut origin, mut id) =
         (const { Origin::Known(ONE, ONE) }, Id::Full(0, NonZero::<u32>::MAX));
     if let (OriginMut::Known(mut block, mut stamp), IdMut::Full(mut index, mut generation)) =
         (origin.view_mut(), id.view_mut())
     {
-        (*block, *stamp) = (NonZero::<u64>::MAX, ONE.saturating_add(1));
+        (*block, *stamp) = (NonZero::<usize>::MAX, ONE.saturating_add(1));
         (*index, *generation) = (u32::MAX, NonZero::<u32>::MIN);
     }
-    assert_eq!(origin.as_known(), Some((NonZero::<u64>::MAX, ONE.saturating_add(1))));
+    assert_eq!(origin.as_known(), Some((NonZero::<usize>::MAX, ONE.saturating_add(1))));
     assert_eq!(id.as_full(), Some((u32::MAX, NonZero::<u32>::MIN)));
 }
 

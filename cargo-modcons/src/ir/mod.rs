@@ -24,6 +24,8 @@ pub struct Module {
     /// What its statics point to.
     pub statics: Pointers,
     pub is_users: bool,
+    /// Whether a method call has the position of its name. Before Rust 1.89 it has its receiver's.
+    pub places_methods: bool,
 }
 
 /// A function, with one set of generic arguments.
@@ -96,6 +98,8 @@ pub fn read(unit: &Unit) -> Result<Module> {
     // The parts come in this order, and the last is the largest.
     let (rest, metadata) = text.split_at(text.find("\n!").unwrap_or(text.len()));
     let (data, code) = rest.split_at(rest.find("\ndefine ").unwrap_or(rest.len()));
+    let places_methods =
+        text::number_after(metadata, "rustc version 1.").is_none_or(|minor| minor >= 89);
     let metadata = Metadata::index(metadata);
     let constants = Constants::read(data, &metadata);
     let bodies = code.split("\ndefine ").skip(1);
@@ -103,6 +107,7 @@ pub fn read(unit: &Unit) -> Result<Module> {
         functions: bodies.filter_map(|body| code::read(body, &constants, &metadata)).collect(),
         statics: constants.of_statics(),
         is_users: !unit.files.is_empty(),
+        places_methods,
     })
 }
 

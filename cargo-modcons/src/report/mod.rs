@@ -61,6 +61,16 @@ pub fn unmatched(Entry { name, origin }: &Entry) -> Report {
     }
 }
 
+pub fn old_compiler() -> Report {
+    Report {
+        severity: Severity::Warning,
+        code: "old_compiler",
+        message: "before Rust 1.89, a cycle through a trait object can be missed".to_owned(),
+        helps: vec!["run `cargo +stable modcons check`".to_owned().into()],
+        ..Report::default()
+    }
+}
+
 pub fn progress(options: &Options, verb: &str, object: &str) {
     if !options.quiet {
         eprintln!("{HEADER}{verb:>12}{HEADER:#} {object}");

@@ -17,7 +17,7 @@ use crate::common::diagnostics::located;
 
 /// How the value is held.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Way {
+pub enum Ownership {
     /// It is the user's place. What the pattern leaves stays there, unless it is in a variant.
     InPlace,
     /// It has been moved, so all that the pattern leaves has to be looked after.
@@ -53,7 +53,7 @@ impl Order {
     }
 }
 
-/// How bindings are read under [`Way::Borrowed`].
+/// How bindings are read under [`Ownership::Borrowed`].
 pub struct Reading<'a> {
     /// The verdict that this code runs.
     pub gate: TokenStream,
@@ -65,16 +65,16 @@ pub struct Reading<'a> {
 
 /// The variables that have to last as long as the bindings.
 #[derive(Default)]
-pub struct Slots {
+pub struct Lasting {
     pub copies: Vec<Ident>,
     pub lent: Vec<Ident>,
 }
 
 /// A part of a pattern that takes statements of its own, with the variable that holds its value.
-struct Part {
+struct Subpattern {
     variable: Ident,
     pattern: Pat,
-    way: Way,
+    way: Ownership,
     order: Order,
 }
 
@@ -82,7 +82,7 @@ struct Part {
 pub struct Binder<'a> {
     writer: &'a Writer,
     reading: &'a Reading<'a>,
-    slots: &'a mut Slots,
+    slots: &'a mut Lasting,
     /// Whether the value is known to be made of references, so that nothing is left over.
     only_borrows: bool,
     pub statements: TokenStream,
@@ -95,7 +95,7 @@ pub struct Binder<'a> {
     is_past_a_stay: bool,
     /// Whether the pattern is in a variant's field, with no `&` on the way.
     may_be_view: bool,
-    parts: Vec<Part>,
+    parts: Vec<Subpattern>,
     reads: TokenStream,
 }
 
@@ -103,7 +103,7 @@ impl<'a> Binder<'a> {
     pub fn new(
         writer: &'a Writer,
         reading: &'a Reading,
-        slots: &'a mut Slots,
+        slots: &'a mut Lasting,
         only_borrows: bool,
     ) -> Self {
         Self {
@@ -122,10 +122,10 @@ impl<'a> Binder<'a> {
         }
     }
 
-    pub fn bind(&mut self, pattern: &Pat, source: &TokenStream, way: Way, order: Order) {
+    pub fn bind(&mut self, pattern: &Pat, source: &TokenStream, way: Ownership, order: Order) {
         let (rt, outer) = (&self.writer.rt, self.outer(pattern, way, order));
         // A pattern that is only a name would move a `&mut`, where the user's reborrows it.
-        let is_whole = way == Way::InPlace && matches!(outer, Pat::Ident(_));
+        let is_whole = way == Ownership::InPlace && matches!(outer, Pat::Ident(_));
         // The loop reuses the cell of a box only if it sees a plain `*`.
         let is_whole =
             is_whole && !(self.writer.is_for_loop && source.to_string().starts_with('*'));
@@ -164,15 +164,16 @@ impl<'a> Binder<'a> {
     }
 
     /// What rustc can match of `pattern` by itself.
-    fn outer(&mut self, pattern: &Pat, way: Way, order: Order) -> Pat {
+    fn outer(&mut self, pattern: &Pat, way: Ownership, order: Order) -> Pat {
         let writer = self.writer;
         let is_variant = writer.names.head(pattern).is_some();
-        if !binds(pattern) && (way != Way::Moved || self.only_borrows || pattern::is_rest(pattern))
+        if !binds(pattern)
+            && (way != Ownership::Moved || self.only_borrows || pattern::is_rest(pattern))
         {
-            self.is_past_a_stay |= way == Way::InPlace && writer.leaves(pattern);
+            self.is_past_a_stay |= way == Ownership::InPlace && writer.leaves(pattern);
             return shape::pattern(&if pattern::is_rest(pattern) { code!(..) } else { code!(_) });
         }
-        let is_own = matches!(way, Way::InPlace | Way::Moved);
+        let is_own = matches!(way, Ownership::InPlace | Ownership::Moved);
         let way_of_part = match bare_pattern(pattern) {
             Pat::Lit(_) | Pat::Range(_) | Pat::Reference(_) if !binds(pattern) => {
                 return shape::pattern(&code!(_));
@@ -182,30 +183,30 @@ impl<'a> Binder<'a> {
                 Some((_, inner)) if is_own && binds(inner) => way,
                 _ => return self.binding(binding, way),
             },
-            Pat::Reference(_) if is_own => Way::Borrowed,
-            Pat::Reference(reference) if way == Way::Borrowed => {
+            Pat::Reference(_) if is_own => Ownership::Borrowed,
+            Pat::Reference(reference) if way == Ownership::Borrowed => {
                 let may_be_view = mem::take(&mut self.may_be_view);
                 let inner = self.outer(&reference.pat, way, order);
                 self.may_be_view = may_be_view;
                 return inner;
             }
-            _ if way == Way::Moved && (has_rest(pattern) || is_of_user_type(pattern)) => way,
+            _ if way == Ownership::Moved && (has_rest(pattern) || is_of_user_type(pattern)) => way,
             _ => return self.node(pattern, way, order),
         };
         let (variable, order) = (writer.fresh("part"), order.unless(self.is_past_a_stay));
         let outer = shape::pattern(&variable.to_token_stream());
-        self.parts.push(Part { variable, pattern: pattern.clone(), way: way_of_part, order });
+        self.parts.push(Subpattern { variable, pattern: pattern.clone(), way: way_of_part, order });
         outer
     }
 
-    fn node(&mut self, pattern: &Pat, way: Way, order: Order) -> Pat {
+    fn node(&mut self, pattern: &Pat, way: Ownership, order: Order) -> Pat {
         let order = order.inside(pattern, self.writer);
         let node = with_children(pattern, |child| self.outer(child, way, order));
-        self.is_past_a_stay |= way == Way::InPlace && is_of_user_type(pattern);
+        self.is_past_a_stay |= way == Ownership::InPlace && is_of_user_type(pattern);
         node
     }
 
-    fn binding(&mut self, binding: &PatIdent, way: Way) -> Pat {
+    fn binding(&mut self, binding: &PatIdent, way: Ownership) -> Pat {
         let (rt, own) = (&self.writer.rt, key(&binding.ident));
         let variable = code::located(self.writer.fresh("bound"), binding.ident.span());
         let inner = (binding.subpat.as_ref())
@@ -218,19 +219,19 @@ impl<'a> Binder<'a> {
         let is_shared = binding.by_ref.is_some() && binding.mutability.is_none();
         // A field's view may be a handle, which is not of the plain type.
         let is_read = *is_total || binding.by_ref.is_none() || is_shared && !self.may_be_view;
-        if way == Way::Borrowed && !is_read && is_shared {
+        if way == Ownership::Borrowed && !is_read && is_shared {
             self.reads.extend(code!(let #variable = #rt::Share::share(#variable);));
-        } else if way == Way::Borrowed && is_read {
+        } else if way == Ownership::Borrowed && is_read {
             let (ty, read) = (&types[&own], located(code!(#rt::read), binding.ident.span()));
             self.reads.extend(code!(let #variable = #read(#gate, #ty, #variable);));
             self.has_read = true;
         }
-        let modifiers = (way != Way::Borrowed).then(|| modifiers(binding));
+        let modifiers = (way != Ownership::Borrowed).then(|| modifiers(binding));
         self.bound.insert(own, variable.clone());
         shape::pattern(&code!(#modifiers #variable #inner))
     }
 
-    fn part(&mut self, Part { variable, pattern, way, order }: &Part) {
+    fn part(&mut self, Subpattern { variable, pattern, way, order }: &Subpattern) {
         let (writer, source) = (self.writer, variable.to_token_stream());
         match bare_pattern(pattern) {
             _ if !binds(pattern) && writer.leaves(pattern) => {
@@ -238,7 +239,7 @@ impl<'a> Binder<'a> {
             }
             _ if writer.names.head(pattern).is_some() => {
                 if *order == Order::InArray
-                    && matches!(way, Way::InPlace | Way::Moved)
+                    && matches!(way, Ownership::InPlace | Ownership::Moved)
                     && !self.only_borrows
                 {
                     let rt = &writer.rt;
@@ -250,11 +251,11 @@ impl<'a> Binder<'a> {
                 }
                 self.variant(pattern, variable, *way, *order);
             }
-            Pat::Reference(_) => self.bind(pattern, &source, Way::Borrowed, Order::Known),
+            Pat::Reference(_) => self.bind(pattern, &source, Ownership::Borrowed, Order::Known),
             // What is inside `name @` can only be copied.
             Pat::Ident(binding) if binds(pattern) => {
                 for inner in children(pattern) {
-                    self.bind(inner, &code!(&#variable), Way::Borrowed, Order::Known);
+                    self.bind(inner, &code!(&#variable), Ownership::Borrowed, Order::Known);
                 }
                 self.bound.insert(key(&binding.ident), variable.clone());
             }
@@ -275,11 +276,11 @@ impl<'a> Binder<'a> {
         }
     }
 
-    fn variant(&mut self, pattern: &Pat, value: &Ident, way: Way, order: Order) {
+    fn variant(&mut self, pattern: &Pat, value: &Ident, way: Ownership, order: Order) {
         let (writer, rt) = (self.writer, &self.writer.rt);
         let Some(head) = writer.names.head(pattern) else { return };
         let span = head.span();
-        let (copies, lent) = if way == Way::Probed {
+        let (copies, lent) = if way == Ownership::Probed {
             (code!(#rt::None), code!(#rt::None))
         } else {
             // rustc shows a variable's name in a borrow error only if it has a span of the user's.
@@ -294,18 +295,19 @@ impl<'a> Binder<'a> {
         };
         let all = writer.fresh("fields");
         let (statements, mut fields) = writer.fields(pattern, &all, true);
-        let may_empty =
-            matches!(way, Way::InPlace | Way::Moved) && !self.only_borrows && !fields.is_empty();
+        let may_empty = matches!(way, Ownership::InPlace | Ownership::Moved)
+            && !self.only_borrows
+            && !fields.is_empty();
         let holder = if may_empty { code!(#rt::TO_STOCK) } else { code!(()) };
         let [copies, lent] = [copies, lent].map(|slot| located(code!(&mut #slot), span));
         let opened = head.ask(code!(#rt::Open(#value, #copies, #lent, #holder)));
         self.statements.extend(code!(let mut #all = #opened; #statements));
 
         // Only the type knows the order of what `..` or several names leave, so those stay together.
-        let way = if way == Way::InPlace { Way::Moved } else { way };
-        let stay_together =
-            way == Way::Moved && (has_rest(pattern) || writer.leaves_in_unknown_order(pattern));
-        let takes_all = way == Way::Moved && !stay_together && !self.only_borrows;
+        let way = if way == Ownership::InPlace { Ownership::Moved } else { way };
+        let stay_together = way == Ownership::Moved
+            && (has_rest(pattern) || writer.leaves_in_unknown_order(pattern));
+        let takes_all = way == Ownership::Moved && !stay_together && !self.only_borrows;
         fields.retain(|field| takes_all || binds(field.pattern));
         let variables = fields.iter().map(|field| &field.variable);
         self.statements.extend(code!(#(let #variables = #rt::Held::take(#variables);)*));

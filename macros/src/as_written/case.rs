@@ -7,7 +7,7 @@ use quote::{ToTokens, quote_spanned};
 use syn::{Error, Expr, Pat, PatIdent, Result};
 
 use super::Writer;
-use super::bind::{Binder, Order, Reading, Slots, Way};
+use super::bind::{Binder, Lasting, Order, Ownership, Reading};
 use super::choose::Chooser;
 use super::roots::Root;
 use super::shape::{self, binds, key};
@@ -16,7 +16,7 @@ use crate::body::pattern::{self, children};
 
 /// What is matched.
 pub struct Subject {
-    pub access: Access,
+    pub access: Origin,
     /// Its name, if it is only a variable.
     pub variable: Option<Ident>,
     /// The `&mut` variable, if it is only `*variable`.
@@ -27,7 +27,7 @@ pub struct Subject {
     pub is_moved_in: bool,
 }
 
-pub enum Access {
+pub enum Origin {
     /// It is no place. Its parts can be moved, whatever the pattern binds.
     Temporary,
     /// A variable that is declared as a reference.
@@ -45,7 +45,7 @@ pub struct Case {
     pub guard: TokenStream,
     /// The variables of those two that `values` needs.
     pub carried: Vec<Ident>,
-    pub slots: Slots,
+    pub slots: Lasting,
     /// The user's variables, as a tuple.
     pub names: TokenStream,
     /// That tuple's value, if there is anything to do.
@@ -55,7 +55,7 @@ pub struct Case {
 impl Case {
     /// The pattern and the value that declare its slots.
     pub fn slots(&self, rt: &TokenStream) -> (TokenStream, TokenStream) {
-        let Slots { copies, lent } = &self.slots;
+        let Lasting { copies, lent } = &self.slots;
         let empty = copies.iter().chain(lent).map(|_| code!(#rt::None));
         let slots = copies.iter().chain(lent).map(|slot| quote_spanned!(slot.span()=> mut #slot));
         (code!((#(#slots,)*)), code!((#(#empty,)*)))
@@ -78,7 +78,7 @@ pub fn allowances() -> TokenStream {
 pub type Rest<'a> = &'a mut dyn FnMut() -> Option<TokenStream>;
 
 /// A value, and how it is held, for each root.
-type Sources = [Option<(TokenStream, Way, Order)>];
+type Holdings = [Option<(TokenStream, Ownership, Order)>];
 
 struct Builder<'a> {
     writer: &'a Writer,
@@ -88,7 +88,7 @@ struct Builder<'a> {
     /// The number of the alternative that matched.
     chosen: Ident,
     variables: Vec<&'a PatIdent>,
-    slots: Slots,
+    slots: Lasting,
 }
 
 impl Writer {
@@ -136,34 +136,35 @@ impl Writer {
             rows,
             chosen,
             variables,
-            slots: Slots::default(),
+            slots: Lasting::default(),
         };
 
         let probed: Vec<_> = roots
             .iter()
-            .map(|root| Some((root.place.clone(), Way::Probed, Order::Known)))
+            .map(|root| Some((root.place.clone(), Ownership::Probed, Order::Known)))
             .collect();
         let values = match (&subject.access, variable) {
             _ if is_split => roots.iter().any(|root| root.is_moved).then(|| {
                 let moved = |root: &Root| {
-                    root.is_moved.then(|| (root.place.clone(), Way::Moved, root.order))
+                    root.is_moved.then(|| (root.place.clone(), Ownership::Moved, root.order))
                 };
                 builder.one_way(&roots.iter().map(moved).collect::<Vec<_>>(), &probed, rest)
             }),
             _ if builder.variables.is_empty() => None,
-            (Access::Place(place), _) if !has_ref => {
+            (Origin::Place(place), _) if !has_ref => {
                 Some(builder.two_ways(written, place, &all, &probed, rest))
             }
             (access, variable) => {
                 let (source, way) = match (access, variable) {
-                    (Access::Reference, _) if !has_ref => (code!(#variable), Way::InPlace),
-                    (_, Some(variable)) if writes => {
-                        (code!({ use #rt::LendMut as _; #variable.__lend_mut() }), Way::Borrowed)
-                    }
+                    (Origin::Reference, _) if !has_ref => (code!(#variable), Ownership::InPlace),
+                    (_, Some(variable)) if writes => (
+                        code!({ use #rt::LendMut as _; #variable.__lend_mut() }),
+                        Ownership::Borrowed,
+                    ),
                     (_, Some(variable)) => {
-                        (code!({ use #rt::Lend as _; #variable.__lend() }), Way::Borrowed)
+                        (code!({ use #rt::Lend as _; #variable.__lend() }), Ownership::Borrowed)
                     }
-                    (_, None) => (code!(#all), Way::Borrowed),
+                    (_, None) => (code!(#all), Ownership::Borrowed),
                 };
                 Some(builder.one_way(&[Some((source, way, Order::Known))], &probed, rest))
             }
@@ -214,9 +215,9 @@ impl Builder<'_> {
     }
 
     /// The tuple of the variables, by the row that was chosen. Also gives whether any was read.
-    fn rows(&mut self, sources: &Sources, reading: &Reading, rest: Rest) -> (TokenStream, bool) {
+    fn rows(&mut self, sources: &Holdings, reading: &Reading, rest: Rest) -> (TokenStream, bool) {
         let mut has_read = false;
-        let is_probe = sources.iter().flatten().any(|(_, way, _)| *way == Way::Probed);
+        let is_probe = sources.iter().flatten().any(|(_, way, _)| *way == Ownership::Probed);
         let rows = &self.rows[..if is_probe { 1 } else { self.rows.len() }];
         let mut blocks = Vec::new();
         for row in rows {
@@ -248,7 +249,7 @@ impl Builder<'_> {
         code!(#rt::never!(#rt::settle(#rt::type_of(&#tuple), #rt::type_of(&(#(#tokens.any(),)*))));)
     }
 
-    fn one_way(&mut self, sources: &Sources, probed: &Sources, rest: Rest) -> TokenStream {
+    fn one_way(&mut self, sources: &Holdings, probed: &Holdings, rest: Rest) -> TokenStream {
         let (rt, (types, declarations)) = (&self.writer.rt, self.types());
         let reading = Reading { gate: code!(#rt::Yes), types: &types, is_total: false };
         let (value, has_read) = self.rows(sources, &reading, rest);
@@ -271,16 +272,19 @@ impl Builder<'_> {
         written: &Pat,
         place: &TokenStream,
         all: &Ident,
-        probed: &Sources,
+        probed: &Holdings,
         rest: Rest,
     ) -> TokenStream {
         let (rt, (types, declarations)) = (&self.writer.rt, self.types());
         let (gate, taken) = (self.writer.fresh("copies_all"), self.writer.fresh("taken"));
         let taking =
-            self.one_way(&[Some((place.clone(), Way::InPlace, Order::Known))], probed, rest);
+            self.one_way(&[Some((place.clone(), Ownership::InPlace, Order::Known))], probed, rest);
         let reading = Reading { gate: code!(#gate), types: &types, is_total: true };
-        let (copying, _) =
-            self.rows(&[Some((code!(#all), Way::Borrowed, Order::Known))], &reading, &mut || None);
+        let (copying, _) = self.rows(
+            &[Some((code!(#all), Ownership::Borrowed, Order::Known))],
+            &reading,
+            &mut || None,
+        );
         let settling = self.settling(&types, &code!(#taken.any()));
         let witness = (self.writer.is_for_loop && !self.only_borrows).then(rest).flatten();
         let emptied = witness.map(|witness| self.writer.emptied(written, place, &witness, &gate));

@@ -28,13 +28,13 @@ pub fn order<'a>(names: impl Iterator<Item = &'a Ident>) -> u64 {
     name_hash(&format_ident!("_{}", names.join("_")))
 }
 
-/// The names that the code of a [`Way`] can use.
+/// The names that the code of a [`Opener`] can use.
 pub struct Given {
     /// The value or the borrow of it, which is of the variant in all ways but `peek`.
     pub this: Ident,
     /// How long that is borrowed.
     pub borrow: Lifetime,
-    /// A `&mut Option` for [`Ways::copies`] or [`Ways::lent`], or a `&mut Spare` for an emptied cell.
+    /// A `&mut Option` for [`Openers::copies`] or [`Openers::lent`], or a `&mut Spare` for an emptied cell.
     pub slot: Ident,
     pub copies: Lifetime,
     pub lent: Lifetime,
@@ -51,44 +51,54 @@ impl Given {
         Self { this: local("this"), borrow, slot: local("slot"), copies, lent, request, rt }
     }
 
-    /// The function that clones a [`Ways::cell`].
+    /// The function that clones a [`Openers::cell`].
     pub fn cloner(&self) -> TokenStream {
         let Self { rt, request, .. } = self;
         quote!(<#request::Writes as #rt::Cloning<_>>::clone)
     }
 
     /// The type and the value of a held `&'lifetime ty`.
-    pub fn shared(&self, lifetime: &Lifetime, ty: &dyn ToTokens, value: &dyn ToTokens) -> Part {
+    pub fn shared(
+        &self,
+        lifetime: &Lifetime,
+        ty: &dyn ToTokens,
+        value: &dyn ToTokens,
+    ) -> TypedValue {
         let rt = &self.rt;
         (quote!(#rt::Held<&#lifetime #rt::Field<#ty>>), quote!(#rt::Held::shared(#value)))
     }
 
     /// The same for `&'lifetime mut ty`.
-    pub fn unique(&self, lifetime: &Lifetime, ty: &dyn ToTokens, value: &dyn ToTokens) -> Part {
+    pub fn unique(
+        &self,
+        lifetime: &Lifetime,
+        ty: &dyn ToTokens,
+        value: &dyn ToTokens,
+    ) -> TypedValue {
         let rt = &self.rt;
         (quote!(#rt::Held<&#lifetime mut #rt::Field<#ty>>), quote!(#rt::Held::unique(#value)))
     }
 
     /// The same for a `ty`.
-    pub fn owned(&self, ty: &dyn ToTokens, value: &dyn ToTokens) -> Part {
+    pub fn owned(&self, ty: &dyn ToTokens, value: &dyn ToTokens) -> TypedValue {
         let rt = &self.rt;
         (quote!(#rt::Held<#rt::Field<#ty>>), quote!(#rt::Held::owned(#value)))
     }
 }
 
 /// A type, and a value of it.
-pub type Part = (TokenStream, TokenStream);
+pub type TypedValue = (TokenStream, TokenStream);
 
 /// Statements, and then what they give for each field.
-pub struct Way(pub TokenStream, pub Vec<Part>);
+pub struct Opener(pub TokenStream, pub Vec<TypedValue>);
 
 /// How to reach the fields of one variant.
-pub struct Ways {
+pub struct Openers {
     /// Returns `None` for another variant. Each part dereferences to its field.
-    pub peek: Way,
-    pub see: Way,
-    pub change: Way,
-    pub take: Way,
+    pub peek: Opener,
+    pub see: Opener,
+    pub change: Opener,
+    pub take: Opener,
     /// The type that `see` keeps in its slot.
     pub copies: TokenStream,
     /// The type that `change` does.
@@ -105,7 +115,7 @@ pub fn implement(
     vis: &Visibility,
     bounds: &TokenStream,
     given: &Given,
-    ways: impl Fn(&Case) -> Ways,
+    ways: impl Fn(&Case) -> Openers,
 ) -> TokenStream {
     let (mut types, mut methods) = (TokenStream::new(), TokenStream::new());
     let variants = &variants(outline, &given.rt);
@@ -144,7 +154,7 @@ struct Variant<'a> {
     variants: &'a TokenStream,
     vis: &'a Visibility,
     given: &'a Given,
-    ways: Ways,
+    ways: Openers,
 }
 
 impl Variant<'_> {
@@ -167,7 +177,7 @@ impl Variant<'_> {
         })
     }
 
-    fn together(&self, parts: &[Part]) -> Part {
+    fn together(&self, parts: &[TypedValue]) -> TypedValue {
         let (types, values): (Vec<_>, Vec<_>) = parts.iter().cloned().unzip();
         let members = derives::members(self.case.fields);
         match self.struct_name() {
@@ -190,9 +200,10 @@ impl Variant<'_> {
 
     fn answering(&self, bounds: &TokenStream) -> TokenStream {
         let Given { this, borrow, slot, copies, lent, request, rt } = self.given;
-        let Ways { peek, see, change, take, copies: copies_type, lent: lent_type, .. } = &self.ways;
+        let Openers { peek, see, change, take, copies: copies_type, lent: lent_type, .. } =
+            &self.ways;
         let [(peeked, peek), (seen, see), (changed, change), (taken, take)] =
-            [peek, see, change, take].map(|Way(statements, parts)| {
+            [peek, see, change, take].map(|Opener(statements, parts)| {
                 let (ty, value) = self.together(parts);
                 // Clippy objects to a `()` there.
                 let value = (!parts.is_empty() || self.struct_name().is_some()).then_some(value);

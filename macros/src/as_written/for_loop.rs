@@ -70,7 +70,7 @@ impl Writer {
 
 /// How to write `Type::Variant { .. }` so that a call in it can loop.
 #[derive(PartialEq)]
-pub enum Spelling {
+pub enum Literal {
     /// As it is. The loop only follows a pointer in a field of a real enum.
     Unchanged,
     /// As a call with the fields in order, which is how the loop knows a boxed variant.
@@ -99,21 +99,21 @@ impl Looping {
         self.returns_pointer = matches!(output, ReturnType::Type(_, ty) if spelling::contains(ty, &spelling::is_pointer));
     }
 
-    pub fn spelling(&self, literal: &ExprStruct) -> Option<Spelling> {
+    pub fn spelling(&self, literal: &ExprStruct) -> Option<Literal> {
         literal.fields.iter().rev().find_map(|field| self.around_call(&field.expr))
     }
 
-    fn around_call(&self, expr: &Expr) -> Option<Spelling> {
+    fn around_call(&self, expr: &Expr) -> Option<Literal> {
         let is_refused = |attr: &syn::Attribute| mentions(code!(#attr), "false");
         let direct =
-            || Some(if self.returns_pointer { Spelling::Unchanged } else { Spelling::Positional });
+            || Some(if self.returns_pointer { Literal::Unchanged } else { Literal::Positional });
         match bare(expr) {
             _ if attributes::of_expr(expr).iter().any(is_refused) => None,
             Expr::Try(tried) => self.around_call(&tried.expr),
             Expr::Struct(literal) => self.spelling(literal),
             Expr::MethodCall(call) if self.functions.contains(&call.method) => direct(),
             Expr::MethodCall(call) if call.method == "into" => {
-                self.around_call(&call.receiver).map(|_| Spelling::Unchanged)
+                self.around_call(&call.receiver).map(|_| Literal::Unchanged)
             }
             Expr::Call(call) => {
                 let path = syntax::as_path(&call.func)?;
@@ -121,7 +121,7 @@ impl Looping {
                 if self.functions.contains(syntax::segment(path, 0)?) {
                     direct()
                 } else if syntax::is_associated(path, &["Box", "Rc", "Arc", "Deep"], "new") {
-                    inside().map(|_| Spelling::Unchanged)
+                    inside().map(|_| Literal::Unchanged)
                 } else {
                     syntax::is_constructor(path).then(inside)?
                 }

@@ -7,7 +7,7 @@ use quote::ToTokens;
 use syn::{Block, Error, Expr, ExprClosure, FnArg, Pat, Signature, parse_quote};
 
 use super::shape;
-use super::variables::Kind;
+use super::variables::Declaration;
 use super::walk::Walker;
 use crate::body::code::{self, numbered};
 use crate::body::pattern;
@@ -26,10 +26,10 @@ impl Walker {
                 FnArg::Typed(typed) => self.parameter(&mut typed.pat, Some(&typed.ty), mark),
                 FnArg::Receiver(receiver) => {
                     let kind = match &receiver.kind {
-                        syn::ReceiverKind::Reference(_, _, Some(_)) => Kind::UniqueReference,
-                        syn::ReceiverKind::Reference(..) => Kind::SharedReference,
-                        syn::ReceiverKind::Typed(_, ty) => Kind::of(ty),
-                        _ => Kind::Unknown,
+                        syn::ReceiverKind::Reference(_, _, Some(_)) => Declaration::UniqueReference,
+                        syn::ReceiverKind::Reference(..) => Declaration::SharedReference,
+                        syn::ReceiverKind::Typed(_, ty) => Declaration::of(ty),
+                        _ => Declaration::Unknown,
                     };
                     let name = Ident::new("self", receiver.self_token.span);
                     self.variables.declare_one(&name, receiver.mutability.is_some(), kind);
@@ -79,7 +79,7 @@ impl Walker {
                 *written = named.clone();
             }
         } else if !pattern::leaves_nothing(written)
-            && !ty.is_some_and(|ty| Kind::of(ty).is_reference())
+            && !ty.is_some_and(|ty| Declaration::of(ty).is_reference())
         {
             self.variables.refuse_from(first);
         }

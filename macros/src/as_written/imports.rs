@@ -19,7 +19,7 @@ use crate::common::diagnostics::located;
 use crate::common::spelling::{has_punct, is_punct, is_word};
 
 #[derive(Clone, Default)]
-pub struct Layer {
+pub struct Namespace {
     pub named: HashMap<String, Meaning>,
     /// The types in `use Type::*`.
     pub globs: Vec<Path>,
@@ -43,7 +43,7 @@ pub enum Meaning {
     Parameter,
 }
 
-impl Layer {
+impl Namespace {
     /// Makes its paths hold in a module inside its own.
     fn descend(&mut self) {
         let variants = self
@@ -73,7 +73,7 @@ impl Names {
         if !has_glob {
             self.layers.clear();
         }
-        self.layers.iter_mut().for_each(Layer::descend);
+        self.layers.iter_mut().for_each(Namespace::descend);
         self.enter(items.iter_mut());
         let in_file =
             items.iter().find(|item| matches!(item, Item::Mod(own) if own.content.is_none()));
@@ -85,7 +85,7 @@ impl Names {
 
     /// Starts a scope with these items, and takes the imports of variants out of them.
     pub fn enter<'a>(&mut self, items: impl Iterator<Item = &'a mut Item>) {
-        let mut layer = Layer::default();
+        let mut layer = Namespace::default();
         for item in items {
             let (ident, meaning) = match item {
                 Item::Use(import) => {
@@ -118,13 +118,13 @@ impl Names {
     /// Notes a const parameter, which is no variant.
     pub fn add_constant(&mut self, ident: &Ident) {
         let named = HashMap::from([(name(ident), Meaning::Parameter)]);
-        self.layers.push(Layer { named, ..Layer::default() });
+        self.layers.push(Namespace { named, ..Namespace::default() });
     }
 
     /// Ends the scope that was entered last. Gives the items that fail the build where the loss of its
     /// imports would go unnoticed.
     pub fn leave(&mut self, rt: &TokenStream) -> Vec<Item> {
-        let Some(Layer { globs, checked, removed, .. }) = self.layers.pop() else {
+        let Some(Namespace { globs, checked, removed, .. }) = self.layers.pop() else {
             return Vec::new();
         };
         let is_checked =
@@ -148,7 +148,7 @@ impl Names {
     }
 
     /// Notes what `tree` imports. Gives whether any of it is left.
-    fn import(&self, tree: &mut UseTree, prefix: &Path, layer: &mut Layer) -> bool {
+    fn import(&self, tree: &mut UseTree, prefix: &Path, layer: &mut Namespace) -> bool {
         let is_ours = syntax::segment(prefix, 0).is_some_and(|last| self.is_type(last));
         let (source, local) = match tree {
             UseTree::Path(path) => {

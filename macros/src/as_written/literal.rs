@@ -6,7 +6,7 @@ use proc_macro2::Ident;
 use syn::{Expr, ExprStruct, Member};
 
 use super::definition::{self, IN_ORDER, LITERAL};
-use super::for_loop::Spelling;
+use super::for_loop::Literal;
 use super::walk::Walker;
 use crate::body::code::{self, code};
 use crate::body::extending::extends_temporary;
@@ -14,7 +14,7 @@ use crate::common::diagnostics::located;
 
 impl Walker {
     /// The calls that take the place of `literal`, if it is such a variant.
-    pub fn literal(&self, literal: &mut ExprStruct, spelling: Option<&Spelling>) -> Option<Expr> {
+    pub fn literal(&self, literal: &mut ExprStruct, spelling: Option<&Literal>) -> Option<Expr> {
         let head = self.writer.names.variant(&literal.path).filter(|_| !self.is_constant)?;
         // A call would not keep that temporary.
         (!(self.is_extending && literal.fields.iter().any(|field| extends_temporary(&field.expr))))
@@ -29,8 +29,8 @@ impl Walker {
         let (rt, count, fills) =
             (&self.writer.rt, members.len(), members.iter().map(|_| code!(__fill)));
         let template = match spelling {
-            Some(Spelling::Unchanged) => return None,
-            Some(Spelling::Positional) => {
+            Some(Literal::Unchanged) => return None,
+            Some(Literal::Positional) => {
                 let (method, order) =
                     (head.hidden(IN_ORDER), definition::order(members.iter().copied()));
                 let order = located(code!(#order), head.span());

@@ -16,7 +16,7 @@ use syn::{Expr, Pat, Stmt};
 use super::case::Case;
 use super::scrutinee::Scrutinee;
 use super::shape::{binds, cases, has_rest};
-use super::variables::Kind;
+use super::variables::Declaration;
 use super::walk::Walker;
 use crate::body::std_macros;
 use crate::body::syntax::{self, Place, Projection, fields_of, overlap};
@@ -25,11 +25,11 @@ use crate::common::diagnostics::located;
 use crate::common::spelling::is_among;
 
 /// A variable, and the fields that lead from it.
-pub type Route = (usize, Vec<Projection>);
+pub type FieldPath = (usize, Vec<Projection>);
 
 /// The slots of one pattern, which may borrow these places.
 pub struct Loan {
-    places: Vec<Route>,
+    places: Vec<FieldPath>,
     slots: Vec<Ident>,
     /// How many closures are around it.
     depth: usize,
@@ -91,7 +91,7 @@ impl Walker {
     }
 
     /// The places that a `&mut` in `expr` may borrow.
-    pub fn borrowed_places(&self, expr: &Expr) -> Vec<Route> {
+    pub fn borrowed_places(&self, expr: &Expr) -> Vec<FieldPath> {
         let root = Place::of(expr).root;
         let inside = match root {
             Expr::Reference(own) if own.mutability.is_some() => vec![&*own.expr],
@@ -106,7 +106,7 @@ impl Walker {
         let variable = syntax::as_ident(root).and_then(|name| self.variables.find(name));
         let own = self
             .route(expr)
-            .filter(|_| variable.is_some_and(|own| own.kind != Kind::SharedReference));
+            .filter(|_| variable.is_some_and(|own| own.kind != Declaration::SharedReference));
         own.into_iter()
             .chain(inside.into_iter().flat_map(|part| self.borrowed_places(part)))
             .collect()
@@ -127,7 +127,7 @@ impl Walker {
         statements
     }
 
-    pub fn route(&self, expr: &Expr) -> Option<Route> {
+    pub fn route(&self, expr: &Expr) -> Option<FieldPath> {
         let place = Place::of(expr);
         let variable = self.variables.find(syntax::as_ident(place.root)?)?;
         let fields =
@@ -140,7 +140,7 @@ impl Walker {
         self.due.extend(loans.map(|(at, _)| (at, cause)));
     }
 
-    pub fn note_use(&mut self, (id, path): &Route, cause: Span) {
+    pub fn note_use(&mut self, (id, path): &FieldPath, cause: Span) {
         self.note(cause, |loan| {
             loan.places.iter().any(|(own, fields)| own == id && overlap(fields, path))
         });

@@ -4,7 +4,7 @@ use proc_macro2::Ident;
 use syn::spanned::Spanned;
 use syn::{Error, Expr, Local, LocalInit, Pat, Stmt, parse_quote};
 
-use super::case::{Access, allowances};
+use super::case::{Origin, allowances};
 use super::scrutinee::{Scrutinee, may_be_place};
 use super::shape;
 use super::walk::Walker;
@@ -124,7 +124,7 @@ impl Walker {
         let kept = self.writer.fresh("kept");
         let value = std::mem::replace(root, parse_quote!(#kept));
         if !is_borrowed {
-            scrutinee.subject.access = Access::Borrowed;
+            scrutinee.subject.access = Origin::Borrowed;
             scrutinee.subject.variable = syntax::as_ident(&init.expr).cloned();
         }
         Some((kept.clone(), parse_quote!(#[allow(unused_mut)] let mut #kept = #value;)))

@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::{Error, Pat, Path, Result, Type, parse_quote};
 
 use super::definition;
-use super::imports::{Layer, Meaning};
+use super::imports::{Meaning, Namespace};
 use crate::body::syntax::{self, bare_pattern, name};
 use crate::common::diagnostics::located;
 use crate::common::spelling::{self, is_punct};
@@ -30,7 +30,7 @@ pub struct Names {
     /// The name of the type that `Self` is.
     own_type: Option<String>,
     /// One for each block around the code, and one for its module.
-    pub layers: Vec<Layer>,
+    pub layers: Vec<Namespace>,
 }
 
 /// How a name is used.
@@ -95,7 +95,8 @@ impl Names {
     /// Whether the variants of `ty` are imported with `*`, which the caller then has rustc check.
     pub fn check_glob(&self, ty: &Path) -> bool {
         let name = syntax::segment(ty, 0);
-        let has_it = |layer: &&Layer| layer.globs.iter().any(|own| syntax::segment(own, 0) == name);
+        let has_it =
+            |layer: &&Namespace| layer.globs.iter().any(|own| syntax::segment(own, 0) == name);
         let layer = self.layers.iter().rfind(has_it);
         layer.map(|layer| layer.checked.borrow_mut().extend(name.cloned())).is_some()
     }
@@ -167,7 +168,7 @@ impl Names {
         }
         // If that import is only a type, a variant of its name would now become a variable.
         let is_imported =
-            |layer: &Layer| matches!(layer.named.get(&name(ident)), Some(Meaning::Imported));
+            |layer: &Namespace| matches!(layer.named.get(&name(ident)), Some(Meaning::Imported));
         let is_unsure = self.has_glob()
             && syntax::is_constructor(&path)
             && !syntax::is_constant(&path)

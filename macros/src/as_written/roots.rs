@@ -5,7 +5,7 @@ use syn::Pat;
 
 use super::Writer;
 use super::bind::{self, Order};
-use super::case::{Access, Subject};
+use super::case::{Origin, Subject};
 use super::shape::{self, binds, is_of_user_type, with_children};
 use crate::body::code::code;
 use crate::body::pattern;
@@ -40,7 +40,7 @@ impl Writer {
         subject: &Subject,
         roots: &mut Vec<Root>,
     ) -> Option<Pat> {
-        matches!(subject.access, Access::Temporary).then_some(())?;
+        matches!(subject.access, Origin::Temporary).then_some(())?;
         // If a variant leaves fields, all that is left goes to the rests, which keeps its order.
         let is_partial =
             |part: &Pat| self.names.head(part).is_some() && binds(part) && self.leaves(part);

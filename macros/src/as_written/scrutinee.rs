@@ -4,10 +4,10 @@ use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::{Error, Expr, Pat};
 
-use super::case::{Access, Case, Subject};
-use super::loans::Route;
+use super::case::{Case, Origin, Subject};
+use super::loans::FieldPath;
 use super::shape::{self, is_of_user_type};
-use super::variables::Kind;
+use super::variables::Declaration;
 use super::walk::Walker;
 use crate::body::code::code;
 use crate::body::std_macros;
@@ -17,7 +17,7 @@ use crate::body::syntax::{self, Place, Projection, bare, bare_pattern};
 pub struct Scrutinee {
     pub subject: Subject,
     /// The places that a `&mut` in it may borrow, for each of its parts if it is a tuple.
-    pub places: Vec<Vec<Route>>,
+    pub places: Vec<Vec<FieldPath>>,
     /// The variable, if all that it drops is the matched value.
     owner: Option<usize>,
     /// For a temporary: a tuple beside it for what each pattern leaves over, and the length of that.
@@ -52,16 +52,16 @@ impl Walker {
             syntax::as_ident(place.root).and_then(|name| Some((name, self.variables.find(name)?)));
         let is_whole = place.projections.is_empty();
         let access = match variable {
-            Some((_, own)) if is_whole && own.kind.is_reference() => Access::Reference,
+            Some((_, own)) if is_whole && own.kind.is_reference() => Origin::Reference,
             Some((_, own))
-                if own.kind != Kind::SharedReference
+                if own.kind != Declaration::SharedReference
                     && !self.variables.is_captured(own)
                     && place.is_simple() =>
             {
-                Access::Place(expr.to_token_stream())
+                Origin::Place(expr.to_token_stream())
             }
-            None if is_whole && !may_be_place(place.root) => Access::Temporary,
-            _ => Access::Borrowed,
+            None if is_whole && !may_be_place(place.root) => Origin::Temporary,
+            _ => Origin::Borrowed,
         };
         let is_owner = place.path().iter().all(|step| *step == Projection::Deref);
         let parts = if let Expr::Tuple(tuple) = bare(expr) {
@@ -76,7 +76,8 @@ impl Walker {
                 variable: variable.filter(|_| is_whole).map(|(name, _)| name.clone()),
                 behind: variable
                     .filter(|(_, own)| {
-                        own.kind == Kind::UniqueReference && place.path() == [Projection::Deref]
+                        own.kind == Declaration::UniqueReference
+                            && place.path() == [Projection::Deref]
                     })
                     .map(|(name, _)| name.clone()),
                 // Nothing can be moved from behind a reference.
@@ -123,7 +124,7 @@ impl Walker {
         let Scrutinee { subject, owner, rests: (rests, count), .. } = scrutinee;
         let (variables, before) = (&mut self.variables, *count);
         let case = self.writer.case(pattern, guard, subject, &mut || {
-            if !matches!(subject.access, Access::Temporary) {
+            if !matches!(subject.access, Origin::Temporary) {
                 return variables.new_rest((*owner)?).map(ToTokens::into_token_stream);
             }
             let position = syn::Index::from(*count);

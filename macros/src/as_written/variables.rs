@@ -14,13 +14,13 @@ use crate::body::pattern;
 use crate::common::spelling::bare;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum Declaration {
     SharedReference,
     UniqueReference,
     Unknown,
 }
 
-impl Kind {
+impl Declaration {
     pub fn of(ty: &Type) -> Self {
         match bare(ty) {
             Type::Reference(own) if own.mutability.is_some() => Self::UniqueReference,
@@ -37,7 +37,7 @@ impl Kind {
 #[derive(Clone)]
 pub struct Variable {
     pub id: usize,
-    pub kind: Kind,
+    pub kind: Declaration,
     /// Whether a macro may have declared another of its name.
     pub may_be_hidden: bool,
     ident: Ident,
@@ -82,7 +82,7 @@ impl Variables {
         self.scope.truncate(mark);
     }
 
-    pub fn declare_one(&mut self, ident: &Ident, is_mutable: bool, kind: Kind) {
+    pub fn declare_one(&mut self, ident: &Ident, is_mutable: bool, kind: Declaration) {
         let (id, ident, depth) = (self.count, ident.clone(), self.depth);
         self.count += 1;
         self.scope.push(Variable { id, kind, may_be_hidden: false, ident, is_mutable, depth });
@@ -94,9 +94,9 @@ impl Variables {
         let is_whole = matches!(crate::body::syntax::bare_pattern(pattern), Pat::Ident(own) if own.subpat.is_none());
         for pattern::Bound { written, .. } in pattern::bindings(pattern) {
             let kind = match (written.by_ref, written.mutability) {
-                (Some(_), Some(_)) => Kind::UniqueReference,
-                (Some(_), None) => Kind::SharedReference,
-                _ => ty.filter(|_| is_whole).map_or(Kind::Unknown, Kind::of),
+                (Some(_), Some(_)) => Declaration::UniqueReference,
+                (Some(_), None) => Declaration::SharedReference,
+                _ => ty.filter(|_| is_whole).map_or(Declaration::Unknown, Declaration::of),
             };
             if self.scope[mark..].iter().all(|known| key(&known.ident) != key(&written.ident)) {
                 self.declare_one(&written.ident, written.mutability.is_some(), kind);
@@ -122,7 +122,7 @@ impl Variables {
     /// Forgets what is known of the variable of this name, for the rest of the scope.
     pub fn hide(&mut self, ident: &Ident) {
         let hidden = self.find(ident).map(|own| Variable {
-            kind: Kind::Unknown,
+            kind: Declaration::Unknown,
             may_be_hidden: true,
             ..own.clone()
         });
@@ -158,7 +158,7 @@ impl Variables {
     pub fn beside(&self, mark: usize, rt: &TokenStream) -> TokenStream {
         let mut statements = TokenStream::new();
         for Variable { id, kind, ident, is_mutable, .. } in &self.scope[mark..] {
-            if !statements.is_empty() && *kind == Kind::Unknown {
+            if !statements.is_empty() && *kind == Declaration::Unknown {
                 // rustc would call the first `mut` unneeded.
                 let (keep_mut, mutability) =
                     is_mutable.then(|| (code!(let _ = &mut #ident;), code!(mut))).unzip();

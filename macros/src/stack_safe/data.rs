@@ -8,7 +8,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Attribute, DeriveInput, Error, Result, parse_quote};
 
-use super::dropping::{self, Plan};
+use super::dropping::{self, Vacating};
 use super::options::GuardOptions;
 use super::{vouching, written};
 
@@ -102,7 +102,7 @@ fn implement(item: TokenStream, impls: &mut TokenStream) -> Result<()> {
     let runtime = &options.runtime;
     let mut drop = None;
     if options.no_drop.is_none() {
-        let plan = Plan::of(&outline, &options);
+        let plan = Vacating::of(&outline, &options);
         drop = dropping::implement(&plan, &outline, &options);
         impls.extend(vouching::implement(&plan, &outline, runtime));
     }

@@ -16,7 +16,7 @@ use crate::derives::links::{self, Search};
 use crate::derives::{Case, Outline};
 
 /// What a drop on a low stack leaves behind, as far as spelling can tell.
-pub enum Plan {
+pub enum Vacating {
     /// The type gets no `Drop` impl, so that its fields can be moved out.
     NoImpl,
     /// This whole value.
@@ -25,7 +25,7 @@ pub enum Plan {
     Ask,
 }
 
-impl Plan {
+impl Vacating {
     pub fn of(outline: &Outline, options: &GuardOptions) -> Self {
         if let Some((_, leaf)) = &options.leaf {
             return Self::Leaf(leaf.to_token_stream());
@@ -70,7 +70,11 @@ fn probes<'a>(variant: &'a Case, runtime: &'a Runtime) -> impl Iterator<Item = T
     variant.fields.iter().map(|field| links::probe(field, runtime))
 }
 
-pub fn implement(plan: &Plan, outline: &Outline, options: &GuardOptions) -> Option<TokenStream> {
+pub fn implement(
+    plan: &Vacating,
+    outline: &Outline,
+    options: &GuardOptions,
+) -> Option<TokenStream> {
     let (runtime, frame) = (&options.runtime, options.frame());
     let roomy = quote!(#runtime::core::primitive::usize::saturating_add(#frame, <#runtime::probe::Probe<Self>>::__MOVING_BYTES));
     let elsewhere = |work| quote!(#runtime::grow(#roomy, #runtime::Purpose::Drop, || { #work }););
@@ -81,9 +85,9 @@ pub fn implement(plan: &Plan, outline: &Outline, options: &GuardOptions) -> Opti
         })
     };
     let vacating = match plan {
-        Plan::NoImpl => return None,
-        Plan::Leaf(leaf) => vacate(leaf),
-        Plan::Ask => {
+        Vacating::NoImpl => return None,
+        Vacating::Leaf(leaf) => vacate(leaf),
+        Vacating::Ask => {
             let leaves = possible_leaves(outline, runtime).map(|(variant, verdicts)| {
                 let empties = probes(variant, runtime).map(|probe| quote!(#probe::__empty()));
                 let vacating = vacate(&variant.braced(empties));
@@ -104,10 +108,10 @@ pub fn implement(plan: &Plan, outline: &Outline, options: &GuardOptions) -> Opti
                     let __emptying = &mut #runtime::Emptying::new(__may_overtake);
                     #emptying
                 };
-                __descend(__node, #runtime::list::Room::Low(#roomy));
+                __descend(__node, #runtime::list::StackLeft::Low(#roomy));
                 if const { #(#starts)||* } { #in_order }
                 if #runtime::is_nearly_out(#margin) {
-                    __descend(__node, #runtime::list::Room::NearlyOut(#roomy));
+                    __descend(__node, #runtime::list::StackLeft::NearlyOut(#roomy));
                     #out_of_order
                 }
             }
@@ -130,7 +134,7 @@ pub fn implement(plan: &Plan, outline: &Outline, options: &GuardOptions) -> Opti
                     <#runtime::probe::Probe<Self>>::__descend(__node, __room, |__node, __heir| #step);
                 };
                 #runtime::before_drop(#frame, self, |__node| { #vacating });
-                __descend(self, #runtime::list::Room::Ample);
+                __descend(self, #runtime::list::StackLeft::Ample);
             }
         }
     })

@@ -7,15 +7,15 @@ use crate::common::attributes;
 use crate::common::visit_mut::{self, VisitMut};
 
 /// Calls `visit` on each exit that is in sight. Tells whether the body could have others.
-pub fn each(body: &mut Block, visit: &mut dyn FnMut(&mut Expr)) -> Sight {
-    let mut returns = Returns { visit, sight: Sight::Whole };
+pub fn each(body: &mut Block, visit: &mut dyn FnMut(&mut Expr)) -> Seen {
+    let mut returns = Returns { visit, sight: Seen::Whole };
     returns.visit_block_mut(body);
     tails_of(body, returns.visit);
     returns.sight
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Sight {
+pub enum Seen {
     Whole,
     /// A macro, a `break` or a `cfg` may hide an exit.
     Partial,
@@ -47,7 +47,7 @@ fn tails_of(block: &mut Block, visit: &mut dyn FnMut(&mut Expr)) {
 }
 
 /// As `each`, but looks inside `Some` and `Ok`, and passes over `None` and `Err`.
-pub fn each_value(body: &mut Block, visit: &mut dyn FnMut(&mut Expr)) -> Sight {
+pub fn each_value(body: &mut Block, visit: &mut dyn FnMut(&mut Expr)) -> Seen {
     each(body, &mut |exit| values(exit, visit))
 }
 
@@ -84,14 +84,14 @@ pub fn boxed_value(expr: &Expr) -> Option<&Expr> {
 
 struct Returns<'a> {
     visit: &'a mut dyn FnMut(&mut Expr),
-    sight: Sight,
+    sight: Seen,
 }
 
 impl VisitMut for Returns<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let breaks = matches!(expr, Expr::Break(jump) if jump.expr.is_some());
         if breaks || !attributes::of_expr(expr).is_empty() {
-            self.sight = Sight::Partial;
+            self.sight = Seen::Partial;
         }
         // A `return` in these is not the function's.
         if !matches!(expr, Expr::Closure(_) | Expr::Async(_)) {
@@ -103,7 +103,7 @@ impl VisitMut for Returns<'_> {
     }
 
     fn visit_macro_mut(&mut self, _: &mut Macro) {
-        self.sight = Sight::Partial;
+        self.sight = Seen::Partial;
     }
 
     fn visit_item_mut(&mut self, _: &mut Item) {}

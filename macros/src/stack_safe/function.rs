@@ -42,7 +42,7 @@ fn is_naked(attr: &Attribute) -> bool {
     attr.path().is_ident("unsafe") && attr.parse_args::<Ident>().is_ok_and(|name| name == "naked")
 }
 
-/// The runtime's `Room` for the `frame` option.
+/// The runtime's `FrameSize` for the `frame` option.
 pub fn room(options: &GuardOptions) -> TokenStream {
     let (runtime, frame) = (&options.runtime, options.frame());
     if options.frame.is_some() { quote!(|| #frame) } else { quote!(#runtime::lazy::Usual) }

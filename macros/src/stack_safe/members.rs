@@ -8,7 +8,7 @@ use syn::{
 
 use super::cycles::{Calls, Cycles};
 use super::options::GuardOptions;
-use super::returned::{self, Rest};
+use super::returned::{self, LeftToGuard};
 use super::shape::{Shape, Unguarded};
 use super::{asynchronous, function};
 use crate::common::attributes::{find, has_named};
@@ -66,12 +66,12 @@ impl Members<'_> {
         let needs_box = self.cycles.need_box(&sig.ident, &Calls::of(body));
         self.visit_block_mut(body);
         let rest = returned::guard_exits(sig, body, needs_box, options);
-        let mut shape = if let Ok(Rest::Result(shape)) = &rest { Some(shape) } else { None };
+        let mut shape = if let Ok(LeftToGuard::Result(shape)) = &rest { Some(shape) } else { None };
         if sig.asyncness.is_some() {
             let run = asynchronous::guard(sig, body, needs_box, options);
             let semicolon = matches!(sig.output, ReturnType::Default).then(|| quote!(;));
             body.stmts = parse_quote!(#run #semicolon);
-        } else if !matches!(rest, Ok(Rest::NotEvenTheCall)) {
+        } else if !matches!(rest, Ok(LeftToGuard::NotEvenTheCall)) {
             let may_be_alias = shape.take_if(|shape| !shape.is_lazy()).is_some();
             function::guard(sig, body, function::Caller::Attribute { may_be_alias }, options);
         }

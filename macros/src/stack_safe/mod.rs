@@ -32,18 +32,13 @@ pub use data::derive;
 pub use function::renames_a_parameter;
 pub use options::GuardOptions;
 
-pub fn expand(args: &TokenStream, item: &TokenStream) -> TokenStream {
-    try_expand(args, item.clone()).unwrap_or_else(|error| {
-        [strip_all(item.clone()), error.into_compile_error()].into_iter().collect()
-    })
-}
-
 /// The user's item as plain Rust, to be emitted beside an error.
 pub fn strip_all(item: TokenStream) -> TokenStream {
     attributes::strip(item, &["flat"], &mut |_| {})
 }
 
-fn try_expand(args: &TokenStream, tokens: TokenStream) -> Result<TokenStream> {
+pub fn expand(args: &TokenStream, tokens: &TokenStream) -> Result<TokenStream> {
+    let tokens = tokens.clone();
     let options = GuardOptions::parse(args)?;
     let item: Item = syn::parse2(tokens.clone())?;
     match &item {

@@ -21,7 +21,7 @@ const CHOOSING: &[&str] = &[
 
 /// Whether an exit seems to give what a call of the function itself did, by any way.
 pub fn is_returned(function: &Ident, body: &mut Block) -> bool {
-    let mut held = Held { function, names: HashSet::new() };
+    let mut held = Holders { function, names: HashSet::new() };
     held.visit_block_mut(body);
     let (mut exits, mut is_direct, mut is_indirect) = (0, false, false);
     each_value(body, &mut |value| {
@@ -85,13 +85,13 @@ fn is_own_result(function: &Ident, expr: &Expr) -> bool {
 }
 
 /// Finds the variables that may hold the function's own result.
-struct Held<'a> {
+struct Holders<'a> {
     function: &'a Ident,
     /// Each word of a pattern or a place that takes such a result.
     names: HashSet<String>,
 }
 
-impl Held<'_> {
+impl Holders<'_> {
     /// Whether this is one of the variables, a part of one, or a tuple with one.
     fn is(&self, value: &Expr) -> bool {
         match value {
@@ -131,7 +131,7 @@ impl Held<'_> {
 }
 
 // Each visits its parts first, since their variables may be what it takes.
-impl VisitMut for Held<'_> {
+impl VisitMut for Holders<'_> {
     fn visit_local_mut(&mut self, local: &mut Local) {
         visit_mut::visit_local_mut(self, local);
         if let Some(init) = &mut local.init {

@@ -8,14 +8,14 @@ use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{Block, Expr, ReturnType, Signature, Stmt, Type, parse_quote};
 
-use super::exits::{Sight, boxed_value, each_value};
+use super::exits::{Seen, boxed_value, each_value};
 use super::options::GuardOptions;
 use super::shape::{self, Lazy, Shape, Unguarded};
 use super::{function, own_result};
 use crate::common::spelling::mentions;
 
 /// What is left to do once the exits have been seen to.
-pub enum Rest {
+pub enum LeftToGuard {
     Nothing,
     /// The body only boxes an `async` block, so even the call needs no guard.
     NotEvenTheCall,
@@ -29,31 +29,33 @@ pub fn guard_exits(
     body: &mut Block,
     needs_box: bool,
     options: &GuardOptions,
-) -> Result<Rest, Unguarded> {
-    let ReturnType::Type(_, output) = &sig.output else { return Ok(Rest::Nothing) };
+) -> Result<LeftToGuard, Unguarded> {
+    let ReturnType::Type(_, output) = &sig.output else { return Ok(LeftToGuard::Nothing) };
     let shape = Shape::of(output)?;
     match *shape.innermost() {
-        Shape::AsIs => return Ok(Rest::Nothing),
+        Shape::AsIs => return Ok(LeftToGuard::Nothing),
         // Until the body is checked, rustc could not tell whether such a type is lazy.
-        Shape::Unknown if mentions(output.to_token_stream(), "impl") => return Ok(Rest::Nothing),
+        Shape::Unknown if mentions(output.to_token_stream(), "impl") => {
+            return Ok(LeftToGuard::Nothing);
+        }
         Shape::Opaque(Lazy::Future) if guard_blocks(body, needs_box, options) => {
-            return Ok(Rest::Nothing);
+            return Ok(LeftToGuard::Nothing);
         }
         Shape::Unknown | Shape::Object(_) => {
             let is_inert = matches!(&body.stmts[..], [Stmt::Expr(only, None)]
                 if matches!(boxed_value(only), Some(Expr::Async(_))));
             if guard_boxes(body, shape.innermost(), options) {
                 if !is_inert || sig.asyncness.is_some() {
-                    return Ok(Rest::Nothing);
+                    return Ok(LeftToGuard::Nothing);
                 }
                 guard_output(output, body, options)?;
-                return Ok(Rest::NotEvenTheCall);
+                return Ok(LeftToGuard::NotEvenTheCall);
             }
         }
         _ => {}
     }
     if !shape.changes_type() || !own_result::is_returned(&sig.ident, body) {
-        return Ok(Rest::Result(shape));
+        return Ok(LeftToGuard::Result(shape));
     }
     // The value is only deep through a box, and one that another function makes is guarded there.
     if own_result::makes_a_box(sig, body) {
@@ -61,7 +63,7 @@ pub fn guard_exits(
                        its own call's `impl Trait`; return a boxed `dyn` type instead";
         return Err(Unguarded { span: output.span(), message, is_whole: true });
     }
-    Ok(Rest::Nothing)
+    Ok(LeftToGuard::Nothing)
 }
 
 /// An expression that guards `value`, if it has the runtime's shape `shape`.
@@ -119,7 +121,7 @@ fn guard_boxes(body: &mut Block, shape: &Shape, options: &GuardOptions) -> bool 
     let sight = each_value(body, &mut |value| {
         *(if makes_box(value) { &mut boxes } else { &mut others }) += 1;
     });
-    if sight == Sight::Partial || boxes == 0 || others > 0 {
+    if sight == Seen::Partial || boxes == 0 || others > 0 {
         return false;
     }
     each_value(body, &mut |value| match boxed_block(value) {

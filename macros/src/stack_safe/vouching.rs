@@ -9,7 +9,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Field, Type};
 
-use super::dropping::{Plan, is_deep, may_recurse, possible_leaves, seems_emptied};
+use super::dropping::{Vacating, is_deep, may_recurse, possible_leaves, seems_emptied};
 use crate::common::options::Runtime;
 use crate::common::spelling::{self, is_one_of};
 use crate::common::visit_mut::VisitMut;
@@ -17,16 +17,16 @@ use crate::derives::links::{self, probe};
 use crate::derives::{Case, Eraser, Outline};
 
 /// The impl by which other marked types can hold this one, with the checks of its fields.
-pub fn implement(plan: &Plan, outline: &Outline, runtime: &Runtime) -> TokenStream {
+pub fn implement(plan: &Vacating, outline: &Outline, runtime: &Runtime) -> TokenStream {
     let leaves: Vec<_> = match plan {
-        Plan::Leaf(_) => return outline.vouch(|_| false, &quote!(), runtime),
-        Plan::NoImpl => Vec::new(),
-        Plan::Ask => possible_leaves(outline, runtime).map(|(_, verdicts)| verdicts).collect(),
+        Vacating::Leaf(_) => return outline.vouch(|_| false, &quote!(), runtime),
+        Vacating::NoImpl => Vec::new(),
+        Vacating::Ask => possible_leaves(outline, runtime).map(|(_, verdicts)| verdicts).collect(),
     };
     let checker = Checker {
         outline,
         runtime,
-        empties: matches!(plan, Plan::Ask),
+        empties: matches!(plan, Vacating::Ask),
         seems_unguarded: !outline.fields().any(|f| seems_emptied(f, outline) || is_deep(f)),
         has_only_parameters: (outline.fields().filter(|field| may_recurse(field)))
             .all(|field| spelling::is_parameter(&field.ty, outline.generics)),

@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 use syn::DeriveInput;
 use syn::ext::IdentExt;
 
-use crate::as_written::definition::{self, Given, Part, Way, Ways};
+use crate::as_written::definition::{self, Given, Opener, Openers, TypedValue};
 use crate::common::options::Runtime;
 use crate::derives::{self, Case, Outline};
 
@@ -39,24 +39,24 @@ pub fn implement(
     }
 }
 
-fn ways(case: &Case, given: &Given, core: &TokenStream) -> Ways {
+fn ways(case: &Case, given: &Given, core: &TokenStream) -> Openers {
     let Given { this, borrow, rt, .. } = given;
     let bindings = case.bindings("field");
     let pattern = case.braced(&bindings);
-    let parts = |part: &dyn Fn(&dyn ToTokens, &dyn ToTokens) -> Part| {
+    let parts = |part: &dyn Fn(&dyn ToTokens, &dyn ToTokens) -> TypedValue| {
         case.fields.iter().zip(&bindings).map(|(field, binding)| part(&field.ty, binding)).collect()
     };
     let known = |value| quote!(let #pattern = #value else { #rt::mismatch() };);
     let taking = known(quote!(&*#this));
-    Ways {
-        peek: Way(
+    Openers {
+        peek: Opener(
             quote!(let #pattern = #this else { return #rt::None };),
             parts(&|ty, field| (quote!(&#borrow (#ty)), quote!(#field))),
         ),
-        see: Way(known(quote!(#this)), parts(&|ty, field| given.shared(borrow, ty, field))),
-        change: Way(known(quote!(#this)), parts(&|ty, field| given.unique(borrow, ty, field))),
+        see: Opener(known(quote!(#this)), parts(&|ty, field| given.shared(borrow, ty, field))),
+        change: Opener(known(quote!(#this)), parts(&|ty, field| given.unique(borrow, ty, field))),
         // Each field is read once, from a value that is never dropped.
-        take: Way(
+        take: Opener(
             quote!(let #this = #rt::dismantled(#this); #taking),
             parts(&|ty, field| given.owned(ty, &quote!(unsafe { #core::ptr::read(#field) }))),
         ),

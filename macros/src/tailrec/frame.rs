@@ -13,7 +13,7 @@ const BLANK: &str = "__unnumbered_load";
 /// What is done with a value. The number is how many copies that takes in an unoptimised
 /// frame, as measured and then rounded up.
 #[derive(Clone, Copy)]
-pub enum Use {
+pub enum Handling {
     /// A `let` holds it.
     Local = 2,
     /// It moves to another name, into or out of a cell, or to the chain.
@@ -26,7 +26,7 @@ pub enum Use {
     Guarded = 24,
 }
 
-impl ToTokens for Use {
+impl ToTokens for Handling {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         Literal::usize_unsuffixed(*self as usize).to_tokens(tokens);
     }
@@ -37,7 +37,7 @@ pub fn blank() -> Ident {
 }
 
 /// The statement that notes what is done with values of these types.
-pub fn note<T: ToTokens>(uses: &[(Use, &[T])]) -> Option<TokenStream> {
+pub fn note<T: ToTokens>(uses: &[(Handling, &[T])]) -> Option<TokenStream> {
     let uses = uses.iter().filter(|(_, types)| !types.is_empty());
     let uses: Vec<_> = uses.map(|(kind, types)| code!(#kind * [#(#types),*])).collect();
     let blank = blank();
@@ -46,7 +46,7 @@ pub fn note<T: ToTokens>(uses: &[(Use, &[T])]) -> Option<TokenStream> {
 
 /// `value`, which is moved out of a cell, with a note of that.
 pub fn moved(value: &TokenStream) -> TokenStream {
-    let (blank, copies) = (blank(), Use::Moved);
+    let (blank, copies) = (blank(), Handling::Moved);
     code!(__rt::copied::<_, #copies>(#blank, #value))
 }
 

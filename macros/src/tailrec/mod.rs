@@ -36,15 +36,7 @@ use self::plan::Plan;
 use crate::common::cfg;
 use crate::common::diagnostics::Errors;
 
-pub fn expand(args: &TokenStream, item: &TokenStream) -> TokenStream {
-    try_expand(args, item).unwrap_or_else(|error| {
-        let mut output = markers::strip_all(item.clone());
-        output.extend(error.into_compile_error());
-        output
-    })
-}
-
-fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStream> {
+pub fn expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStream> {
     let options = Options::parse(args.clone())?;
     let mut item: Item = syn::parse2(tokens.clone())?;
     group::check_kind(&item, tokens, markers::ATTRIBUTE, "this item cannot become a loop")?;

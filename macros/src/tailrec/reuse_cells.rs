@@ -25,13 +25,7 @@ use crate::stack_safe::{self, GuardOptions, renames_a_parameter};
 
 pub const ATTRIBUTE: &str = "reuse_cells";
 
-pub fn expand(args: &TokenStream, item: &TokenStream) -> TokenStream {
-    try_expand(args, item).unwrap_or_else(|error| {
-        [markers::strip_all(item.clone()), error.into_compile_error()].into_iter().collect()
-    })
-}
-
-fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStream> {
+pub fn expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStream> {
     let mut runtime = Runtime::default();
     options::parse(args.clone(), &mut runtime, |_, option| Err(option.unknown("`crate = PATH`")))?;
     let mut item: Item = syn::parse2(tokens.clone())?;
@@ -53,7 +47,7 @@ fn try_expand(args: &TokenStream, tokens: &TokenStream) -> syn::Result<TokenStre
 
     let mut functions = Functions {
         runtime: &runtime,
-        methods: Methods::default(),
+        methods: KnownMethods::default(),
         unguarded: HashSet::new(),
         errors: Errors::default(),
     };
@@ -84,7 +78,7 @@ fn check_function(function: &ItemFn) -> syn::Result<()> {
 
 /// What is known of the current impl's methods, by name.
 #[derive(Default)]
-struct Methods {
+struct KnownMethods {
     taking_self: HashMap<String, Signature>,
     shallow: HashSet<String>,
 }
@@ -92,7 +86,7 @@ struct Methods {
 /// Rewrites each function that it visits.
 struct Functions<'a> {
     runtime: &'a Runtime,
-    methods: Methods,
+    methods: KnownMethods,
     /// The bodies that need no guard.
     unguarded: HashSet<Node>,
     errors: Errors,
@@ -160,7 +154,7 @@ impl VisitMut for Functions<'_> {
         let taking_self = methods.collect();
         // An inherent method of the same name would come before a trait's.
         let shallow = if block.trait_.is_none() { shallow::methods(block) } else { HashSet::new() };
-        let outer = mem::replace(&mut self.methods, Methods { taking_self, shallow });
+        let outer = mem::replace(&mut self.methods, KnownMethods { taking_self, shallow });
         visit_mut::visit_item_impl_mut(self, block);
         self.methods = outer;
     }

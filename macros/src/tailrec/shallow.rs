@@ -37,21 +37,21 @@ pub fn is_shallow(signature: &Signature, body: &mut Block, methods: &HashSet<Str
         _ => None,
     });
     let mut search =
-        Search { methods, numbers: numbers.map(syntax::name).collect(), may_recurse: false };
+        CallFinder { methods, numbers: numbers.map(syntax::name).collect(), may_recurse: false };
     search.visit_block_mut(body);
     // These can call themselves with no call to be seen, and one with a capital passes for a constructor.
     let is_implicit = is_among(&signature.ident, &["deref", "deref_mut", "drop"]);
     !search.may_recurse && !is_implicit && !syntax::is_capitalised(&signature.ident)
 }
 
-struct Search<'a> {
+struct CallFinder<'a> {
     methods: &'a HashSet<String>,
     /// The parameters that are numbers, and that nothing so far has shadowed.
     numbers: HashSet<String>,
     may_recurse: bool,
 }
 
-impl Search<'_> {
+impl CallFinder<'_> {
     fn is_number(&self, expr: &Expr) -> bool {
         match syntax::bare(expr) {
             Expr::Binary(binary) => self.is_built_in(binary),
@@ -82,7 +82,7 @@ impl Search<'_> {
     }
 }
 
-impl VisitMut for Search<'_> {
+impl VisitMut for CallFinder<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let is_shallow = match &*expr {
             Expr::Call(call) => {

@@ -7,7 +7,7 @@ use syn::Type;
 use super::kind::Kind;
 use super::model::{Slot, Union, Variant};
 use super::view::Borrow;
-use crate::as_written::definition::{self, Given, Way, Ways};
+use crate::as_written::definition::{self, Given, Opener, Openers};
 use crate::common::spelling::is_one_of;
 use crate::derives::{Case, Outline, local};
 
@@ -35,7 +35,7 @@ impl Union {
         quote!(#rt::refuse_lending::<#request, Self, { #((#copies))&&* }>)
     }
 
-    fn ways(&self, case: &Case, placeholder: &TokenStream, given: &Given) -> Ways {
+    fn ways(&self, case: &Case, placeholder: &TokenStream, given: &Given) -> Openers {
         let (variant, Given { this, borrow, slot, lent, rt, .. }) =
             (&self.variants[case.number], given);
         let bindings = variant.bindings();
@@ -50,7 +50,7 @@ impl Union {
         let (change, lent_type) = if variant.is_in_place() {
             let (opening, views) = self.checked_views(variant, Borrow::Unique, given);
             let parts = fields().zip(views).map(|((ty, _), view)| given.unique(borrow, ty, &view));
-            (Way(opening, parts.collect()), quote!(()))
+            (Opener(opening, parts.collect()), quote!(()))
         } else {
             let parts = fields().map(|(ty, field)| given.unique(lent, ty, field));
             let (value, types) = (local("value"), case.fields.iter().map(|field| &field.ty));
@@ -69,14 +69,14 @@ impl Union {
                     #rt::repack(#this, #owned, |#value| match #value { #owned => #packed, _ => #rt::mismatch() })
                 });
             };
-            (Way(lending, parts.collect()), quote!(#rt::Lending<#borrow, Self, (#(#types,)*)>))
+            (Opener(lending, parts.collect()), quote!(#rt::Lending<#borrow, Self, (#(#types,)*)>))
         };
         let (see, copies) = self.see(variant, given);
-        Ways {
+        Openers {
             peek: self.peek(variant, given),
             see,
             change,
-            take: Way(
+            take: Opener(
                 taking(this, &quote!(#slot)),
                 fields().map(|(ty, field)| given.owned(ty, field)).collect(),
             ),
@@ -107,7 +107,7 @@ impl Union {
         (quote!(#test #opening), views)
     }
 
-    fn peek(&self, variant: &Variant, given: &Given) -> Way {
+    fn peek(&self, variant: &Variant, given: &Given) -> Opener {
         let (Given { this, borrow, rt, .. }, union_rt) = (given, &self.rt);
         let test = self.test(variant, &quote!(#this), &quote!(return #rt::None));
         let (opening, _) = self.viewed(variant, Borrow::Shared, &quote!(#this), &given.cloner());
@@ -119,11 +119,11 @@ impl Union {
             let lent = quote!(#union_rt::Found::lent(#union_rt::Field::found(#binding)));
             (quote!(#union_rt::Lent<#borrow, #ty>), lent)
         });
-        Way(quote!(#test #opening), parts.collect())
+        Opener(quote!(#test #opening), parts.collect())
     }
 
     /// Also gives the type of the views that a binding can only refer to while they are kept.
-    fn see(&self, variant: &Variant, given: &Given) -> (Way, TokenStream) {
+    fn see(&self, variant: &Variant, given: &Given) -> (Opener, TokenStream) {
         let Given { borrow, slot, copies, rt, .. } = given;
         let (opening, views) = self.checked_views(variant, Borrow::Shared, given);
         let view_types = self.field_view_types(variant, Borrow::Shared, borrow);
@@ -159,7 +159,7 @@ impl Union {
             kept.push(view);
         }
         let keeping = quote!(let #slot = &*#rt::Option::insert(#slot, (#(#kept,)*)););
-        (Way(quote!(#opening #keeping), parts), quote!((#(#kept_types,)*)))
+        (Opener(quote!(#opening #keeping), parts), quote!((#(#kept_types,)*)))
     }
 }
 

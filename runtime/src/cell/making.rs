@@ -78,16 +78,16 @@ macro_rules! __maker {
 }
 
 /// Stands in for the pointer that `value.into()` makes, and holds what that would point to.
-pub struct Unboxed<T>(T);
+pub struct Pointerless<T>(T);
 
-impl<T> From<T> for Unboxed<T> {
+impl<T> From<T> for Pointerless<T> {
     #[inline(always)]
     fn from(value: T) -> Self {
         Self(value)
     }
 }
 
-impl<T> Unboxed<T> {
+impl<T> Pointerless<T> {
     /// The type for a value of this type.
     pub fn of(_: Ty<T>) -> Ty<Self> {
         Ty::NEW
@@ -105,7 +105,7 @@ impl Yes {
         value: T,
         spares: impl Spares,
         as_written: impl FnOnce(T) -> P,
-        unboxed: impl FnOnce(T) -> Unboxed<T>,
+        unboxed: impl FnOnce(T) -> Pointerless<T>,
     ) -> P {
         macro_rules! pointers {
             ($($(#[$cfg:meta])* $pointer:ty),*) => {$(
@@ -149,7 +149,7 @@ macro_rules! __is_converted {
         __rt::decide!({
             let __value = __rt::ty!($value);
             let __converted = __rt::type_of(&__value.any().into());
-            __rt::Same(__converted, __rt::Unboxed::of(__value))
+            __rt::Same(__converted, __rt::Pointerless::of(__value))
                 .__answer()
                 .and(__rt::IsReference(__value).__answer().negated())
         })

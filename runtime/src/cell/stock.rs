@@ -14,13 +14,13 @@ const CAPACITY: usize = 1 << 20;
 
 const SHELVES: usize = u32::BITS as usize;
 
-type Next = Option<NonNull<u8>>;
+type Following = Option<NonNull<u8>>;
 
 /// Cells of one kind. Each holds the address of the next, or else is too small for that and is alone.
 ///
 /// The shelf owns its cells, and `free` is their kind's.
 struct Shelf {
-    first: Cell<Next>,
+    first: Cell<Following>,
     kind: Cell<Option<Kind>>,
     free: Cell<Option<Free>>,
 }
@@ -92,8 +92,9 @@ impl Drop for Scope {
 extern "C" fn close() {
     let stock = stock();
     if stock.room.get() != CAPACITY {
-        for shelf in stock.shelves_in_use() {
-            shelf.free_all();
+        // An allocator may itself run marked code, which can fill a shelf that was just emptied.
+        while let Some(shelf) = stock.shelves_in_use().find(|shelf| shelf.first.get().is_some()) {
+            stock.free_all(shelf);
         }
     }
     stock.has_strays.set(false);
@@ -181,7 +182,7 @@ fn weight(kind: Kind) -> usize {
 
 #[inline]
 fn is_linked(kind: Kind) -> bool {
-    kind.size() >= size_of::<Next>()
+    kind.size() >= size_of::<Following>()
 }
 
 impl Stock {
@@ -215,18 +216,12 @@ impl Stock {
         self.room.set(self.room.get() + weight(kind));
         Some(cell)
     }
-}
 
-impl Shelf {
-    fn free_all(&self) {
-        let (Some(kind), Some(free)) = (self.kind.get(), self.free.get()) else { return };
-        let mut next = self.first.take();
-        while let Some(cell) = next {
-            // SAFETY: the shelf has given up its cells, which are of this kind.
-            unsafe {
-                next = following(cell, kind);
-                free(cell, kind);
-            }
+    fn free_all(&self, shelf: &Shelf) {
+        let (Some(kind), Some(free)) = (shelf.kind.get(), shelf.free.get()) else { return };
+        while let Some(cell) = self.pop(shelf, kind) {
+            // SAFETY: the shelf has given up the cell, which is of this kind.
+            unsafe { free(cell, kind) };
         }
     }
 }
@@ -235,7 +230,7 @@ impl Shelf {
 ///
 /// `cell` is of this kind, and has not been used since it was pushed.
 #[inline]
-unsafe fn following(cell: NonNull<u8>, kind: Kind) -> Next {
+unsafe fn following(cell: NonNull<u8>, kind: Kind) -> Following {
     // SAFETY: `push` wrote this.
     if is_linked(kind) { unsafe { cell.cast().read_unaligned() } } else { None }
 }

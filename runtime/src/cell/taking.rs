@@ -11,7 +11,7 @@ use crate::Deep;
 use crate::verdict::{No, Yes};
 
 /// A pointer that gives up its whole value: by `*`, `into_value` or `unwrap_or_clone`.
-pub trait Whole: Heap {
+pub trait Emptiable: Heap {
     /// The value. The cell goes to `holder` if nothing else points to it.
     fn take_value(self, holder: impl Holder<Spare>) -> Self::Target;
 }
@@ -35,7 +35,7 @@ unsafe fn empty<P: Heap>(cell: *mut P::Target, holder: impl Holder<Spare>) -> P:
     }
 }
 
-impl<T> Whole for Box<T> {
+impl<T> Emptiable for Box<T> {
     #[inline]
     fn take_value(self, holder: impl Holder<Spare>) -> T {
         // SAFETY: the box owned its filled cell.
@@ -43,7 +43,7 @@ impl<T> Whole for Box<T> {
     }
 }
 
-impl<T> Whole for Deep<Box<T>> {
+impl<T> Emptiable for Deep<Box<T>> {
     #[inline]
     fn take_value(self, holder: impl Holder<Spare>) -> T {
         Self::into_inner(self).take_value(holder)
@@ -52,7 +52,7 @@ impl<T> Whole for Deep<Box<T>> {
 
 macro_rules! counted {
     ($pointer:ident) => {
-        impl<T: Clone> Whole for $pointer<T> {
+        impl<T: Clone> Emptiable for $pointer<T> {
             #[inline]
             fn take_value(mut self, holder: impl Holder<Spare>) -> T {
                 if Self::get_mut(&mut self).is_none() {
@@ -73,7 +73,7 @@ counted!(Arc);
 impl Yes {
     /// Moves the value out of `pointer`, and gives its cell to `holder`.
     #[inline]
-    pub fn take<P: Whole>(self, pointer: P, holder: impl Holder<Spare>) -> P::Target {
+    pub fn take<P: Emptiable>(self, pointer: P, holder: impl Holder<Spare>) -> P::Target {
         pointer.take_value(holder)
     }
 

@@ -8,7 +8,7 @@ use alloc::boxed::Box;
 use core::ops::{Deref, DerefMut};
 use core::ptr;
 
-use super::{Holder, Spare, Whole};
+use super::{Emptiable, Holder, Spare};
 
 /// The pointer.
 pub struct Temporary<P>(pub P);

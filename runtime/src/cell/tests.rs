@@ -41,7 +41,7 @@ pub fn observed(body: impl FnOnce()) -> (u64, Vec<usize>) {
     (counts.count_total, DROPPED.take())
 }
 
-fn emptied<P: Whole>(pointer: P) -> (P::Target, Spare) {
+fn emptied<P: Emptiable>(pointer: P) -> (P::Target, Spare) {
     let mut spare = None;
     (pointer.take_value(&mut spare), spare)
 }
@@ -83,7 +83,7 @@ fn cells_of_unusual_layouts() {
 
 #[test]
 fn a_cell_fits_the_same_header_size_and_alignment() {
-    fn fits<P: Whole<Target = u32> + From<u32>, Q: Heap>() -> bool {
+    fn fits<P: Emptiable<Target = u32> + From<u32>, Q: Heap>() -> bool {
         emptied(P::from(0)).1.take_fitting::<Q>().is_some()
     }
 
@@ -98,7 +98,7 @@ fn a_cell_fits_the_same_header_size_and_alignment() {
 
 #[test]
 fn an_emptied_cell_is_the_next_one() {
-    fn check<P: Whole<Target = Noted>>(new: fn(Noted) -> P) {
+    fn check<P: Emptiable<Target = Noted>>(new: fn(Noted) -> P) {
         let reused = || {
             let (old, spare) = emptied(new(Noted(1)));
             drop((Cell::<P>::obtain(spare).fill(Noted(0)), old));

@@ -1,4 +1,4 @@
-//! The heartbeat: a number that changes soon after someone asks, and otherwise rests.
+//! The heartbeat: a number that changes soon after someone asks or runs out of work, and otherwise rests.
 
 use super::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use super::sync::atomic::{AtomicBool, AtomicUsize};
@@ -38,9 +38,14 @@ impl Heart {
     /// Beats if that was asked for, and otherwise sleeps until it is.
     pub fn tick(&self) {
         if self.wanted.swap(false, Acquire) {
-            self.beat.fetch_add(2, Release);
+            self.beat_now();
         } else {
             thread::park();
         }
+    }
+
+    /// Beats, whether or not that was asked for.
+    pub fn beat_now(&self) {
+        self.beat.fetch_add(2, Release);
     }
 }

@@ -115,6 +115,11 @@ impl Pace {
     }
 }
 
+/// Beats early, for a worker that would otherwise be idle until the next beat.
+pub fn hurry() {
+    HEART.beat_now();
+}
+
 fn ask_for_beat() {
     if let Some(ticker) = ticker() {
         HEART.ask(ticker);

@@ -12,14 +12,17 @@ use std::{panic, thread};
 
 use rayon_core::{Scope, Yield};
 
-use super::catch;
 use super::chain::Job;
 use super::offer::Offer;
+use super::{catch, pace};
 use crate::stack::private::guarded_for;
 use crate::stack::{DEFAULT_FRAME, Purpose};
 
 /// An offer stays queued even when its job is taken back, so a busy pool would collect them.
 pub const MOST_QUEUED: usize = 4;
+
+/// A side that takes this long is likely to have parts, or neighbours, that repay a hand-over.
+const WORTH_SHARING: Duration = Duration::from_micros(10);
 
 /// How long a worker looks for jobs before it sleeps, and how long it sleeps at most.
 const SEARCH: Duration = Duration::from_micros(200);
@@ -53,7 +56,13 @@ impl QueuePlace {
         let job = move || {
             drop(self);
             vacated();
-            offer.accept(Job::run);
+            offer.accept(|job| {
+                let start = Instant::now();
+                job.run();
+                if start.elapsed() >= WORTH_SHARING {
+                    pace::hurry();
+                }
+            });
         };
         match SCOPE.get() {
             // SAFETY: `in_scope` clears the pointer before its scope ends, and is on this thread.
@@ -112,13 +121,17 @@ fn with_room_for_jobs<R>(jobs: impl FnOnce() -> R) -> R {
 
 /// A worker must go on with its pool's jobs, as they may be what the side is waiting for.
 fn work_until_run(offer: &Offer<Job>) {
-    let mut idle_since = Instant::now();
+    let (mut idle_since, mut has_hurried) = (Instant::now(), false);
     while !offer.has_run() {
         if rayon_core::yield_now() == Some(Yield::Executed) {
-            idle_since = Instant::now();
+            (idle_since, has_hurried) = (Instant::now(), false);
             continue;
         }
         match idle_since.elapsed() {
+            idle if idle >= WORTH_SHARING && !has_hurried => {
+                has_hurried = true;
+                pace::hurry();
+            }
             idle if idle < SEARCH => thread::yield_now(),
             // rayon wakes only those who sleep inside it, so this one must look again.
             idle => offer.sleep(Some(LONGEST_SLEEP.min(idle / 8))),

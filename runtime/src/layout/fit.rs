@@ -12,7 +12,7 @@ const MAX_PIECES: usize = 256;
 
 /// The words that there are to fill.
 #[derive(Clone, Copy)]
-pub(super) struct Room {
+pub(super) struct Capacity {
     /// How many of the head's lowest bits there are to fill.
     pub head_bits: u32,
     pub words: usize,
@@ -57,7 +57,7 @@ struct Piece {
 }
 
 struct Filling<'a> {
-    room: Room,
+    room: Capacity,
     used: [u32; MAX_WORDS],
     /// A word can carry the provenance of only one.
     has_pointer: [bool; MAX_WORDS],
@@ -72,7 +72,7 @@ struct Filling<'a> {
 pub(super) const fn fit(
     shapes: &[Shape],
     first_field: usize,
-    room: Room,
+    room: Capacity,
     effort: Effort,
     places: &mut [Place],
 ) -> Option<Need> {
@@ -87,7 +87,7 @@ pub(super) const fn fit(
 }
 
 impl<'a> Filling<'a> {
-    const fn new(room: Room, first_field: usize, places: &'a mut [Place]) -> Self {
+    const fn new(room: Capacity, first_field: usize, places: &'a mut [Place]) -> Self {
         Self {
             room,
             used: [0; MAX_WORDS],

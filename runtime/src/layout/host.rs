@@ -3,7 +3,7 @@
 //! That variant is the *host*, and the field is its *gate*: a `NonZero`, say, or another union. The other
 //! variants are laid out as usual, in the values that the gate leaves vacant.
 
-use super::fit::{Effort, Room, fit};
+use super::fit::{Capacity, Effort, fit};
 use super::{Block, Place, Shape, Spot, Stored, WORD};
 
 /// How the host is told from the rest.
@@ -34,7 +34,7 @@ impl Host {
     pub const fn fit<const FIELDS: usize>(
         candidate: Candidate,
         shapes: &[Shape; FIELDS],
-        room: Room,
+        room: Capacity,
         effort: Effort,
         places: &mut [Place],
     ) -> Option<Self> {
@@ -56,10 +56,10 @@ impl Host {
         // A word that is never zero tells best from the tail, which leaves all the head to the rest.
         let (spot, rest) = if bits == WORD && first == 0 && room.words > 1 {
             let word = room.words - 1;
-            (Spot { word, offset: 0, width: bits }, Room { words: word, ..room })
+            (Spot { word, offset: 0, width: bits }, Capacity { words: word, ..room })
         } else {
             let offset = room.head_bits - bits;
-            (Spot { word: 0, offset, width: bits }, Room { head_bits: offset, ..room })
+            (Spot { word: 0, offset, width: bits }, Capacity { head_bits: offset, ..room })
         };
         let mut others = *shapes;
         others[gate] = Shape::bits(0);
@@ -92,11 +92,11 @@ impl Host {
     }
 
     /// What is left of `room` for the other variants.
-    pub const fn leaves(self, room: Room) -> Room {
+    pub const fn leaves(self, room: Capacity) -> Capacity {
         if self.word == 0 {
-            Room { head_bits: self.vacancy.bits, ..room }
+            Capacity { head_bits: self.vacancy.bits, ..room }
         } else {
-            Room { words: self.word, ..room }
+            Capacity { words: self.word, ..room }
         }
     }
 }

@@ -3,7 +3,7 @@
 //! These are two steps. The size may not depend on how a pointee is aligned, since the pointee may
 //! hold the union. The layout may.
 
-use super::fit::{Effort, MAX_WORDS, Need, Room, fit};
+use super::fit::{Capacity, Effort, MAX_WORDS, Need, fit};
 use super::host::{Candidate, Host};
 use super::shape::total_bits;
 use super::tags::Tags;
@@ -69,9 +69,9 @@ impl Size {
     }
 
     #[expect(clippy::cast_possible_truncation, reason = "the head is at most a word")]
-    pub(super) const fn room(self) -> Room {
+    pub(super) const fn room(self) -> Capacity {
         let (words, alignment) = (1 + self.tail_words, self.head_bytes);
-        Room { head_bits: 8 * self.head_bytes as u32, words, alignment }
+        Capacity { head_bits: 8 * self.head_bytes as u32, words, alignment }
     }
 }
 
@@ -221,7 +221,7 @@ impl<const VARIANTS: usize, const FIELDS: usize> Declaration<VARIANTS, FIELDS> {
     const fn needs(
         &self,
         host: Option<Host>,
-        room: Room,
+        room: Capacity,
         effort: Effort,
         places: &mut [Place],
     ) -> Option<[Need; VARIANTS]> {
@@ -245,7 +245,7 @@ impl<const VARIANTS: usize, const FIELDS: usize> Declaration<VARIANTS, FIELDS> {
         &self,
         variant: usize,
         first: usize,
-        room: Room,
+        room: Capacity,
         mut effort: Effort,
         places: &mut [Place],
     ) -> Option<Need> {

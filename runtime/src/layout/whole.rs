@@ -1,12 +1,16 @@
 //! Places the fields that cannot be packed. They lie as they are in the last words of the tail.
 
-use super::fit::Room;
+use super::fit::Capacity;
 use super::{Place, Shape, Stored};
 
 const WORD_BYTES: usize = size_of::<usize>();
 
 /// Fills in the places of those of `shapes` that are whole, and gives the room that is left.
-pub(super) const fn set_aside(shapes: &[Shape], room: Room, places: &mut [Place]) -> Option<Room> {
+pub(super) const fn set_aside(
+    shapes: &[Shape],
+    room: Capacity,
+    places: &mut [Place],
+) -> Option<Capacity> {
     let (mut bytes, mut field) = (0, 0);
     while field < shapes.len() {
         if shapes[field].is_whole {
@@ -34,5 +38,5 @@ pub(super) const fn set_aside(shapes: &[Shape], room: Room, places: &mut [Place]
         }
         alignment /= 2;
     }
-    Some(Room { words, ..room })
+    Some(Capacity { words, ..room })
 }

@@ -11,7 +11,7 @@ use core::ops::{Deref, DerefMut};
 use core::pin::Pin;
 
 use crate::Deep;
-use crate::cell::{Spare, Whole};
+use crate::cell::{Emptiable, Spare};
 use crate::verdict::question::{questions, yes_or_no};
 use crate::verdict::{No, Otherwise, Ty, Yes};
 
@@ -25,7 +25,7 @@ pub struct Through<R: ?Sized>(Ty<R>);
 pub struct Copied<R>(Ty<R>);
 
 /// A route from the reference `L`, by the calls that rustc makes for a method's receiver.
-pub trait Leads<L> {
+pub trait Beyond<L> {
     /// The reference at its end.
     type Receiver;
 
@@ -33,7 +33,7 @@ pub trait Leads<L> {
     fn lead(lent: L) -> Self::Receiver;
 }
 
-impl<L> Leads<L> for Direct {
+impl<L> Beyond<L> for Direct {
     type Receiver = L;
 
     #[inline]
@@ -42,7 +42,7 @@ impl<L> Leads<L> for Direct {
     }
 }
 
-impl<'a, P: Deref + ?Sized, R: Leads<&'a P::Target>> Leads<&'a P> for Through<R> {
+impl<'a, P: Deref + ?Sized, R: Beyond<&'a P::Target>> Beyond<&'a P> for Through<R> {
     type Receiver = R::Receiver;
 
     #[inline]
@@ -51,7 +51,7 @@ impl<'a, P: Deref + ?Sized, R: Leads<&'a P::Target>> Leads<&'a P> for Through<R>
     }
 }
 
-impl<'a, P: DerefMut + ?Sized, R: Leads<&'a mut P::Target>> Leads<&'a mut P> for Through<R> {
+impl<'a, P: DerefMut + ?Sized, R: Beyond<&'a mut P::Target>> Beyond<&'a mut P> for Through<R> {
     type Receiver = R::Receiver;
 
     #[inline]
@@ -60,7 +60,7 @@ impl<'a, P: DerefMut + ?Sized, R: Leads<&'a mut P::Target>> Leads<&'a mut P> for
     }
 }
 
-impl<'a, T: ?Sized, R: Leads<&'a T>> Leads<&&'a T> for Copied<R> {
+impl<'a, T: ?Sized, R: Beyond<&'a T>> Beyond<&&'a T> for Copied<R> {
     type Receiver = R::Receiver;
 
     #[inline]
@@ -71,13 +71,13 @@ impl<'a, T: ?Sized, R: Leads<&'a T>> Leads<&&'a T> for Copied<R> {
 
 /// The `&self` that the route leads to.
 #[inline]
-pub fn follow<'a, P: ?Sized, R: Leads<&'a P>>(_route: Ty<R>, lent: &'a P) -> R::Receiver {
+pub fn follow<'a, P: ?Sized, R: Beyond<&'a P>>(_route: Ty<R>, lent: &'a P) -> R::Receiver {
     R::lead(lent)
 }
 
 /// The `&mut self` that the route leads to.
 #[inline]
-pub fn follow_mut<L, R: Leads<L>>(_route: Ty<R>, lent: L) -> R::Receiver {
+pub fn follow_mut<L, R: Beyond<L>>(_route: Ty<R>, lent: L) -> R::Receiver {
     R::lead(lent)
 }
 

@@ -8,7 +8,7 @@ use core::any::TypeId;
 use core::ptr::NonNull;
 
 use super::frame::with_room_for;
-use super::step::{Exit, FINISHED, stray_await};
+use super::step::{FINISHED, Outlet, stray_await};
 use super::{Outcome, Round, Stepped, Trail, Turn};
 use crate::verdict::{Copies, Ty};
 
@@ -16,14 +16,14 @@ use crate::verdict::{Copies, Ty};
 type Resume<Tr> = unsafe fn(Turn<Tr, ()>) -> usize;
 
 /// Whom a round has handed over to.
-enum Next<Tr: Trail> {
+enum Successor<Tr: Trail> {
     Host,
     Step(Resume<Tr>),
 }
 
 /// What the inbox of a [`Turn`] leads to.
 struct Baton<Tr: Trail> {
-    next: Option<Next<Tr>>,
+    next: Option<Successor<Tr>>,
     host: Option<TypeId>,
 }
 
@@ -49,8 +49,8 @@ pub unsafe fn relay<Mode: Outcome<R>, Tr: Trail, Args, R>(
             // `resume` on the chain, or arguments for the host, whose type it has compared.
             next = unsafe {
                 match (*baton.as_ptr()).next.take() {
-                    Some(Next::Step(resume)) => resume(turn.again()),
-                    Some(Next::Host) => first(take_back(&turn), turn.again()).0,
+                    Some(Successor::Step(resume)) => resume(turn.again()),
+                    Some(Successor::Host) => first(take_back(&turn), turn.again()).0,
                     None => stray_await(),
                 }
             };
@@ -58,7 +58,7 @@ pub unsafe fn relay<Mode: Outcome<R>, Tr: Trail, Args, R>(
     };
     // Each hand-over is kept for a moment, so the chain has its room whatever the calls are.
     // SAFETY: `steps` runs until a step finishes, and the first returns `R`.
-    unsafe { Exit::result::<Mode, R>(|exit| exit.turns::<(), _, _>(baton.cast(), steps)) }
+    unsafe { Outlet::result::<Mode, R>(|exit| exit.turns::<(), _, _>(baton.cast(), steps)) }
 }
 
 /// # Safety
@@ -118,7 +118,7 @@ impl<Tr: Trail, R> Round<Tr, (), R> {
             with_room_for(load, || unsafe { take_back::<F, Tr>(&turn) }(turn))
         };
         // SAFETY: the caller's promise.
-        unsafe { self.leave(step, Next::Step(resume)) }
+        unsafe { self.leave(step, Successor::Step(resume)) }
     }
 
     /// Has the host run next. The round then suspends.
@@ -129,7 +129,7 @@ impl<Tr: Trail, R> Round<Tr, (), R> {
     #[inline]
     pub unsafe fn hand_back<Args>(&self, arguments: Args) {
         // SAFETY: the caller's promise.
-        unsafe { self.leave(arguments, Next::Host) }
+        unsafe { self.leave(arguments, Successor::Host) }
     }
 
     /// Ends a step whose round has suspended.
@@ -144,7 +144,7 @@ impl<Tr: Trail, R> Round<Tr, (), R> {
     ///
     /// As for `hand_over`, and `value` is what `next` takes back.
     #[inline]
-    unsafe fn leave<T>(&self, value: T, next: Next<Tr>) {
+    unsafe fn leave<T>(&self, value: T, next: Successor<Tr>) {
         // SAFETY: the chain and the baton are live, and not borrowed. `value` borrows nothing from the
         // round, and is taken back or dropped before the loop ends.
         unsafe {

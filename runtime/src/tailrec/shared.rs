@@ -8,14 +8,14 @@ use core::mem::{ManuallyDrop, MaybeUninit};
 use core::ptr::NonNull;
 
 use super::calls::Calls;
-use super::step::{Exit, FINISHED};
+use super::step::{FINISHED, Outlet};
 use super::{Outcome, Round, Stepped, Trail, Turn};
 use crate::verdict::Ty;
 
 /// A call into the loop from outside. `G` is as in [`Turn`].
 pub struct Entry<G> {
     arguments: NonNull<u8>,
-    exit: Exit,
+    exit: Outlet,
     _generics: Ty<G>,
 }
 
@@ -25,7 +25,7 @@ pub struct Entry<G> {
 ///
 /// `driver` moves the arguments to an inbox, and [`drive`]s that function's step. The step takes
 /// `Args` and returns `R`.
-#[inline]
+#[inline(always)]
 pub unsafe fn enter_loop<Mode: Outcome<R>, G, Args, R>(
     _returns: Ty<R>,
     generics: Ty<G>,
@@ -36,7 +36,7 @@ pub unsafe fn enter_loop<Mode: Outcome<R>, G, Args, R>(
     let arguments = NonNull::from(&mut arguments).cast();
     // SAFETY: `drive` runs the steps until one finishes.
     unsafe {
-        Exit::result::<Mode, R>(
+        Outlet::result::<Mode, R>(
             #[inline(always)]
             |exit| driver(Entry { arguments, exit, _generics: generics }),
         )

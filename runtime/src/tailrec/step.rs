@@ -45,12 +45,12 @@ pub fn stray_await() -> ! {
 }
 
 /// Where a call from outside the loop gets its result.
-pub struct Exit {
+pub struct Outlet {
     root: NonNull<u8>,
     failure: NonNull<u8>,
 }
 
-impl Exit {
+impl Outlet {
     /// Gives what the loop in `run` leaves at the exit.
     ///
     /// # Safety

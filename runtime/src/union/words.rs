@@ -58,8 +58,9 @@ impl<P: Planned> Source<P> {
         if place.is_bare && (place.pointer.word > 0 || place.tag == 0) {
             return word;
         }
-        // A mask is the same for all variants, so LLVM can merge their code.
-        word.with_addr(place.address.expand(number))
+        // A mask is the same for all variants, so LLVM can merge their code. `with_addr` would have it
+        // subtract the other bits, with a mask that it narrows for each tag.
+        word.wrapping_byte_sub(word.addr()).wrapping_byte_add(place.address.expand(number))
     }
 
     /// The cell that a number has spilled to.

@@ -14,7 +14,7 @@ use crate::body::code::{code, local};
 use crate::body::pattern;
 use crate::body::syntax::Projection;
 use crate::tailrec::claim::{Claim, Inner, Question, Type};
-use crate::tailrec::flow::{How, Kind, Matching, Moment, Origin, ValueId};
+use crate::tailrec::flow::{Guess, How, Matching, Moment, Origin, ValueId};
 use crate::tailrec::known;
 use crate::tailrec::obstacle::{MAX_ALIVE, Obstacle, Reason};
 use crate::tailrec::plan::{Keep, Site, Split};
@@ -46,16 +46,16 @@ impl<'a> Alive<'a, '_> {
                     .site
                     .conditions
                     .require(&Type::of(path).is_harmless(), Reason::HiddenTemporary),
-                Origin::Operand(..) if value.kind == Kind::Copied => {}
+                Origin::Operand(..) if value.kind == Guess::Copied => {}
                 Origin::Operand(parent, _)
                     if self.site.layers.iter().any(|layer| layer.node == parent) => {}
                 Origin::Operand(..) => return Err(Reason::HiddenTemporary),
                 Origin::Behind { reference, is_unit } => self.nothing_behind(reference, is_unit)?,
-                _ if value.kind == Kind::Reference => {}
+                _ if value.kind == Guess::Reference => {}
                 _ if !self.exposed(id).is_empty() => self.account_for(id)?,
-                _ if value.kind == Kind::Copied || self.snapshot.state.is_gone(id) => {}
+                _ if value.kind == Guess::Copied || self.snapshot.state.is_gone(id) => {}
                 Origin::Closure => {}
-                _ if value.kind == Kind::Scalar => scalars.push(self.sample(id)?),
+                _ if value.kind == Guess::Scalar => scalars.push(self.sample(id)?),
                 _ => self.account_for(id)?,
             }
         }

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::moves::Snapshot;
 use crate::body::syntax::Projection;
-use crate::tailrec::flow::{Event, Flow, How, Kind, Loan, Moment, Origin, ValueId};
+use crate::tailrec::flow::{Event, Flow, Guess, How, Loan, Moment, Origin, ValueId};
 
 /// The most borrows of one value that are told apart.
 const MAX_BORROWS: usize = 16;
@@ -40,7 +40,7 @@ pub fn visible(flow: &Flow, loans: &[Loan]) -> Vec<Borrow> {
     let mut pending: Vec<_> = loans.iter().map(|loan| (loan, false)).collect();
     while let Some((loan, is_guess)) = pending.pop() {
         let (value, is_guess) = (&flow.values[loan.value], is_guess || loan.is_guess);
-        if let Some(path) = loan.path.clone().filter(|_| value.kind != Kind::Reference) {
+        if let Some(path) = loan.path.clone().filter(|_| value.kind != Guess::Reference) {
             let borrow = Borrow {
                 value: loan.value,
                 path,
@@ -94,8 +94,8 @@ impl Borrows {
             let kind = flow.values[used.value].kind;
             let unless_moved_by = match used.how {
                 How::Look | How::Assign => continue,
-                How::Method(_) if kind == Kind::Scalar => continue,
-                _ if kind == Kind::Reference => None,
+                How::Method(_) if kind == Guess::Scalar => continue,
+                _ if kind == Guess::Reference => None,
                 How::Method(_) => Some(Some(moment)),
                 How::Borrow | How::Called | How::Unknown => Some(None),
                 How::Match(matching)
@@ -115,7 +115,7 @@ impl Borrows {
 
             let inherited = match self.possible.get(used.value) {
                 Some(older) => older.as_deref()?,
-                None if used.value == id || kind == Kind::Scalar => &[],
+                None if used.value == id || kind == Guess::Scalar => &[],
                 None => &visible(flow, &flow.values[used.value].loans),
             };
             let is_awaited = flow.is_awaited(moment, start);
@@ -160,7 +160,7 @@ impl Borrows {
             let value = &flow.values[id];
             // An operand goes into the result, which cannot borrow from the function's own values.
             let is_apart =
-                matches!(value.origin, Origin::Operand(..)) || value.kind == Kind::Scalar;
+                matches!(value.origin, Origin::Operand(..)) || value.kind == Guess::Scalar;
             id != lender && !is_apart && self.may_borrow(id, lender) && !snapshot.state.is_gone(id)
         };
         snapshot.alive.iter().copied().filter(is_borrower).collect()

@@ -15,7 +15,7 @@ const MAX_SPARES: usize = 16;
 
 /// What an event means for the cells of pointers, or else for those of unions.
 #[derive(Clone, Copy)]
-enum Meaning {
+enum Effect {
     Empty(SpareId),
     Fill { node: Node, is_sure: bool },
     Call,
@@ -79,7 +79,7 @@ impl Facts<'_> {
             let meaning = |(moment, event): (Moment, &Event)| {
                 let is_unpacked = matches!(event, Event::Empty { emptying: Emptying::Unpack, .. });
                 match *event {
-                    Event::Call(_) | Event::OtherCall { .. } => Some(Meaning::Call),
+                    Event::Call(_) | Event::OtherCall { .. } => Some(Effect::Call),
                     Event::Fill(node, filling) => {
                         filled(node, filling, of_unions, layers.contains(&node))
                     }
@@ -87,11 +87,11 @@ impl Facts<'_> {
                         .get(&moment)
                         .filter(|_| is_unpacked == of_unions)
                         .copied()
-                        .map(Meaning::Empty),
+                        .map(Effect::Empty),
                 }
             };
             let meanings: Vec<_> = self.flow.events.iter().enumerate().map(meaning).collect();
-            if meanings.iter().any(|meaning| matches!(meaning, Some(Meaning::Empty(_)))) {
+            if meanings.iter().any(|meaning| matches!(meaning, Some(Effect::Empty(_)))) {
                 self.follow(&meanings, calls, &mut holding);
             }
         }
@@ -102,7 +102,7 @@ impl Facts<'_> {
     }
 
     /// The demand after each event. Every jump goes forwards, so one pass finds it.
-    fn demands(&self, meanings: &[Option<Meaning>]) -> Vec<Demand> {
+    fn demands(&self, meanings: &[Option<Effect>]) -> Vec<Demand> {
         let events = &self.flow.events;
         let repeats = events.iter().filter_map(|event| match event {
             Event::Repeat(end) => Some(end - 1),
@@ -115,13 +115,13 @@ impl Facts<'_> {
             demands[moment] = demand;
             let Demand { may_hold, is_sure_of } = demand;
             demand = match (event, meanings[moment]) {
-                (_, Some(Meaning::Empty(_))) => {
+                (_, Some(Effect::Empty(_))) => {
                     Demand { may_hold, is_sure_of: is_sure_of.saturating_sub(1) }
                 }
-                (_, Some(Meaning::Call)) => {
+                (_, Some(Effect::Call)) => {
                     Demand { may_hold: may_hold.min(is_sure_of), is_sure_of }
                 }
-                (_, Some(Meaning::Fill { is_sure, .. })) => Demand {
+                (_, Some(Effect::Fill { is_sure, .. })) => Demand {
                     may_hold: may_hold.saturating_add(1),
                     is_sure_of: is_sure_of.saturating_add(is_sure.into()),
                 },
@@ -145,22 +145,22 @@ impl Facts<'_> {
         demands
     }
 
-    fn follow(&self, meanings: &[Option<Meaning>], calls: &mut [Call], holding: &mut Holding) {
+    fn follow(&self, meanings: &[Option<Effect>], calls: &mut [Call], holding: &mut Holding) {
         let (demands, mut around) = (self.demands(meanings), Vec::<Held>::new());
         replay(self.flow, |moment, event, held: &mut Held| {
             let may_hold = if HAS_STOCK { demands[moment].may_hold } else { usize::MAX };
-            if let Some(Meaning::Fill { .. }) = meanings[moment] {
+            if let Some(Effect::Fill { .. }) = meanings[moment] {
                 holding.may_run_short |= held.unfilled == 0;
                 held.unfilled = held.unfilled.saturating_sub(1);
                 held.most = held.most.saturating_sub(1);
             }
             match (event, meanings[moment]) {
-                (_, Some(Meaning::Empty(spare))) if held.spares.len() < may_hold => {
+                (_, Some(Effect::Empty(spare))) if held.spares.len() < may_hold => {
                     held.add(vec![spare]);
                     held.unfilled += 1;
                     held.most += 1;
                 }
-                (_, Some(Meaning::Fill { node, .. })) if !held.spares.is_empty() => {
+                (_, Some(Effect::Fill { node, .. })) if !held.spares.is_empty() => {
                     holding.held.extend(&held.spares);
                     // It is most likely to be filled here, and if not then a later call may want it.
                     let given = (may_hold != usize::MAX).then(|| held.spares.remove(0));
@@ -191,17 +191,17 @@ impl Facts<'_> {
 }
 
 /// `is_layer` if a site may make the cell.
-fn filled(node: Node, filling: Filling, of_unions: bool, is_layer: bool) -> Option<Meaning> {
+fn filled(node: Node, filling: Filling, of_unions: bool, is_layer: bool) -> Option<Effect> {
     match (filling, of_unions) {
-        (Filling::New, false) => Some(Meaning::Fill { node, is_sure: true }),
+        (Filling::New, false) => Some(Effect::Fill { node, is_sure: true }),
         (Filling::Into { is_variable }, false) => {
-            Some(Meaning::Fill { node, is_sure: !is_variable || is_layer })
+            Some(Effect::Fill { node, is_sure: !is_variable || is_layer })
         }
         (Filling::Variant { has_variables }, true) if has_variables || is_layer => {
-            Some(Meaning::Fill { node, is_sure: is_layer })
+            Some(Effect::Fill { node, is_sure: is_layer })
         }
         // Any other constructor of a union goes to the stock by itself.
-        (Filling::Variant { .. }, true) => Some(Meaning::Call),
+        (Filling::Variant { .. }, true) => Some(Effect::Call),
         _ => None,
     }
 }

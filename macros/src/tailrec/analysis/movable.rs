@@ -9,7 +9,7 @@ use super::moves::Taking;
 use super::types::{self, Types};
 use crate::body::syntax::{Projection, fields_of};
 use crate::tailrec::claim::{Claim, Inner, Question, Type};
-use crate::tailrec::flow::{How, Kind, Moment, ValueId};
+use crate::tailrec::flow::{Guess, How, Moment, ValueId};
 use crate::tailrec::known;
 use crate::tailrec::obstacle::Reason;
 
@@ -140,7 +140,7 @@ impl Alive<'_, '_> {
                     used.how,
                     How::Method(syn::Expr::MethodCall(call))
                         if known::lends(&call.method.to_string())
-                ) && lender.kind == Kind::Reference
+                ) && lender.kind == Guess::Reference
                     && !lender.is_shared
                     && lender.is_input
                     && uses.iter().any(|later| (source.end..self.moment).contains(later))

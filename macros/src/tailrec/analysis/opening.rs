@@ -13,7 +13,7 @@ use super::moves::Taking;
 use super::presence::Presence;
 use super::types::Types;
 use crate::tailrec::claim::{Claim, Inner, Question, Relation, Type};
-use crate::tailrec::flow::{Event, How, Kind, Moment, ValueId};
+use crate::tailrec::flow::{Event, Guess, How, Moment, ValueId};
 
 use crate::body::syntax::{Node, Projection};
 use crate::tailrec::known;
@@ -69,7 +69,7 @@ impl Facts<'_> {
     ) -> Option<(Opening, HashSet<Moment>)> {
         let (value, variable) = (&self.flow.values[id], self.flow.variable(id)?);
         variable.declared.filter(|_| !value.is_out_of_order)?;
-        let may_be_box = matches!(value.kind, Kind::Unknown | Kind::Function);
+        let may_be_box = matches!(value.kind, Guess::Unknown | Guess::Function);
         let may_be_pointed_to = self.flow.sees_addresses || self.flow.has_unsafe;
         if !may_be_box || may_be_pointed_to || self.moves.lost.contains(&id) {
             return None;

@@ -14,7 +14,7 @@ use crate::body::syntax::Place;
 use crate::tailrec::claim::{self, Claim};
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::flow::{
-    self, Event, Kind, Moment, Operand, Origin, Passage, Written, kind_of_type,
+    self, Event, Guess, Moment, Operand, Origin, Passage, Written, kind_of_type,
 };
 use crate::tailrec::group::callees::{Callee, Home, Standing};
 use crate::tailrec::group::signature::Receiver;
@@ -279,7 +279,7 @@ impl Facts<'_> {
         };
         for (position, argument) in call.arguments.iter().enumerate() {
             let ty = callee.parameter_type(call.parameter_of(position));
-            if ty.is_some_and(|ty| kind_of_type(ty) == Kind::Scalar) {
+            if ty.is_some_and(|ty| kind_of_type(ty) == Guess::Scalar) {
                 continue;
             }
             let is_own_type = |name| callee.named_generics().all(|generic| generic != name);
@@ -291,7 +291,7 @@ impl Facts<'_> {
             {
                 let value = &self.flow.values[borrow.value];
                 if borrow.path.is_empty()
-                    && matches!(value.kind, Kind::Owned | Kind::Scalar)
+                    && matches!(value.kind, Guess::Owned | Guess::Scalar)
                     && !borrow.is_guess
                 {
                     return Err(Reason::BorrowsLocal);

@@ -10,7 +10,7 @@ use crate::body::syntax::{self, Place, Projection, bare, bare_mut};
 use crate::common::spelling::has_punct;
 use crate::tailrec::claim::{Claim, Inner, Question, Type};
 use crate::tailrec::conditions::Conditions;
-use crate::tailrec::frame::{self, Use};
+use crate::tailrec::frame::{self, Handling};
 use crate::tailrec::obstacle::Obstacle;
 
 struct Closure {
@@ -115,7 +115,7 @@ impl Context for Closure {
                 use __rt::std_macros::*;
             )
         });
-        let note = frame::note(&[(Use::Moved, &[&item])]);
+        let note = frame::note(&[(Handling::Moved, &[&item])]);
         let template = code!({
             #declarations
             #note

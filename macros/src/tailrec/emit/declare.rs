@@ -9,7 +9,7 @@ use super::Emitter;
 use crate::body::code::{code, numbered};
 use crate::tailrec::claim::Type;
 use crate::tailrec::flow::Declared;
-use crate::tailrec::frame::{self, Use};
+use crate::tailrec::frame::{self, Handling};
 use crate::tailrec::plan::Variable;
 
 /// Moves a variable to a new one of its name, which drops sooner.
@@ -49,13 +49,13 @@ impl Emitter<'_> {
             statements.extend(self.alias(variable));
         }
         if !statements.is_empty() {
-            statements.extend(self.note_variables(declared, Use::Moved));
+            statements.extend(self.note_variables(declared, Handling::Moved));
         }
         statements
     }
 
     /// Counts the variables of a declaration towards the frame.
-    pub(super) fn note_variables(&self, declared: Declared, kind: Use) -> Option<TokenStream> {
+    pub(super) fn note_variables(&self, declared: Declared, kind: Handling) -> Option<TokenStream> {
         let variables = self.plan().declared.get(&declared)?;
         let types: Vec<_> = variables.iter().map(|(own, _)| Type::of(&own.ident)).collect();
         frame::note(&[(kind, &types)])

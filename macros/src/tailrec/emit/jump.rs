@@ -8,7 +8,7 @@ use super::{Emitter, reuse};
 use crate::body::code::{self, code, local, numbered, pairs};
 use crate::body::syntax::{Projection, project};
 use crate::tailrec::context::Level;
-use crate::tailrec::frame::{self, Use};
+use crate::tailrec::frame::{self, Handling};
 use crate::tailrec::group::signature::Receiver;
 use crate::tailrec::plan::{Call, Keep, Later, Site};
 
@@ -41,7 +41,7 @@ impl Emitter<'_> {
         let types: Vec<_> = (0..keeps.len()).map(|at| numbered("kept", at)).collect();
         let link = self.link(call, site, receiver.is_some_and(|own| own.kind == Receiver::Owned));
         let leave = self.leave_round(call, site, &pairs(&types));
-        let note = frame::note(&[(Use::Moved, &types)]);
+        let note = frame::note(&[(Handling::Moved, &types)]);
         let end = code!(#last #(let #types = #keeps;)* #note #link #leave);
         let rest = site.later.iter().rfold(end, |rest, later| {
             let code = &self.repeated[&later.node()];

@@ -25,7 +25,7 @@ use quote::ToTokens;
 use syn::{Item, ItemFn, ReturnType, Signature, Stmt};
 
 use super::awaits;
-use super::frame::{self, Use};
+use super::frame::{self, Handling};
 use super::group::callees::{Callees, Home};
 use super::group::{Container, Group, Member};
 use super::loops::{Loop, Sharing};
@@ -75,7 +75,7 @@ impl Hoists {
     /// Also declares some more `types` and `verdicts`.
     fn declarations(&self, types: &[Ident], verdicts: &[Ident]) -> TokenStream {
         let Self { noted, probed, undecided, peeks } = self;
-        let note = frame::note(&[(Use::Moved, &Vec::from_iter(noted))]);
+        let note = frame::note(&[(Handling::Moved, &Vec::from_iter(noted))]);
         let types: Vec<_> = noted.iter().chain(types).collect();
         let undecided: Vec<_> = probed.iter().chain(verdicts).chain(undecided).collect();
         let types = (!types.is_empty()).then(|| code!(__rt::types!(#(#types),*);));
@@ -256,7 +256,7 @@ impl<'a> Emitter<'a> {
         let (imports, statements) = (self.imports(), &function.block.stmts);
         // Rounds have noted the signature already.
         let types = if has_rounds { Vec::new() } else { parameters::types(&function.sig) };
-        let note = frame::note(&[(Use::Guarded, &types)]);
+        let note = frame::note(&[(Handling::Guarded, &types)]);
         // Without a guard in it, nothing else would tell the body what it returns.
         let returns = is_guarded_later.then(|| code!(__rt::never!(return __declared.any());));
         let declared = is_guarded_later.then(|| code!(__rt::types!(__declared); #returns));

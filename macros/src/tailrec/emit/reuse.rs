@@ -13,7 +13,7 @@ use crate::tailrec::claim::{Claim, Inner, Question, Type};
 use crate::tailrec::context::boxed::VariantGuess;
 use crate::tailrec::context::pointer;
 use crate::tailrec::flow::{Emptying, Filling, ValueId};
-use crate::tailrec::frame::{self, Use};
+use crate::tailrec::frame::{self, Handling};
 use crate::tailrec::plan::{Emptied, HAS_STOCK, Offer, Redirect, SpareId};
 
 /// The spares as one value.
@@ -40,7 +40,7 @@ pub fn opened(variable: ValueId) -> (Ident, Ident) {
 
 /// The runtime's `Maker` for `Box::new` or its like.
 fn maker(function: &Path) -> TokenStream {
-    let (owners, load, copies) = (pointer::owners(function), frame::blank(), Use::Moved);
+    let (owners, load, copies) = (pointer::owners(function), frame::blank(), Handling::Moved);
     let span = function.segments[0].ident.span();
     let maker = code!(__rt::maker!(#function, [#(#owners),*], #load, #copies));
     quote::quote_spanned!(span=> (#maker))
@@ -52,7 +52,7 @@ fn make_variant(call: &ExprCall, path: &Path, spares: &TokenStream) -> TokenStre
     let types: Vec<_> = (0..values.len()).map(|at| numbered("part_type", at)).collect();
     let VariantGuess { variant, claim, identity } =
         VariantGuess::new(path, &local("union"), &types, &local("gate"));
-    let note = frame::note(&[(Use::Moved, &types)]);
+    let note = frame::note(&[(Handling::Moved, &types)]);
     code!({
         __rt::types!(__union #(, #types)*);
         __rt::never!(__union.of(#path(#(#types.any()),*)) #(, #types.of(#values))*);
@@ -160,7 +160,7 @@ impl Emitter<'_> {
                 return true;
             }
             (Expr::Unary(syn::ExprUnary { expr: pointer, op, .. }), _) => {
-                let (load, copies) = (frame::blank(), Use::Moved);
+                let (load, copies) = (frame::blank(), Handling::Moved);
                 let (pointer, again) = (syntax::bare(pointer), !is_last_use);
                 located(code!(__rt::unbox!(#pointer, #again, #holder, #load, #copies)), op.span())
             }
@@ -226,7 +226,7 @@ fn into_cell(call: &ExprMethodCall, value: &impl ToTokens, spares: &TokenStream)
 fn converted(value: &impl ToTokens) -> (Claim, Option<TokenStream>) {
     (
         Claim::Asked(code!(__rt::is_converted!(#value))),
-        frame::note(&[(Use::Moved, &[Type::of(value)])]),
+        frame::note(&[(Handling::Moved, &[Type::of(value)])]),
     )
 }
 

@@ -11,7 +11,7 @@ use super::{Emitter, parameters};
 use crate::body::code::{self, argument_types, code, numbered};
 use crate::body::syntax;
 use crate::common::spelling;
-use crate::tailrec::frame::{self, Use};
+use crate::tailrec::frame::{self, Handling};
 use crate::tailrec::group::signature::name_impl_traits;
 
 impl Emitter<'_> {
@@ -106,7 +106,7 @@ impl Emitter<'_> {
             }
         };
         // All of a step but its round is inlined here.
-        let note = frame::note(&[(Use::Passed, &inputs), (Use::Passed, &outputs)]);
+        let note = frame::note(&[(Handling::Passed, &inputs), (Handling::Passed, &outputs)]);
         let run = frame::with_room(code!(__rt::types!(#(#inputs, #outputs),*); #note #run));
         let driver = code! {
             #[inline]

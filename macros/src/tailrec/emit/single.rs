@@ -5,7 +5,7 @@ use syn::ItemFn;
 
 use super::{Emitter, parameters, semicolon};
 use crate::body::code::{self, code, numbered, pairs};
-use crate::tailrec::frame::{self, Use};
+use crate::tailrec::frame::{self, Handling};
 use crate::tailrec::loops::Sharing;
 use crate::tailrec::obstacle::Reason;
 use crate::tailrec::plan::{Call, Identity, Site};
@@ -30,7 +30,7 @@ impl Emitter<'_> {
     /// Declares the tokens for the types in the function's signature.
     pub(super) fn prologue(&self, names: &[Ident]) -> TokenStream {
         let (returns, parameters) = (code::returns(self.member), code::parameters(self.member));
-        let (load, copies) = (frame::blank(), Use::Guarded);
+        let (load, copies) = (frame::blank(), Handling::Guarded);
         code!(__rt::signature!(#returns, #parameters, (#(#names,)*), #load, #copies);)
     }
 

@@ -18,7 +18,7 @@ use crate::common::diagnostics::located;
 use crate::tailrec::claim::{Claim, Inner, Type};
 use crate::tailrec::conditions::Conditions;
 use crate::tailrec::context::{self, Nature};
-use crate::tailrec::frame::{self, Use};
+use crate::tailrec::frame::{self, Handling};
 use crate::tailrec::group::callees::Spelling;
 use crate::tailrec::group::signature::Receiver;
 use crate::tailrec::obstacle::{Obstacle, Reason};
@@ -282,10 +282,10 @@ impl Emitter<'_> {
         // They leave the round in a tree with a leaf for each site.
         let in_tree = vec![&passed[..]; self.site_numbers.len().ilog(4) as usize].concat();
         frame::note(&[
-            (Use::Passed, &passed),
-            (Use::Local, &in_tree),
-            (Use::Moved, &[code::returns(self.member), local("result")]),
-            (Use::Built, &built),
+            (Handling::Passed, &passed),
+            (Handling::Local, &in_tree),
+            (Handling::Moved, &[code::returns(self.member), local("result")]),
+            (Handling::Built, &built),
         ])
     }
 

@@ -9,7 +9,7 @@ use crate::body::code::{self, code, numbered};
 use crate::body::pattern;
 use crate::tailrec::claim::{Inner, Question, Type};
 use crate::tailrec::flow::ValueId;
-use crate::tailrec::frame::{self, Use};
+use crate::tailrec::frame::{self, Handling};
 use crate::tailrec::plan::{Split, Variable};
 
 /// Holds a reference to what a pointer leads to, so that its `Deref` runs once.
@@ -103,7 +103,7 @@ impl Emitter<'_> {
             statements.extend(code!(__rt::never!(__rt::settle(#gate, #claim));));
             let whole =
                 if split.dereference.is_some() { owner.inner(Inner::Target) } else { owner };
-            statements.extend(frame::note(&[(Use::Moved, &[whole])]));
+            statements.extend(frame::note(&[(Handling::Moved, &[whole])]));
             if let Some(spare) = slots.spare {
                 let holder = self.holder(spare);
                 place = code!(__rt::decide!(__rt::type_of(&#place)).of(#gate.take(#name, #holder)));

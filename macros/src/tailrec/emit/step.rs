@@ -7,7 +7,7 @@ use syn::{Attribute, Item, ItemFn, ReturnType, parse_quote};
 use super::{Emitter, identity, parameters};
 use crate::body::code::{self, argument_types, code, local, numbered};
 use crate::body::syntax;
-use crate::tailrec::frame::{self, Use};
+use crate::tailrec::frame::{self, Handling};
 use crate::tailrec::group::Container;
 use crate::tailrec::group::callees::Home;
 use crate::tailrec::group::signature::name_impl_traits;
@@ -93,7 +93,7 @@ impl Emitter<'_> {
 
         let (levels, imports, returns) =
             (lint_attributes(&mut function.attrs), self.imports(), code::returns(self.member));
-        let note = frame::note(&[(Use::Passed, &[&local("inputs"), &returns])]);
+        let note = frame::note(&[(Handling::Passed, &[&local("inputs"), &returns])]);
         let run = run(function, &names);
         let run = frame::with_room(code!(#note #run));
         let (name, alias) = (&function.sig.ident, identity::alias(self.member));

@@ -4,7 +4,7 @@ use proc_macro2::Span;
 use syn::Expr;
 
 use super::cells::is_repeatable;
-use super::{Emptying, Event, How, Kind, Occurrence, Operand};
+use super::{Emptying, Event, Guess, How, Occurrence, Operand};
 use super::{Origin, Passage, Written};
 use crate::tailrec::awaits::Awaited;
 use crate::tailrec::group::callees::{Candidate, Spelling};
@@ -67,7 +67,7 @@ impl<'a> Walker<'a, '_> {
             if own.may_unbox_for(callee) && call.arguments.iter().copied().all(is_repeatable) {
                 self.note_emptying(Node::of(expr), Emptying::Receiver, receiver);
             }
-            self.temporary(Origin::Operand(Node::of(expr), 0), Kind::Unknown, reached.borrowed());
+            self.temporary(Origin::Operand(Node::of(expr), 0), Guess::Unknown, reached.borrowed());
             Operand {
                 expr: receiver,
                 owner: reached.owner,

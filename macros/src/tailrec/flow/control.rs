@@ -4,7 +4,7 @@ use syn::{BinOp, Expr, ExprForLoop, ExprIf, Pat};
 
 use super::matching::Source;
 use super::walk::{Destination, Walker};
-use super::{Declared, Event, Kind, Label, Loan, Origin, Rewriting};
+use super::{Declared, Event, Guess, Label, Loan, Origin, Rewriting};
 use crate::body::pattern;
 use crate::body::syntax::{self, Node, bare};
 
@@ -12,13 +12,13 @@ impl<'a> Walker<'a, '_> {
     pub fn for_loop(&mut self, repeat: &'a ExprForLoop) {
         let (node, start) = (Node::of(&*repeat.expr), self.now());
         let loans = self.value(&repeat.expr, Destination::Elsewhere);
-        let mut source = Source::of(Kind::Unknown, false, loans.clone(), start..self.now());
-        let iterator = self.temporary(Origin::Iterator(node), Kind::Unknown, Vec::new());
+        let mut source = Source::of(Guess::Unknown, false, loans.clone(), start..self.now());
+        let iterator = self.temporary(Origin::Iterator(node), Guess::Unknown, Vec::new());
         self.describe(iterator, &source, loans);
         self.breakable(repeat.label.as_ref(), true, Destination::Elsewhere, |this, end| {
             this.event(Event::Branch(end));
             this.branch(|this| {
-                let item = this.temporary(Origin::Item(node), Kind::Unknown, Vec::new());
+                let item = this.temporary(Origin::Item(node), Guess::Unknown, Vec::new());
                 source.owner = Some((item, Vec::new()));
                 let bindings =
                     this.bind(&repeat.pat, &source, Some(Declared::At(Node::of(&repeat.body))));

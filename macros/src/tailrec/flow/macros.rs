@@ -10,7 +10,7 @@ use syn::punctuated::Punctuated;
 use syn::{Expr, Macro, Stmt, Token};
 
 use super::walk::{Destination, Walker};
-use super::{Event, How, Kind, Origin, Trust, ValueId};
+use super::{Event, Guess, How, Origin, Trust, ValueId};
 use crate::body::std_macros::{self, MacroKind};
 use crate::body::syntax::{self, Node, any_token};
 use crate::common::spelling::{has_punct, is_punct};
@@ -93,7 +93,7 @@ impl<'a> Walker<'a, '_> {
         if kind == Some(MacroKind::Polls)
             && self.scope.temporaries[temporaries..].iter().all(is_followed)
         {
-            self.temporary(Origin::Trusted(node, Trust::Polls), Kind::Unknown, Vec::new());
+            self.temporary(Origin::Trusted(node, Trust::Polls), Guess::Unknown, Vec::new());
             return;
         }
         let kind = kind.filter(|_| std_macros::is_std_path(&call.path));
@@ -113,7 +113,7 @@ impl<'a> Walker<'a, '_> {
             Some(MacroKind::Formats) if is_named("format") => Origin::Trusted(node, Trust::IsStd),
             _ => Origin::Unseen(Reason::HiddenTemporary),
         };
-        self.temporary(origin, Kind::Unknown, Vec::new());
+        self.temporary(origin, Guess::Unknown, Vec::new());
     }
 
     /// Notes a macro in a pattern, which may bind any name that it is given.
@@ -128,7 +128,7 @@ impl<'a> Walker<'a, '_> {
 
     pub fn unknown_syntax(&mut self, expr: &Expr) {
         self.unknown_tokens(&expr.to_token_stream());
-        self.temporary(Origin::Unseen(Reason::HiddenTemporary), Kind::Unknown, Vec::new());
+        self.temporary(Origin::Unseen(Reason::HiddenTemporary), Guess::Unknown, Vec::new());
     }
 
     /// Takes each name that a macro is given for a new variable, about which nothing is asked.
@@ -138,7 +138,7 @@ impl<'a> Walker<'a, '_> {
             if !syntax::is_capitalised(&word) && word != "self" && !is_function {
                 let outer = self.resolve(&word);
                 let is_mutable = outer.is_some_and(|id| self.flow.is_mutable(id));
-                let id = self.declare(word, is_mutable, None, Kind::Reference);
+                let id = self.declare(word, is_mutable, None, Guess::Reference);
                 self.flow.values[id].loans.extend(outer.map(|value| super::Loan {
                     value,
                     path: None,

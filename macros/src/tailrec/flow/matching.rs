@@ -6,7 +6,7 @@ use proc_macro2::Ident;
 use syn::{Expr, FnArg, Pat, ReceiverKind, Signature};
 
 use super::walk::Walker;
-use super::{Declared, How, Kind, Loan, Matching, Moment, Rewriting, ValueId, kind_of_type};
+use super::{Declared, Guess, How, Loan, Matching, Moment, Rewriting, ValueId, kind_of_type};
 use crate::body::code::numbered;
 use crate::body::pattern;
 use crate::body::syntax::{self, Node, Place, Projection, bare, bare_pattern};
@@ -20,7 +20,7 @@ pub(super) struct Source {
     pub owner: Option<(ValueId, Vec<Projection>)>,
     /// Its expression, unless it is a parameter.
     node: Option<Node>,
-    kind: Kind,
+    kind: Guess,
     /// Whether it lies behind a reference, so that nothing can be moved out of it.
     is_behind_reference: bool,
     is_input: bool,
@@ -34,7 +34,7 @@ pub(super) struct Source {
 
 impl Source {
     /// A value that is moved whole.
-    pub fn of(kind: Kind, is_input: bool, loans: Vec<Loan>, extent: Range<Moment>) -> Self {
+    pub fn of(kind: Guess, is_input: bool, loans: Vec<Loan>, extent: Range<Moment>) -> Self {
         Self { kind, is_input, loans, extent, ..Self::default() }
     }
 }
@@ -48,7 +48,7 @@ impl<'a> Walker<'a, '_> {
             let first = self.flow.values.len();
             let described = |kind| {
                 let kind =
-                    if kind == Kind::Unknown && only_borrows { Kind::Function } else { kind };
+                    if kind == Guess::Unknown && only_borrows { Guess::Function } else { kind };
                 Source { kind, is_input: true, ..Source::default() }
             };
             match input {
@@ -58,9 +58,9 @@ impl<'a> Walker<'a, '_> {
                 }
                 FnArg::Receiver(receiver) => {
                     let kind = match &receiver.kind {
-                        ReceiverKind::Reference(..) => Kind::Reference,
+                        ReceiverKind::Reference(..) => Guess::Reference,
                         ReceiverKind::Typed(_, ty) => kind_of_type(ty),
-                        _ => Kind::Unknown,
+                        _ => Guess::Unknown,
                     };
                     let (name, declared) = (
                         Ident::new("self", receiver.self_token.span),
@@ -105,21 +105,21 @@ impl<'a> Walker<'a, '_> {
         let (mut kind, is_input) = (self.kind_of(expr), self.is_input(expr));
         if let (Expr::Tuple(tuple), true) = (place.root, place.projections.is_empty()) {
             if !tuple.elems.is_empty()
-                && tuple.elems.iter().all(|own| self.kind_of(own) == Kind::Reference)
+                && tuple.elems.iter().all(|own| self.kind_of(own) == Guess::Reference)
             {
-                kind = Kind::Reference;
+                kind = Guess::Reference;
             }
         }
         let mut reached = self.place(expr, How::Inspect);
         if !has_ref {
             self.note_temporary_box(expr);
         }
-        if kind == Kind::Reference && matches!(place.root, Expr::Tuple(_)) {
-            reached.owner.iter().for_each(|&id| self.flow.values[id].kind = Kind::Copied);
+        if kind == Guess::Reference && matches!(place.root, Expr::Tuple(_)) {
+            reached.owner.iter().for_each(|&id| self.flow.values[id].kind = Guess::Copied);
             reached.owner = None;
         }
         let is_behind_reference =
-            !reached.path.is_empty() && self.kind_of(place.root) == Kind::Reference;
+            !reached.path.is_empty() && self.kind_of(place.root) == Guess::Reference;
         let elements = match bare(expr) {
             Expr::Tuple(tuple) => tuple
                 .elems
@@ -178,7 +178,9 @@ impl<'a> Walker<'a, '_> {
     /// Declares a pattern that is one name, which then is a variable whatever its case.
     pub fn bind_name(&mut self, pattern: &Pat, source: &Source, declared: Declared) {
         let kind = match pattern {
-            Pat::Type(typed) if kind_of_type(&typed.ty) != Kind::Unknown => kind_of_type(&typed.ty),
+            Pat::Type(typed) if kind_of_type(&typed.ty) != Guess::Unknown => {
+                kind_of_type(&typed.ty)
+            }
             _ => source.kind,
         };
         if let Pat::Ident(binding) = bare_pattern(pattern) {
@@ -225,10 +227,10 @@ impl<'a> Walker<'a, '_> {
                     .map(|(owner, _)| *owner);
                 self.flow.takes_array_apart |=
                     owner.is_some_and(|id| match self.flow.values[id].kind {
-                        Kind::Unknown | Kind::Function => {
+                        Guess::Unknown | Guess::Function => {
                             !std::ptr::eq(pattern, whole) && self.flow.variable(id).is_some()
                         }
-                        kind => kind == Kind::Owned,
+                        kind => kind == Guess::Owned,
                     });
                 for id in bindings.clone().filter(|_| is_reversed).chain(owner) {
                     self.flow.values[id].is_out_of_order = true;
@@ -268,16 +270,16 @@ impl<'a> Walker<'a, '_> {
             let (written, is_copied) = (binding.written, binding.is_behind_reference);
             let (kind, loans) = match source.kind {
                 _ if written.by_ref.is_some() && is_copied => {
-                    (Kind::Reference, source.loans.clone())
+                    (Guess::Reference, source.loans.clone())
                 }
-                _ if written.by_ref.is_some() => (Kind::Reference, source.place_loans.clone()),
-                _ if is_copied || source.is_behind_reference => (Kind::Copied, Vec::new()),
+                _ if written.by_ref.is_some() => (Guess::Reference, source.place_loans.clone()),
+                _ if is_copied || source.is_behind_reference => (Guess::Copied, Vec::new()),
                 kind if is_whole => (kind, source.loans.clone()),
-                Kind::Reference if written.mutability.is_none() => {
-                    (Kind::Reference, source.loans.clone())
+                Guess::Reference if written.mutability.is_none() => {
+                    (Guess::Reference, source.loans.clone())
                 }
-                Kind::Reference | Kind::Copied => (Kind::Copied, source.loans.clone()),
-                _ => (Kind::Unknown, source.loans.clone()),
+                Guess::Reference | Guess::Copied => (Guess::Copied, source.loans.clone()),
+                _ => (Guess::Unknown, source.loans.clone()),
             };
             // The alternatives of an or-pattern declare the same variables.
             let earlier = self

@@ -174,7 +174,7 @@ pub enum How<'a> {
 /// Something that may be dropped at the end of a scope.
 pub struct Value {
     pub origin: Origin,
-    pub kind: Kind,
+    pub kind: Guess,
     /// Whether it is a parameter or a part of one, and so has a type that is known from the start.
     pub is_input: bool,
     /// Whether it is declared as a shared reference, behind which nothing can be assigned.
@@ -244,7 +244,7 @@ pub enum Declared {
 
 /// What is guessed of a value from its spelling.
 #[derive(Clone, Copy, PartialEq, Default)]
-pub enum Kind {
+pub enum Guess {
     /// It is a reference. This one is certain.
     Reference,
     /// It was copied from behind a reference. This one is certain too.
@@ -259,7 +259,7 @@ pub enum Kind {
     Unknown,
 }
 
-impl Kind {
+impl Guess {
     pub fn has_nothing_to_drop(self) -> bool {
         matches!(self, Self::Reference | Self::Copied)
     }

@@ -5,7 +5,7 @@ use syn::{BinOp, Expr, ExprAsync, ExprCall, ExprConst, UnOp};
 use super::matching::Source;
 use super::place::Reached;
 use super::walk::{Destination, Walker};
-use super::{Declared, How, Kind, Loan, Origin};
+use super::{Declared, Guess, How, Loan, Origin};
 use crate::body::syntax::{self, Node, bare};
 use crate::common::spelling::is_among;
 use crate::tailrec::context::constructor;
@@ -90,7 +90,7 @@ impl<'a> Walker<'a, '_> {
         if syntax::as_path(&call.func).is_none() || kind.is_some() {
             self.place(
                 &call.func,
-                if kind == Some(Kind::Function) { How::Look } else { How::Called },
+                if kind == Some(Guess::Function) { How::Look } else { How::Called },
             );
         }
         let is_copying = syntax::as_path(&call.func)
@@ -113,7 +113,7 @@ impl<'a> Walker<'a, '_> {
             () => How::Method(expr),
         };
         let reached = self.place(&call.receiver, how);
-        self.temporary(Origin::Operand(Node::of(expr), 0), Kind::Unknown, reached.borrowed());
+        self.temporary(Origin::Operand(Node::of(expr), 0), Guess::Unknown, reached.borrowed());
         let (start, mut loans) = (self.now(), self.operands(expr, &call.args));
         // A method of a mutable variable may store its arguments there.
         let holder = reached.owner.filter(|&id| self.flow.is_mutable(id));
@@ -205,7 +205,7 @@ impl<'a> Walker<'a, '_> {
         if matches!(parent, Expr::Tuple(_)) {
             self.operand_loans.insert(Node::of(expr), loans.clone());
         }
-        let kind = if syntax::is_literal(expr) { Kind::Copied } else { Kind::Unknown };
+        let kind = if syntax::is_literal(expr) { Guess::Copied } else { Guess::Unknown };
         let id = self.temporary(Origin::Operand(Node::of(parent), position), kind, loans.clone());
         // The fields of a node are taken to borrow no more than they show.
         if !matches!(parent, Expr::Struct(_)) && syntax::constructor_fields(parent).is_none() {

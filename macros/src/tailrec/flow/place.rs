@@ -3,7 +3,7 @@
 use syn::{Expr, Lit};
 
 use super::walk::{Destination, Walker};
-use super::{Emptying, Event, How, Kind, Loan, Origin, Use, ValueId};
+use super::{Emptying, Event, Guess, How, Loan, Origin, Use, ValueId};
 use crate::body::extending::{borrows_unit_value, extends_temporary};
 use crate::body::std_macros;
 use crate::body::syntax::{self, Node, Place, Projection, bare};
@@ -94,10 +94,10 @@ impl<'a> Walker<'a, '_> {
         }
         // One capital may as well name a static, which noting a temporary would move.
         if syntax::segment(&global.path, 0).is_some_and(|last| syntax::name(last).len() == 1) {
-            self.temporary(Origin::Constant(quote::quote!(#global)), Kind::Unknown, Vec::new());
+            self.temporary(Origin::Constant(quote::quote!(#global)), Guess::Unknown, Vec::new());
             return None;
         }
-        Some(self.temporary(Origin::Temporary(Node::of(expr)), Kind::Unknown, Vec::new()))
+        Some(self.temporary(Origin::Temporary(Node::of(expr)), Guess::Unknown, Vec::new()))
     }
 
     /// Notes a temporary for each constant that `expr` is made of, if its type needs no inference.
@@ -113,7 +113,7 @@ impl<'a> Walker<'a, '_> {
             .is_some_and(|owner| owner != "Self" && syntax::is_capitalised(owner));
         // Behind `unsafe` it may be a `static mut`, which cannot be borrowed.
         if !is_generic && !self.around.in_unsafe && self.variable_at(expr).is_none() {
-            self.temporary(Origin::Constant(quote::quote!(#path)), Kind::Unknown, Vec::new());
+            self.temporary(Origin::Constant(quote::quote!(#path)), Guess::Unknown, Vec::new());
         }
     }
 
@@ -141,7 +141,7 @@ impl<'a> Walker<'a, '_> {
             })
         };
         let origin = match root {
-            _ if kind == Kind::Reference && !is_borrowed => None,
+            _ if kind == Guess::Reference && !is_borrowed => None,
             // It may be a place, and the walk has noted that it may hide anything.
             Expr::Macro(call) if std_macros::kind_of(&call.mac).is_none() => None,
             // Asking for its type would keep its signature from being inferred.
@@ -185,30 +185,35 @@ impl<'a> Walker<'a, '_> {
     pub fn borrowed(&mut self, reference: &Expr, place: &'a Expr) -> Vec<Loan> {
         let loans = self.place(place, How::Borrow).borrowed();
         if borrows_unit_value(reference) && self.variable_at(place).is_none() {
-            let reference =
-                self.temporary(Origin::Temporary(Node::of(reference)), Kind::Reference, Vec::new());
-            self.temporary(Origin::Behind { reference, is_unit: true }, Kind::Unknown, Vec::new());
+            let reference = self.temporary(
+                Origin::Temporary(Node::of(reference)),
+                Guess::Reference,
+                Vec::new(),
+            );
+            self.temporary(Origin::Behind { reference, is_unit: true }, Guess::Unknown, Vec::new());
         }
         loans
     }
 
-    pub fn kind_of(&self, expr: &Expr) -> Kind {
+    pub fn kind_of(&self, expr: &Expr) -> Guess {
         match bare(expr) {
-            Expr::Reference(_) => Kind::Reference,
+            Expr::Reference(_) => Guess::Reference,
             Expr::Lit(literal) => match literal.lit {
-                Lit::Str(_) | Lit::ByteStr(_) | Lit::CStr(_) => Kind::Reference,
-                _ => Kind::Scalar,
+                Lit::Str(_) | Lit::ByteStr(_) | Lit::CStr(_) => Guess::Reference,
+                _ => Guess::Scalar,
             },
-            Expr::Macro(call) if syntax::ends_in(&call.mac.path, &["vec", "format"]) => Kind::Owned,
+            Expr::Macro(call) if syntax::ends_in(&call.mac.path, &["vec", "format"]) => {
+                Guess::Owned
+            }
             // It has no type to ask about.
             Expr::Macro(call)
                 if std_macros::kind_of(&call.mac) == Some(std_macros::MacroKind::Diverges) =>
             {
-                Kind::Copied
+                Guess::Copied
             }
-            Expr::Repeat(_) | Expr::Closure(_) => Kind::Owned,
-            other if syntax::constructor_fields(other).is_some() => Kind::Owned,
-            other => self.variable_at(other).map_or(Kind::Unknown, |id| self.flow.values[id].kind),
+            Expr::Repeat(_) | Expr::Closure(_) => Guess::Owned,
+            other if syntax::constructor_fields(other).is_some() => Guess::Owned,
+            other => self.variable_at(other).map_or(Guess::Unknown, |id| self.flow.values[id].kind),
         }
     }
 

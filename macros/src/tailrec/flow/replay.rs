@@ -12,7 +12,7 @@ pub trait Join: Clone + Default + PartialEq {
 }
 
 #[derive(Clone)]
-struct Way<S> {
+struct Branch<S> {
     state: S,
     /// The macro call that is taken to have ended it.
     ended_by: Option<Node>,
@@ -21,9 +21,9 @@ struct Way<S> {
 /// Calls `step` on each event in order, with the state there. Code that is never reached gets a
 /// state of its own. Gives the macro calls that have to diverge for the states to be right.
 pub fn replay<S: Join>(flow: &Flow, mut step: impl FnMut(Moment, &Event, &mut S)) -> Vec<Node> {
-    let mut current = Some(Way { state: S::default(), ended_by: None });
-    let (mut waiting, mut diverging) = (HashMap::<_, Way<S>>::new(), Vec::new());
-    let mut join = |first: Option<Way<S>>, second: Option<Way<S>>| match (first, second) {
+    let mut current = Some(Branch { state: S::default(), ended_by: None });
+    let (mut waiting, mut diverging) = (HashMap::<_, Branch<S>>::new(), Vec::new());
+    let mut join = |first: Option<Branch<S>>, second: Option<Branch<S>>| match (first, second) {
         (Some(mut first), Some(mut second)) => {
             if first.ended_by.is_some() {
                 std::mem::swap(&mut first, &mut second);

@@ -6,12 +6,12 @@ use proc_macro2::Ident;
 use syn::{Expr, Type};
 
 use super::walk::Walker;
-use super::{Binding, Declared, Event, Kind, Loan, Origin, Value, ValueId};
+use super::{Binding, Declared, Event, Guess, Loan, Origin, Value, ValueId};
 use crate::body::syntax::{self, hygiene};
 use crate::common::spelling;
 
 #[derive(Default)]
-pub struct Scope {
+pub struct Extent {
     /// What lives to the end of a block, shadowed or not.
     pub variables: Vec<ValueId>,
     /// What lives to the end of a statement.
@@ -19,18 +19,18 @@ pub struct Scope {
     by_name: HashMap<String, Vec<ValueId>>,
 }
 
-pub fn kind_of_type(ty: &Type) -> Kind {
+pub fn kind_of_type(ty: &Type) -> Guess {
     match spelling::bare(ty) {
-        Type::Reference(_) => Kind::Reference,
-        Type::Array(_) => Kind::Owned,
-        ty if spelling::is_scalar(ty) => Kind::Scalar,
-        ty if spelling::is_one_of(ty, &["String", "Vec"]) => Kind::Owned,
-        _ => Kind::Unknown,
+        Type::Reference(_) => Guess::Reference,
+        Type::Array(_) => Guess::Owned,
+        ty if spelling::is_scalar(ty) => Guess::Scalar,
+        ty if spelling::is_one_of(ty, &["String", "Vec"]) => Guess::Owned,
+        _ => Guess::Unknown,
     }
 }
 
 impl Walker<'_, '_> {
-    fn begin(&mut self, origin: Origin, kind: Kind, loans: Vec<Loan>) -> ValueId {
+    fn begin(&mut self, origin: Origin, kind: Guess, loans: Vec<Loan>) -> ValueId {
         let (id, loop_depth) = (self.flow.values.len(), self.around.loop_depth);
         let (stored, sources) = (Vec::new(), Vec::new());
         self.flow.values.push(Value {
@@ -48,7 +48,7 @@ impl Walker<'_, '_> {
         id
     }
 
-    pub(super) fn temporary(&mut self, origin: Origin, kind: Kind, loans: Vec<Loan>) -> ValueId {
+    pub(super) fn temporary(&mut self, origin: Origin, kind: Guess, loans: Vec<Loan>) -> ValueId {
         let id = self.begin(origin, kind, loans);
         self.scope.temporaries.push(id);
         id
@@ -56,7 +56,7 @@ impl Walker<'_, '_> {
 
     /// Begins a value without a name that lives to the end of the block.
     pub(super) fn lasting(&mut self, origin: Origin) {
-        let id = self.begin(origin, Kind::Unknown, Vec::new());
+        let id = self.begin(origin, Guess::Unknown, Vec::new());
         self.scope.variables.push(id);
     }
 
@@ -65,7 +65,7 @@ impl Walker<'_, '_> {
         ident: Ident,
         is_mutable: bool,
         declared: Option<Declared>,
-        kind: Kind,
+        kind: Guess,
     ) -> ValueId {
         let (name, declared) = (syntax::name(&ident), declared.filter(|_| !self.around.is_fixed));
         let id =

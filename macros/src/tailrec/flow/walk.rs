@@ -6,7 +6,7 @@ use std::rc::Rc;
 use proc_macro2::{Ident, Span};
 use syn::{Attribute, BinOp, Expr, Lifetime, Safety};
 
-use super::scope::Scope;
+use super::scope::Extent;
 use super::{Event, Flow, FrameId, Label, Loan, Moment};
 use super::{Parsed, Passage, Surroundings, ValueId};
 use crate::body::syntax::{self, Node};
@@ -72,7 +72,7 @@ pub(super) struct Walker<'a, 'g> {
     pub returns_unit: bool,
     pub member: usize,
     pub around: Around,
-    pub scope: Scope,
+    pub scope: Extent,
     pub targets: Vec<Target>,
     labels: usize,
     /// A `#[tailcall]` that no call has claimed yet.
@@ -119,7 +119,7 @@ pub fn walk<'a>(
             loop_depth: 0,
             branch_depth: 0,
         },
-        scope: Scope::default(),
+        scope: Extent::default(),
         targets: Vec::new(),
         labels: 0,
         consent: None,

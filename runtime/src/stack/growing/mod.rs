@@ -16,7 +16,7 @@ use core::cell::Cell;
 
 use super::{DEFAULT_FRAME, Purpose, StackLimit};
 use current::{DEFAULT_LIMIT, Owner, Stack, stack_pointer};
-use size::{FOREIGN_SLACK, RESERVE, Size};
+use size::{FOREIGN_SLACK, RESERVE, SegmentSize};
 
 pub use current::{has_room, keeps_free, with_limit};
 
@@ -83,12 +83,12 @@ pub fn with_room(frame: usize, purpose: Purpose, call: &mut dyn FnMut()) {
     }
 
     let (size, ceiling) = match from.owner {
-        _ if foreign => (Size::first(from.slack.max(FOREIGN_SLACK)), pointer),
-        Owner::Thread | Owner::Foreign => (Size::first(from.slack), from.bottom),
+        _ if foreign => (SegmentSize::first(from.slack.max(FOREIGN_SLACK)), pointer),
+        Owner::Thread | Owner::Foreign => (SegmentSize::first(from.slack), from.bottom),
         Owner::Guard { ceiling } if purpose == Purpose::Call && from.has_in_margin(pointer) => {
-            (Size::later(from.slack).after_overshoot(from.depth_of(pointer)), ceiling)
+            (SegmentSize::later(from.slack).after_overshoot(from.depth_of(pointer)), ceiling)
         }
-        Owner::Guard { ceiling } => (Size::later(from.slack), ceiling),
+        Owner::Guard { ceiling } => (SegmentSize::later(from.slack), ceiling),
     };
     // A refusal needs no more than a default frame.
     let size = size.holding(if refused { 0 } else { frame }, purpose);

@@ -10,7 +10,7 @@ use corosensei::stack::valgrind::ValgrindStackRegistration;
 use corosensei::stack::{Stack, StackPointer};
 
 use super::os;
-use super::size::{HUGE_PAGE, Size};
+use super::size::{HUGE_PAGE, SegmentSize};
 
 /// A multiple of the page size, and of Windows' allocation granularity, on every target.
 const GRANULE: usize = 64 << 10;
@@ -49,7 +49,7 @@ impl Drop for Reservation {
 pub struct Segment {
     /// The lowest usable byte. At least one inaccessible granule lies beneath it.
     bottom: NonNull<c_void>,
-    size: Size,
+    size: SegmentSize,
     /// The lowest ceiling that this segment serves.
     ceiling: usize,
     _valgrind: ValgrindStackRegistration,
@@ -58,12 +58,12 @@ pub struct Segment {
 
 impl Segment {
     /// Maps at least `size`, below `ceiling` if there is any place there.
-    pub fn new(size: Size, ceiling: usize) -> io::Result<Self> {
+    pub fn new(size: SegmentSize, ceiling: usize) -> io::Result<Self> {
         let alignment = if size.working < HUGE_PAGE { GRANULE } else { HUGE_PAGE };
         let too_large = || io::Error::from(io::ErrorKind::OutOfMemory);
         let working = size.working.checked_next_multiple_of(alignment).ok_or_else(too_large)?;
         let slack = size.slack.next_multiple_of(GRANULE);
-        let size = Size { working, slack };
+        let size = SegmentSize { working, slack };
         let len = size.total().checked_add(GRANULE + alignment).ok_or_else(too_large)?;
         let reservation = match Reservation::below(ceiling, len) {
             Some(reservation) => reservation,
@@ -88,7 +88,7 @@ impl Segment {
     }
 
     #[inline]
-    pub fn size(&self) -> Size {
+    pub fn size(&self) -> SegmentSize {
         self.size
     }
 
@@ -99,7 +99,7 @@ impl Segment {
     }
 
     #[inline]
-    pub fn serves(&self, size: Size, ceiling: usize) -> bool {
+    pub fn serves(&self, size: SegmentSize, ceiling: usize) -> bool {
         self.size.serves(size) && self.ceiling <= ceiling
     }
 

@@ -42,14 +42,14 @@ pub fn room_for(frame: usize) -> usize {
 
 /// The two parts of a segment.
 #[derive(Clone, Copy)]
-pub struct Size {
+pub struct SegmentSize {
     /// Where checks pass.
     pub working: usize,
     /// What lies beneath that, and is touched only by a long step.
     pub slack: usize,
 }
 
-impl Size {
+impl SegmentSize {
     /// Many threads only ever touch the top of their first segment, so it takes no huge page.
     #[inline]
     pub fn first(slack: usize) -> Self {

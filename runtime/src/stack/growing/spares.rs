@@ -5,7 +5,7 @@ use core::ops::{Deref, DerefMut};
 
 use super::current;
 use super::segment::Segment;
-use super::size::{LARGEST_SPARE, Size};
+use super::size::{LARGEST_SPARE, SegmentSize};
 
 /// The most that an idle thread keeps where the system cannot take it back, beside the slack of one
 /// segment. Slack counts, since nothing tells whether it was touched.
@@ -15,7 +15,7 @@ const RESIDENT_BYTES: usize = 16 << 20;
 const CAPACITY: usize = if usize::BITS < 64 { 4 } else { 32 };
 
 /// Idle segments in `slots[..len]`, from the least to the most recently used.
-struct Spares {
+struct IdleSegments {
     slots: [Option<Segment>; CAPACITY],
     len: usize,
     /// How many of the first slots the system may reclaim.
@@ -25,21 +25,21 @@ struct Spares {
 }
 
 std::thread_local! {
-    static SPARES: RefCell<Spares> = const {
+    static SPARES: RefCell<IdleSegments> = const {
         let slots = [const { None }; CAPACITY];
-        RefCell::new(Spares { slots, len: 0, reclaimable: 0, resident_bytes: 0 })
+        RefCell::new(IdleSegments { slots, len: 0, reclaimable: 0, resident_bytes: 0 })
     };
 }
 
 /// `None` once the thread has destroyed its spares, or in a signal handler that interrupted them.
 #[inline]
-fn with_spares<R>(action: impl FnOnce(&mut Spares) -> R) -> Option<R> {
+fn with_spares<R>(action: impl FnOnce(&mut IdleSegments) -> R) -> Option<R> {
     SPARES.try_with(|spares| Some(action(&mut *spares.try_borrow_mut().ok()?))).ok()?
 }
 
-impl Spares {
+impl IdleSegments {
     #[inline]
-    fn take(&mut self, size: Size, ceiling: usize) -> Option<Segment> {
+    fn take(&mut self, size: SegmentSize, ceiling: usize) -> Option<Segment> {
         let serves =
             |slot: &Option<Segment>| slot.as_ref().is_some_and(|s| s.serves(size, ceiling));
         let index = self.slots[..self.len].iter().rposition(serves)?;
@@ -91,13 +91,13 @@ pub struct Lease(Option<Segment>);
 
 /// A segment of at least `size`, below `ceiling` if there is any place there.
 #[inline]
-pub fn lease(size: Size, ceiling: usize) -> Lease {
+pub fn lease(size: SegmentSize, ceiling: usize) -> Lease {
     let spare = with_spares(|spares| spares.take(size, ceiling)).flatten();
     Lease(Some(spare.unwrap_or_else(|| map(size, ceiling))))
 }
 
 #[cold]
-fn map(size: Size, ceiling: usize) -> Segment {
+fn map(size: SegmentSize, ceiling: usize) -> Segment {
     let bytes = size.total();
     Segment::new(size, ceiling)
         .unwrap_or_else(|error| panic!("could not map {bytes} more bytes of stack: {error}"))

@@ -5,7 +5,7 @@ use core::ops::Range;
 use core::ptr::{self, NonNull};
 use std::io;
 
-use super::size::Size;
+use super::size::SegmentSize;
 
 /// Reserves `len` inaccessible bytes, near `hint` if that is not zero.
 pub fn reserve(hint: usize, len: usize) -> io::Result<NonNull<c_void>> {
@@ -21,7 +21,7 @@ pub fn reserve(hint: usize, len: usize) -> io::Result<NonNull<c_void>> {
 /// # Safety
 ///
 /// Each part of the range is whole pages of a reservation that the caller owns.
-pub unsafe fn commit(start: NonNull<c_void>, size: Size) -> io::Result<()> {
+pub unsafe fn commit(start: NonNull<c_void>, size: SegmentSize) -> io::Result<()> {
     let access = libc::PROT_READ | libc::PROT_WRITE;
     // SAFETY: the caller owns the pages.
     if unsafe { libc::mprotect(start.as_ptr(), size.total(), access) } != 0 {

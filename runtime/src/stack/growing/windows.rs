@@ -10,7 +10,7 @@ use windows_sys::Win32::System::Memory::{
 };
 use windows_sys::Win32::System::Threading::{GetCurrentThreadStackLimits, SetThreadStackGuarantee};
 
-use super::size::Size;
+use super::size::SegmentSize;
 
 /// Reserves `len` inaccessible bytes, at `hint` if that is not zero.
 pub fn reserve(hint: usize, len: usize) -> io::Result<NonNull<c_void>> {
@@ -25,7 +25,7 @@ pub fn reserve(hint: usize, len: usize) -> io::Result<NonNull<c_void>> {
 /// # Safety
 ///
 /// The range is whole pages of a reservation that the caller owns.
-pub unsafe fn commit(start: NonNull<c_void>, size: Size) -> io::Result<()> {
+pub unsafe fn commit(start: NonNull<c_void>, size: SegmentSize) -> io::Result<()> {
     // SAFETY: the caller owns the pages.
     let committed =
         unsafe { VirtualAlloc(start.as_ptr(), size.total(), MEM_COMMIT, PAGE_READWRITE) };

@@ -9,21 +9,24 @@ use core::panic::UnwindSafe;
 use core::pin::Pin;
 use core::task::{Context, Poll};
 
-use super::guarded::{Guarded, Room, run};
+use super::guarded::{FrameSize, Guarded, run};
 use crate::stack::guard::{is_large, taken};
 
 /// In a box, which lets the body await a call of its own function.
 ///
 /// The box keeps the future's type, so it is `Send` exactly when the body is.
 #[inline(always)]
-pub fn in_box<F: Future, R: Room>(room: R, body: impl FnOnce() -> F) -> Pin<Box<Guarded<F, R>>> {
+pub fn in_box<F: Future, R: FrameSize>(
+    room: R,
+    body: impl FnOnce() -> F,
+) -> Pin<Box<Guarded<F, R>>> {
     let mut body = Some(body);
     Guarded::in_pinned_box(making::<F, _>(room, || Box::pin(taken(&mut body)())), room)
 }
 
 /// In a variable of the function.
 #[inline(always)]
-pub fn in_slot<F: Future, R: Room>(
+pub fn in_slot<F: Future, R: FrameSize>(
     mut slot: Pin<&mut Option<F>>,
     room: R,
     body: impl FnOnce() -> F,
@@ -34,11 +37,11 @@ pub fn in_slot<F: Future, R: Room>(
 }
 
 #[inline(always)]
-fn making<F, T>(room: impl Room, make: impl FnOnce() -> T) -> T {
+fn making<F, T>(room: impl FrameSize, make: impl FnOnce() -> T) -> T {
     if const { is_large::<F>() } { run::<F, _, T>(room, make) } else { make() }
 }
 
-pub struct InSlot<'a, F, R: Room>(Guarded<Filled<'a, F>, R>);
+pub struct InSlot<'a, F, R: FrameSize>(Guarded<Filled<'a, F>, R>);
 
 /// Owns what is in a slot.
 struct Filled<'a, F>(Pin<&'a mut Option<F>>);
@@ -52,7 +55,7 @@ impl<F> Drop for Filled<'_, F> {
     }
 }
 
-impl<F: Future, R: Room> Future for InSlot<'_, F, R> {
+impl<F: Future, R: FrameSize> Future for InSlot<'_, F, R> {
     type Output = F::Output;
 
     #[inline]

@@ -10,25 +10,25 @@ use core::{mem, ptr};
 #[cfg(feature = "stream")]
 use futures_core::Stream;
 
-use super::guarded::{Guarded, Room};
+use super::guarded::{FrameSize, Guarded};
 
 /// A boxed iterator, future or stream, or an `Option` or `Result` of one.
 pub trait Boxed {
     /// The same value, under the guard.
     #[must_use]
-    fn guarded<R: Room>(self, room: R) -> Self;
+    fn guarded<R: FrameSize>(self, room: R) -> Self;
 }
 
 impl<T: Boxed> Boxed for Option<T> {
     #[inline]
-    fn guarded<R: Room>(self, room: R) -> Self {
+    fn guarded<R: FrameSize>(self, room: R) -> Self {
         self.map(|boxed| boxed.guarded(room))
     }
 }
 
 impl<T: Boxed, E> Boxed for Result<T, E> {
     #[inline]
-    fn guarded<R: Room>(self, room: R) -> Self {
+    fn guarded<R: FrameSize>(self, room: R) -> Self {
         self.map(|boxed| boxed.guarded(room))
     }
 }
@@ -64,7 +64,7 @@ macro_rules! boxed {
     )*};
     (@ $Pointer:ident, $Runnable:ident, $prepare:path, $($bounds:tt)*) => {
         impl<'a, T> Boxed for $Pointer<dyn $($bounds)* + 'a> {
-            fn guarded<R: Room>(mut self, room: R) -> Self {
+            fn guarded<R: FrameSize>(mut self, room: R) -> Self {
                 // A value that is handed up through many calls needs one guard, not one for each.
                 // Equal vtables have equal methods, and unequal ones only cost a box.
                 let wrapper: *const (dyn $($bounds)* + '_) =

@@ -7,7 +7,7 @@ use core::pin::Pin;
 use core::task::{Context, Poll};
 
 use super::boxed::Boxed;
-use super::guarded::Room;
+use super::guarded::FrameSize;
 
 /// What happens to a `T` on its way out of a guarded function.
 pub trait Exit<T>: Copy {
@@ -29,7 +29,7 @@ impl<T> Exit<T> for () {
 #[derive(Clone, Copy)]
 pub struct Rebox<R>(R);
 
-impl<T: Boxed, R: Room> Exit<T> for Rebox<R> {
+impl<T: Boxed, R: FrameSize> Exit<T> for Rebox<R> {
     const IS_LAZY: bool = true;
 
     #[inline]
@@ -66,13 +66,13 @@ pub struct Returns<T>(PhantomData<T>);
 impl<T: Boxed> Returns<T> {
     /// Guards the result.
     #[inline(always)]
-    pub fn __exit<R: Room>(room: R) -> Rebox<R> {
+    pub fn __exit<R: FrameSize>(room: R) -> Rebox<R> {
         Rebox(room)
     }
 
     /// Guards the output.
     #[inline]
-    pub fn __finishing<P, R: Room>(future: P, room: R) -> Pin<Box<Finishing<P, R>>> {
+    pub fn __finishing<P, R: FrameSize>(future: P, room: R) -> Pin<Box<Finishing<P, R>>> {
         Box::pin(Finishing(future, room))
     }
 }
@@ -81,11 +81,11 @@ impl<T: Boxed> Returns<T> {
 pub trait Eager {
     /// Leaves the result alone.
     #[inline(always)]
-    fn __exit(_room: impl Room) {}
+    fn __exit(_room: impl FrameSize) {}
 
     /// Leaves the output alone.
     #[inline(always)]
-    fn __finishing<P>(future: P, _room: impl Room) -> P {
+    fn __finishing<P>(future: P, _room: impl FrameSize) -> P {
         future
     }
 }
@@ -95,7 +95,7 @@ impl<T> Eager for Returns<T> {}
 /// A future whose output is guarded.
 pub struct Finishing<P, R>(P, R);
 
-impl<P: Future<Output: Boxed> + Unpin, R: Room> Future for Finishing<P, R> {
+impl<P: Future<Output: Boxed> + Unpin, R: FrameSize> Future for Finishing<P, R> {
     type Output = P::Output;
 
     #[inline]

@@ -7,9 +7,9 @@ use core::future::Future;
 use core::pin::Pin;
 use core::task::{Context, Poll};
 
-use super::guarded::{Guarded, Room};
+use super::guarded::{FrameSize, Guarded};
 
-impl<F: Future, R: Room> Future for Guarded<F, R> {
+impl<F: Future, R: FrameSize> Future for Guarded<F, R> {
     type Output = F::Output;
 
     #[inline]
@@ -19,7 +19,7 @@ impl<F: Future, R: Room> Future for Guarded<F, R> {
 }
 
 #[cfg(feature = "stream")]
-impl<S: futures_core::Stream, R: Room> futures_core::Stream for Guarded<S, R> {
+impl<S: futures_core::Stream, R: FrameSize> futures_core::Stream for Guarded<S, R> {
     type Item = S::Item;
 
     #[inline]

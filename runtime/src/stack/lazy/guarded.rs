@@ -10,7 +10,7 @@ use crate::stack::guard::{apart, guarded_for};
 use crate::stack::{DEFAULT_FRAME, Purpose};
 
 /// The `frame` option, as a value of no size.
-pub trait Room: Copy + Send + Sync + Unpin + 'static {
+pub trait FrameSize: Copy + Send + Sync + Unpin + 'static {
     /// Whether the option was left out.
     const IS_USUAL: bool = false;
 
@@ -22,7 +22,7 @@ pub trait Room: Copy + Send + Sync + Unpin + 'static {
 #[derive(Clone, Copy)]
 pub struct Usual;
 
-impl Room for Usual {
+impl FrameSize for Usual {
     const IS_USUAL: bool = true;
 
     #[inline(always)]
@@ -31,7 +31,7 @@ impl Room for Usual {
     }
 }
 
-impl<F: Fn() -> usize + Copy + Send + Sync + Unpin + 'static> Room for F {
+impl<F: Fn() -> usize + Copy + Send + Sync + Unpin + 'static> FrameSize for F {
     #[inline(always)]
     fn bytes(self) -> usize {
         self()
@@ -45,12 +45,12 @@ impl<F: Fn() -> usize + Copy + Send + Sync + Unpin + 'static> Room for F {
 // reaches a `&mut L` or moves `L` needs a `&mut Self` or a `Self`.
 #[repr(C)]
 #[must_use = "iterators and futures do nothing until they are run"]
-pub struct Guarded<L, R: Room = Usual> {
+pub struct Guarded<L, R: FrameSize = Usual> {
     lazy: ManuallyDrop<L>,
     room: R,
 }
 
-impl<L, R: Room> Guarded<L, R> {
+impl<L, R: FrameSize> Guarded<L, R> {
     #[doc(hidden)]
     #[inline]
     pub fn __new(lazy: L, room: R) -> Self {
@@ -118,7 +118,7 @@ impl<L, R: Room> Guarded<L, R> {
 
 /// Runs `call` with room for a frame that makes an `L`.
 #[inline(always)]
-pub fn run<L, R: Room, T>(room: R, call: impl FnOnce() -> T) -> T {
+pub fn run<L, R: FrameSize, T>(room: R, call: impl FnOnce() -> T) -> T {
     // A recursive future makes another of its size, and an unoptimised build copies that about.
     // The copies of a small one fit in what every stack keeps in reserve.
     if const { R::IS_USUAL && size_of::<L>() <= 4096 } {
@@ -139,7 +139,7 @@ pub fn run<L, R: Room, T>(room: R, call: impl FnOnce() -> T) -> T {
 ///
 /// As for [`ManuallyDrop::drop`].
 #[inline(always)]
-pub unsafe fn drop_guarded<L>(value: &mut ManuallyDrop<L>, room: impl Room) {
+pub unsafe fn drop_guarded<L>(value: &mut ManuallyDrop<L>, room: impl FrameSize) {
     struct Owner<'a, L>(&'a mut ManuallyDrop<L>);
 
     impl<L> Drop for Owner<'_, L> {
@@ -157,7 +157,7 @@ pub unsafe fn drop_guarded<L>(value: &mut ManuallyDrop<L>, room: impl Room) {
     }
 }
 
-impl<L, R: Room> Drop for Guarded<L, R> {
+impl<L, R: FrameSize> Drop for Guarded<L, R> {
     // Out of line, a finished future pays for a call that has nothing to drop.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn drop(&mut self) {
@@ -166,7 +166,7 @@ impl<L, R: Room> Drop for Guarded<L, R> {
     }
 }
 
-impl<L, R: Room> Deref for Guarded<L, R> {
+impl<L, R: FrameSize> Deref for Guarded<L, R> {
     type Target = L;
 
     #[inline]
@@ -175,14 +175,14 @@ impl<L, R: Room> Deref for Guarded<L, R> {
     }
 }
 
-impl<L, R: Room> DerefMut for Guarded<L, R> {
+impl<L, R: FrameSize> DerefMut for Guarded<L, R> {
     #[inline]
     fn deref_mut(&mut self) -> &mut L {
         &mut self.lazy
     }
 }
 
-impl<L: Clone, R: Room> Clone for Guarded<L, R> {
+impl<L: Clone, R: FrameSize> Clone for Guarded<L, R> {
     #[inline]
     fn clone(&self) -> Self {
         Self::__new(self.with_ref(L::clone), self.room)
@@ -194,7 +194,7 @@ impl<L: Clone, R: Room> Clone for Guarded<L, R> {
     }
 }
 
-impl<L: fmt::Debug, R: Room> fmt::Debug for Guarded<L, R> {
+impl<L: fmt::Debug, R: FrameSize> fmt::Debug for Guarded<L, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.with_ref(|lazy| lazy.fmt(f))
     }

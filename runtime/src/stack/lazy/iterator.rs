@@ -6,7 +6,7 @@
 use core::cmp::Ordering;
 use core::iter::{FusedIterator, Product, Sum};
 
-use super::guarded::{Guarded, Room};
+use super::guarded::{FrameSize, Guarded};
 
 /// Methods that call their namesakes. `$with` lends or gives the iterator, as `$receiver` does.
 macro_rules! forward {
@@ -24,7 +24,7 @@ macro_rules! forward {
 }
 
 // `Item` is a parameter so that rustc can match the bounds on it with those of `I`'s methods.
-impl<Item, I: Iterator<Item = Item>, R: Room> Iterator for Guarded<I, R> {
+impl<Item, I: Iterator<Item = Item>, R: FrameSize> Iterator for Guarded<I, R> {
     type Item = Item;
 
     forward! { with_ref(&Self):
@@ -61,7 +61,9 @@ impl<Item, I: Iterator<Item = Item>, R: Room> Iterator for Guarded<I, R> {
     }
 }
 
-impl<Item, I: DoubleEndedIterator<Item = Item>, R: Room> DoubleEndedIterator for Guarded<I, R> {
+impl<Item, I: DoubleEndedIterator<Item = Item>, R: FrameSize> DoubleEndedIterator
+    for Guarded<I, R>
+{
     forward! { with_mut(&mut Self):
         fn next_back[]() -> Option<Item>;
         fn nth_back[](n: usize) -> Option<Item>;
@@ -73,10 +75,10 @@ impl<Item, I: DoubleEndedIterator<Item = Item>, R: Room> DoubleEndedIterator for
     }
 }
 
-impl<I: ExactSizeIterator, R: Room> ExactSizeIterator for Guarded<I, R> {
+impl<I: ExactSizeIterator, R: FrameSize> ExactSizeIterator for Guarded<I, R> {
     forward! { with_ref(&Self):
         fn len[]() -> usize;
     }
 }
 
-impl<I: FusedIterator, R: Room> FusedIterator for Guarded<I, R> {}
+impl<I: FusedIterator, R: FrameSize> FusedIterator for Guarded<I, R> {}

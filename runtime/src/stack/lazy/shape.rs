@@ -7,7 +7,7 @@ use core::marker::PhantomData;
 use core::pin::Pin;
 
 use super::boxed::Boxed;
-use super::guarded::{Guarded, Room};
+use super::guarded::{FrameSize, Guarded};
 
 /// Guards `$value` if it has the shape, and else gives it back.
 #[doc(hidden)]
@@ -37,7 +37,7 @@ pub fn guess<S, T>(_: &T) -> Guess<S, T> {
 impl<S: Shape<T>, T> Guess<S, T> {
     /// Guards the value.
     #[inline(always)]
-    pub fn __guard<R: Room>(self, value: T, room: R) -> S::Guarded<R> {
+    pub fn __guard<R: FrameSize>(self, value: T, room: R) -> S::Guarded<R> {
         S::guard(value, room)
     }
 }
@@ -46,7 +46,7 @@ impl<S: Shape<T>, T> Guess<S, T> {
 pub trait Mistaken<T>: Sized {
     /// Leaves the value alone.
     #[inline(always)]
-    fn __guard(self, value: T, _room: impl Room) -> T {
+    fn __guard(self, value: T, _room: impl FrameSize) -> T {
         value
     }
 }
@@ -56,10 +56,10 @@ impl<S, T> Mistaken<T> for Guess<S, T> {}
 /// A way to guard a `T`.
 pub trait Shape<T> {
     /// A `T` with its lazy parts wrapped.
-    type Guarded<R: Room>;
+    type Guarded<R: FrameSize>;
 
     /// Wraps them.
-    fn guard<R: Room>(value: T, room: R) -> Self::Guarded<R>;
+    fn guard<R: FrameSize>(value: T, room: R) -> Self::Guarded<R>;
 }
 
 /// Not lazy.
@@ -86,10 +86,10 @@ macro_rules! shapes {
     )*) => {$(
         $(#[$cfg])?
         impl<$($generics)*> Shape<$Value> for $Shape {
-            type Guarded<R: Room> = $Guarded;
+            type Guarded<R: FrameSize> = $Guarded;
 
             #[inline]
-            fn guard<R: Room>($value: $Value, $room: R) -> $Guarded {
+            fn guard<R: FrameSize>($value: $Value, $room: R) -> $Guarded {
                 $guard
             }
         }
@@ -121,15 +121,15 @@ shapes! {
 
 /// A value that converts to a guarded iterator or future, when its user asks for that.
 #[derive(Clone)]
-pub struct Unconverted<T, R: Room>(Guarded<T, R>);
+pub struct Unconverted<T, R: FrameSize>(Guarded<T, R>);
 
-impl<T: fmt::Debug, R: Room> fmt::Debug for Unconverted<T, R> {
+impl<T: fmt::Debug, R: FrameSize> fmt::Debug for Unconverted<T, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }
 }
 
-impl<T: IntoIterator, R: Room> IntoIterator for Unconverted<T, R> {
+impl<T: IntoIterator, R: FrameSize> IntoIterator for Unconverted<T, R> {
     type Item = T::Item;
     type IntoIter = Guarded<T::IntoIter, R>;
 
@@ -139,7 +139,7 @@ impl<T: IntoIterator, R: Room> IntoIterator for Unconverted<T, R> {
     }
 }
 
-impl<T: IntoFuture, R: Room> IntoFuture for Unconverted<T, R> {
+impl<T: IntoFuture, R: FrameSize> IntoFuture for Unconverted<T, R> {
     type Output = T::Output;
     type IntoFuture = Guarded<T::IntoFuture, R>;
 

@@ -159,13 +159,13 @@ impl<T> Rest<T> {
 }
 
 /// Takes the nodes apart if it is dropped.
-struct Unfinished<T> {
+struct PartialCopy<T> {
     first: NonNull<MaybeUninit<T>>,
     nodes: usize,
     take_apart: fn(T, Rest<T>),
 }
 
-impl<T> Drop for Unfinished<T> {
+impl<T> Drop for PartialCopy<T> {
     #[inline]
     fn drop(&mut self) {
         let rest = Rest { nodes: self.nodes, take_apart: self.take_apart };
@@ -191,7 +191,7 @@ pub unsafe fn copy<'a, T>(
     // The rest has a frame of its own, which a recursion into the first node's other fields does not pay for.
     let finish = |first: T, mut next: Option<&'a T>| {
         let mut first = MaybeUninit::new(first);
-        let mut unfinished = Unfinished { first: NonNull::from(&mut first), nodes: 0, take_apart };
+        let mut unfinished = PartialCopy { first: NonNull::from(&mut first), nodes: 0, take_apart };
         let mut place = unfinished.first.cast::<T>();
         while let Some(source) = next.take() {
             unfinished.nodes += 1;

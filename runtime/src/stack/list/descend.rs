@@ -14,14 +14,14 @@ use crate::stack::guard::{grow, is_large};
 /// The child that a node has given up, if any.
 pub struct Heir<T> {
     child: Option<T>,
-    room: Room,
+    room: StackLeft,
     /// In a trial, which leaves the child where it is: whether there is one.
     trial: Option<bool>,
 }
 
 /// How much stack there is, and what frame a drop wants on another.
 #[derive(Clone, Copy)]
-pub enum Room {
+pub enum StackLeft {
     /// Enough.
     Ample,
     /// The guard's check has failed.
@@ -32,7 +32,7 @@ pub enum Room {
 
 impl<T> Heir<T> {
     #[inline]
-    fn new(room: Room) -> Self {
+    fn new(room: StackLeft) -> Self {
         Self { child: None, room, trial: None }
     }
 
@@ -53,7 +53,7 @@ impl<T> Heir<T> {
             *has_child = true;
             return Last::Stays;
         }
-        if may_go_on || !matches!(self.room, Room::Ample) { Last::Whole } else { Last::Stays }
+        if may_go_on || !matches!(self.room, StackLeft::Ample) { Last::Whole } else { Last::Stays }
     }
 
     /// Whether a field that comes after the heir may be dropped before it.
@@ -62,7 +62,7 @@ impl<T> Heir<T> {
     /// That is still closer to the usual order than what a drop would have to do next.
     #[inline]
     pub fn overtakes(&self, is_inert: bool, is_quiet: bool) -> bool {
-        is_inert || (is_quiet && matches!(self.room, Room::NearlyOut(_)))
+        is_inert || (is_quiet && matches!(self.room, StackLeft::NearlyOut(_)))
     }
 
     /// Whether the node has given one up, and so has to be dropped.
@@ -153,12 +153,12 @@ impl<T> Drop for Succession<T> {
 #[expect(missing_docs, reason = "see `Unsized`")]
 impl<T> Probe<T> {
     #[inline]
-    pub fn __descend(node: &mut T, room: Room, step: impl Fn(&mut T, &mut Heir<T>)) {
+    pub fn __descend(node: &mut T, room: StackLeft, step: impl Fn(&mut T, &mut Heir<T>)) {
         match room {
             // Moving a large node costs more than a frame does.
-            Room::Ample if const { is_large::<T>() } => {}
-            Room::Ample => descend(node, room, step),
-            Room::Low(frame) | Room::NearlyOut(frame) => {
+            StackLeft::Ample if const { is_large::<T>() } => {}
+            StackLeft::Ample => descend(node, room, step),
+            StackLeft::Low(frame) | StackLeft::NearlyOut(frame) => {
                 // A type whose links cannot be taken comes here for each node on the rest of the stack.
                 if const { is_large::<T>() } || has_heir(node, room, &step) {
                     grow(frame, Purpose::Drop, || descend(node, room, step));
@@ -169,14 +169,14 @@ impl<T> Probe<T> {
 }
 
 #[cold]
-fn has_heir<T>(node: &mut T, room: Room, step: impl Fn(&mut T, &mut Heir<T>)) -> bool {
+fn has_heir<T>(node: &mut T, room: StackLeft, step: impl Fn(&mut T, &mut Heir<T>)) -> bool {
     let mut heir = Heir { trial: Some(false), ..Heir::new(room) };
     step(node, &mut heir);
     heir.trial == Some(true)
 }
 
 #[inline]
-fn descend<T>(node: &mut T, room: Room, step: impl Fn(&mut T, &mut Heir<T>)) {
+fn descend<T>(node: &mut T, room: StackLeft, step: impl Fn(&mut T, &mut Heir<T>)) {
     let mut node = NonNull::from(node);
     loop {
         let mut succession = Succession { node, heir: ManuallyDrop::new(Heir::new(room)) };
@@ -194,7 +194,7 @@ pub trait Unsized<T: ?Sized> {
     ///
     /// When `step` has found one, it has dropped the rest of the node.
     #[inline]
-    fn __descend(_node: &mut T, _room: Room, _step: impl Fn(&mut T, &mut Heir<()>)) {}
+    fn __descend(_node: &mut T, _room: StackLeft, _step: impl Fn(&mut T, &mut Heir<()>)) {}
 }
 
 impl<T: ?Sized> Unsized<T> for Probe<T> {}
@@ -203,7 +203,7 @@ impl<T: ?Sized> Unsized<T> for Probe<T> {}
 #[inline]
 pub fn consume<T>(mut node: ManuallyDrop<T>, step: impl Fn(&mut T, &mut Heir<T>)) {
     loop {
-        let mut heir = Heir::new(Room::Ample);
+        let mut heir = Heir::new(StackLeft::Ample);
         step(&mut node, &mut heir);
         let Some(child) = heir.child else { return };
         node = ManuallyDrop::new(child);

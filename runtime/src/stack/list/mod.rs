@@ -22,7 +22,7 @@ mod print;
 use core::marker::PhantomData;
 
 pub use copy::{Hollow, copy};
-pub use descend::{Heir, Room, Slot, consume};
+pub use descend::{Heir, Slot, StackLeft, consume};
 pub use follow::{Leads, Next, follow_both, follow_hashing, outlasting};
 pub use holds::{Holds, Last};
 pub use print::Closers;

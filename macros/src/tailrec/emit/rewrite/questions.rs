@@ -9,7 +9,7 @@ use super::Rewriter;
 use crate::body::code::{self, code, local};
 use crate::body::syntax::Node;
 use crate::tailrec::flow::Trust;
-use crate::tailrec::frame::{self, Use};
+use crate::tailrec::frame::{self, Handling};
 use crate::tailrec::plan::{Needs, Noted};
 
 /// The templates that ask about the type of each expression, innermost first.
@@ -19,7 +19,7 @@ pub fn around(needs: &Needs, is_async: bool) -> HashMap<Node, Vec<TokenStream>> 
     let noted = if is_async { code!(take()) } else { code!(0) };
     for probe in needs.probes.values() {
         let (statements, note) =
-            (&probe.statements, frame::note(&[(Use::Moved, &[local("probed")])]));
+            (&probe.statements, frame::note(&[(Handling::Moved, &[local("probed")])]));
         questions.entry(probe.node).or_default().push(code!({
             __rt::types!(__probed);
             #note
