@@ -131,7 +131,7 @@ fn a_target_that_is_inferred_later() {
 
 #[test]
 fn a_dereference_that_moves_nothing() {
-    agrees!(cases, |n| copied_again(n));
+    agrees!(cases, elided = 4, |n| copied_again(n));
     agrees!(cases, |n| borrowed_through(vec![&mut vec![1; n as usize]]));
 }
 

@@ -225,6 +225,7 @@ mod held_by_value {
     }
 
     #[modcons::inline_union]
+    #[cfg_attr(target_pointer_width = "32", allow(deprecated, reason = "it gains nothing there"))]
     #[derive(Clone)]
     enum Word {
         Text(#[pack] own::String),

@@ -183,7 +183,7 @@ pub fn starts_with_zero(list: &List) -> bool {
     ::core::matches!(list, List::Cons(0, _))
 }
 
-/// May gain fields. The tests try to build it from another crate.
+/// May gain fields.
 #[inline_union(size = 16, crate = ::renamed)]
 #[derive(Debug)]
 pub enum Request {

@@ -615,7 +615,7 @@ fn kept_values_count_towards_the_limit_only_while_they_are_polled() {
     let mut future = Box::pin(unboxed::sharing(DEEP, Arc::new(())));
     (0..DEEP / 2).for_each(|_| assert!(poll(future.as_mut()).is_pending()));
     assert_eq!(modcons::with_stack_limit(256 << 10, modcons::check_stack), Ok(()));
-    let message = on_stack(1024, || limit_panic(256, || poll(future.as_mut())));
+    let message = on_stack(1024, || limit_panic(32 * size_of::<usize>(), || poll(future.as_mut())));
     assert!(message.unwrap().contains("#[tailcall]"));
 }
 

@@ -11,6 +11,9 @@ use crate::support::{
 pub const SMALL: std::ops::Range<u32> = 0..scaled(7, 4);
 const DEEP: u32 = 20_000;
 
+/// Whether [`growth`] can tell. Miri has no limit to tell by, and valgrind would take seconds for each run.
+pub const SEES_GROWTH: bool = !cfg!(miri) && option_env!("MODCONS_TEST_SLOW").is_none();
+
 /// With its type erased, the code here is compiled once and not for each case.
 type Value<'a> = Box<dyn Debug + 'a>;
 
@@ -162,8 +165,7 @@ pub fn growth<T: Debug, U: Debug>(
     plain: impl Fn(u32) -> T + Send,
     marked: impl Fn(u32) -> U + Send,
 ) -> Growth {
-    // Miri has no limit to tell by.
-    if cfg!(miri) {
+    if !SEES_GROWTH {
         return Growth::Nothing;
     }
     // Printing and dropping the values recurse, so the thread is large and the guard is the limit.
@@ -176,7 +178,7 @@ fn growth_of(plain: Side, marked: Side) -> Growth {
         "the deep values differ"
     );
     // A kept value counts as a word at least, so one for each round is too much for this.
-    if limit_panic(64, || marked(DEEP)).is_none() {
+    if limit_panic(usize::BITS as usize, || marked(DEEP)).is_none() {
         return Growth::Nothing;
     }
     let mut kib = 512;
@@ -234,8 +236,8 @@ macro_rules! keeps {
     ($cases:ident, $(buffers = $buffers:literal,)? |$size:pat_param| $body:expr) => {
         agrees!($cases, $(buffers = $buffers,)? |$size| $body);
         let growth = both!($crate::compare::growth, $cases, |$size| $body);
-        // Miri has no limit.
-        assert!(growth == $crate::compare::Growth::KeptValues || cfg!(miri), "{growth:?} grew");
+        let is_known = $crate::compare::SEES_GROWTH;
+        assert!(growth == $crate::compare::Growth::KeptValues || !is_known, "{growth:?} grew");
     };
 }
 
@@ -244,8 +246,8 @@ macro_rules! recurses {
     ($cases:ident, |$size:pat_param| $body:expr) => {
         agrees!($cases, |$size| $body);
         let growth = both!($crate::compare::growth, $cases, |$size| $body);
-        // The optimiser turns some ordinary calls into loops of its own, and Miri has no limit.
-        let is_known = cfg!(debug_assertions) && !cfg!(miri);
+        // The optimiser turns some ordinary calls into loops of its own.
+        let is_known = cfg!(debug_assertions) && $crate::compare::SEES_GROWTH;
         assert!(growth == $crate::compare::Growth::Stack || !is_known, "{growth:?} grew");
     };
 }

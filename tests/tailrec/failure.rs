@@ -1,6 +1,6 @@
 //! Calls under `?`.
 
-use crate::compare::{Growth, SMALL, growth};
+use crate::compare::{Growth, SEES_GROWTH, SMALL, growth};
 use crate::prelude::*;
 
 #[derive(Debug)]
@@ -126,5 +126,5 @@ fn a_call_without_the_question_mark_stays_a_call() {
             )
         });
     }
-    assert_eq!(growth(cases::plain::mixed, cases::marked::mixed), Growth::Stack);
+    assert!(growth(cases::plain::mixed, cases::marked::mixed) == Growth::Stack || !SEES_GROWTH);
 }

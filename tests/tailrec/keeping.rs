@@ -1,6 +1,6 @@
 //! A value that is alive at a looping call is dropped when the original drops it.
 
-use crate::compare::{Growth, agree_at, growth, limit_panic};
+use crate::compare::{Growth, SEES_GROWTH, agree_at, growth, limit_panic};
 use crate::prelude::*;
 
 /// Its destructor checks that it runs at an aligned address.
@@ -219,7 +219,7 @@ fn values_of_any_layout() {
     fn compare<T>(size: u32, make: fn(u32) -> T) {
         let (plain, marked) = (|n| plain::any(n, make), |n| marked::any(n, make));
         agree_at(size, plain, marked);
-        assert!(growth(plain, marked) == Growth::KeptValues || cfg!(miri));
+        assert!(growth(plain, marked) == Growth::KeptValues || !SEES_GROWTH);
     }
 
     compare(scaled(7, 4), |n| Aligned(Tracked::new(n)));

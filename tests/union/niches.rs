@@ -13,13 +13,13 @@ mod cases {
     pub enum Origin {
         Any,
         Known(NonZero<usize>, NonZero<usize>),
-        Line(u32),
+        Line(u16),
         Unknown,
     }
 
     pub fn origin(rng: &mut Rng) -> Origin {
         let known = Origin::Known(non_zero(rng), non_zero(rng));
-        [Origin::Any, known, Origin::Line(bits(rng) as u32), Origin::Unknown][rng.usize(..4)]
+        [Origin::Any, known, Origin::Line(bits(rng) as u16), Origin::Unknown][rng.usize(..4)]
     }
 
     #[inline_union(size = 8)]

@@ -3,7 +3,7 @@
 use core::num::NonZeroU64;
 use core::ptr::NonNull;
 
-use super::{Heap, Prefix};
+use super::{Header, Heap};
 use crate::nursery;
 
 /// A header, a size and an alignment, in one number that is cheap to compare.
@@ -31,7 +31,7 @@ impl Kind {
     /// That of a cell with a `T` after `header`.
     ///
     /// Sizes from 2^55 on are not told apart, as no address space holds such a cell.
-    pub const fn new<T>(header: Prefix) -> Self {
+    pub const fn new<T>(header: Header) -> Self {
         let size = (size_of::<T>() as u64).saturating_mul(1 << SIZE);
         let alignment = (align_of::<T>().ilog2() as u64) << ALIGNMENT;
         Self(NonZeroU64::new(size | alignment | (header as u64) << HEADER | 1).unwrap())
@@ -53,7 +53,7 @@ impl Kind {
     #[inline(always)]
     pub const fn is_in_nursery(self) -> bool {
         let header = (self.without_size() % (1 << ALIGNMENT)) >> HEADER;
-        header == Prefix::WordAligned as usize && nursery::serves(self.size(), self.alignment())
+        header == Header::WordAligned as usize && nursery::serves(self.size(), self.alignment())
     }
 
     /// A small number that is consecutive for nodes whose sizes are consecutive words.

@@ -55,7 +55,7 @@ pub unsafe trait Link: Sized {
 
 /// What stands before the target in a heap cell.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Prefix {
+pub enum Header {
     /// Nothing, as in a `Box`.
     None,
     /// The counts of an `Rc`.
@@ -74,7 +74,7 @@ pub enum Prefix {
 /// same `HEADER` and a target of the same size and alignment.
 pub unsafe trait Heap: Link {
     /// Tells apart cells that cannot stand in for each other.
-    const HEADER: Prefix;
+    const HEADER: Header;
 
     /// A new cell, not initialised.
     fn allocate() -> NonNull<Self::Target>;
@@ -122,7 +122,7 @@ unsafe impl<T> Link for Box<T> {
 
 // SAFETY: a `Box` may own any allocation of the global allocator that has its target's layout.
 unsafe impl<T> Heap for Box<T> {
-    const HEADER: Prefix = Prefix::None;
+    const HEADER: Header = Header::None;
 
     #[inline]
     fn allocate() -> NonNull<T> {
@@ -164,7 +164,7 @@ macro_rules! counted {
 
         // SAFETY: `from_raw` accepts what `into_raw` gave for any type of the same size and alignment.
         unsafe impl<T> Heap for $pointer<T> {
-            const HEADER: Prefix = Prefix::$header;
+            const HEADER: Header = Header::$header;
 
             #[inline]
             fn allocate() -> NonNull<T> {
@@ -211,7 +211,7 @@ unsafe impl<P: Heap> Link for Deep<P> {
 
 // SAFETY: its cells are `P`'s.
 unsafe impl<P: Heap> Heap for Deep<P> {
-    const HEADER: Prefix = P::HEADER;
+    const HEADER: Header = P::HEADER;
 
     #[inline]
     fn allocate() -> NonNull<P::Target> {

@@ -24,7 +24,7 @@ pub mod tests;
 
 pub use arena::Arena;
 pub use kind::Kind;
-pub use link::{Borrowed, Heap, Link, Prefix};
+pub use link::{Borrowed, Header, Heap, Link};
 pub use making::{Maker, Pointerless};
 pub use owned::{Cell, NoCell, Unfilled};
 pub use spare::{Emptied, Given, Holder, Release, Spare, Spares, has_drop};

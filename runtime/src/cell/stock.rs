@@ -234,3 +234,33 @@ unsafe fn following(cell: NonNull<u8>, kind: Kind) -> Following {
     // SAFETY: `push` wrote this.
     if is_linked(kind) { unsafe { cell.cast().read_unaligned() } } else { None }
 }
+
+#[cfg(test)]
+mod tests {
+    use alloc::boxed::Box;
+
+    use super::*;
+    use crate::cell::tests::observed;
+    use crate::cell::{Emptiable, Heap};
+
+    #[test]
+    fn cells_that_an_allocator_adds_while_the_stock_closes_are_freed() {
+        std::thread_local!(static HAS_RUN: Cell<bool> = const { Cell::new(false) });
+
+        unsafe extern "C" fn free_and_run_marked_code(cell: NonNull<u8>, _: Kind) {
+            // SAFETY: a `Free` is only given an unused cell of its kind.
+            drop(unsafe { Box::from_raw(cell.cast::<core::mem::MaybeUninit<u64>>().as_ptr()) });
+            if !HAS_RUN.replace(true) {
+                core::hint::black_box(Box::new(0_u64)).take_value(());
+            }
+        }
+
+        observed(|| {
+            let _scope = Scope::enter(true);
+            let (cell, kind) = (Box::<u64>::allocate().cast(), Kind::of::<Box<u64>>());
+            // SAFETY: the cell is new, and the function frees any cell of that box.
+            unsafe { put(cell, kind, free_and_run_marked_code) };
+        });
+        assert!(HAS_RUN.get());
+    }
+}

@@ -120,7 +120,7 @@ macro_rules! __unbox {
             let __target = __rt::Unboxed(__pointer).__answer();
             let __stays = __rt::unbox!(@stays $again, __target);
             let __gate = __rt::Links(__pointer, __target).__answer().and(__stays.negated());
-            $crate::__private::tailrec::Ty::of($load, __rt::copies::<_, $copies>(__gate.only(__target).any()));
+            __rt::Ty::of($load, __rt::copies::<_, $copies>(__gate.only(__target).any()));
             __gate
         });
         __rt::when!(__gate, __gate.take($pointer, $holder), *$pointer)

@@ -69,7 +69,7 @@ macro_rules! __enter {
 }
 pub use __enter as enter;
 
-/// Calls `__guarded`. `small` says that large arguments are impossible or have room, which spares rustc the rest.
+/// Calls `__guarded`. `small` spares rustc the rest, where no argument is large or the loop has made room.
 ///
 /// Without optimisation each branch of `__guarded` has its own copy of the arguments, all before the
 /// check. So large ones are put aside once, and passed on by reference. The choice is between

@@ -25,7 +25,7 @@ pub struct Through<R: ?Sized>(Ty<R>);
 pub struct Copied<R>(Ty<R>);
 
 /// A route from the reference `L`, by the calls that rustc makes for a method's receiver.
-pub trait Beyond<L> {
+pub trait Reaches<L> {
     /// The reference at its end.
     type Receiver;
 
@@ -33,7 +33,7 @@ pub trait Beyond<L> {
     fn lead(lent: L) -> Self::Receiver;
 }
 
-impl<L> Beyond<L> for Direct {
+impl<L> Reaches<L> for Direct {
     type Receiver = L;
 
     #[inline]
@@ -42,7 +42,7 @@ impl<L> Beyond<L> for Direct {
     }
 }
 
-impl<'a, P: Deref + ?Sized, R: Beyond<&'a P::Target>> Beyond<&'a P> for Through<R> {
+impl<'a, P: Deref + ?Sized, R: Reaches<&'a P::Target>> Reaches<&'a P> for Through<R> {
     type Receiver = R::Receiver;
 
     #[inline]
@@ -51,7 +51,7 @@ impl<'a, P: Deref + ?Sized, R: Beyond<&'a P::Target>> Beyond<&'a P> for Through<
     }
 }
 
-impl<'a, P: DerefMut + ?Sized, R: Beyond<&'a mut P::Target>> Beyond<&'a mut P> for Through<R> {
+impl<'a, P: DerefMut + ?Sized, R: Reaches<&'a mut P::Target>> Reaches<&'a mut P> for Through<R> {
     type Receiver = R::Receiver;
 
     #[inline]
@@ -60,7 +60,7 @@ impl<'a, P: DerefMut + ?Sized, R: Beyond<&'a mut P::Target>> Beyond<&'a mut P> f
     }
 }
 
-impl<'a, T: ?Sized, R: Beyond<&'a T>> Beyond<&&'a T> for Copied<R> {
+impl<'a, T: ?Sized, R: Reaches<&'a T>> Reaches<&&'a T> for Copied<R> {
     type Receiver = R::Receiver;
 
     #[inline]
@@ -71,13 +71,13 @@ impl<'a, T: ?Sized, R: Beyond<&'a T>> Beyond<&&'a T> for Copied<R> {
 
 /// The `&self` that the route leads to.
 #[inline]
-pub fn follow<'a, P: ?Sized, R: Beyond<&'a P>>(_route: Ty<R>, lent: &'a P) -> R::Receiver {
+pub fn follow<'a, P: ?Sized, R: Reaches<&'a P>>(_route: Ty<R>, lent: &'a P) -> R::Receiver {
     R::lead(lent)
 }
 
 /// The `&mut self` that the route leads to.
 #[inline]
-pub fn follow_mut<L, R: Beyond<L>>(_route: Ty<R>, lent: L) -> R::Receiver {
+pub fn follow_mut<L, R: Reaches<L>>(_route: Ty<R>, lent: L) -> R::Receiver {
     R::lead(lent)
 }
 

@@ -10,7 +10,7 @@ use core::ptr::{self, NonNull};
 use super::pointer::Points;
 use super::shared::CountIn;
 use super::{Pack, Raw};
-use crate::cell::{Emptied, Kind, Prefix, Spare, stock};
+use crate::cell::{Emptied, Header, Kind, Spare, stock};
 use crate::layout::{Address, Shape, refuse_address};
 use crate::nursery;
 
@@ -72,7 +72,7 @@ impl<T, C: CountIn<T>> Boxed<T, C> {
         Err(_) => panic!("the fields of this variant are too large"),
     };
 
-    const KIND: Kind = Kind::new::<T>(Prefix::WordAligned);
+    const KIND: Kind = Kind::new::<T>(Header::WordAligned);
 
     /// A cell that is not initialised, from the stock if that has one.
     #[inline]

@@ -7,7 +7,7 @@ use super::boxed::{Boxed, EmptyCell};
 use super::shared::CountIn;
 use super::update::{Union, Unpack};
 use super::{Pack, Raw};
-use crate::cell::{Cell, Heap, Link, NoCell, Prefix, Spare, Spares};
+use crate::cell::{Cell, Header, Heap, Link, NoCell, Spare, Spares};
 use crate::tailrec::{Hole, Path, function_id};
 use crate::verdict::question::{questions, yes_or_no};
 use crate::verdict::{No, Ty, Yes};
@@ -86,7 +86,7 @@ unsafe impl<U: BoxedVariant<Name>, Name> Link for BoxedLink<U, Name> {
 
 // SAFETY: a `Boxed`'s layout depends only on the size and alignment of its target.
 unsafe impl<U: BoxedVariant<Name>, Name> Heap for BoxedLink<U, Name> {
-    const HEADER: Prefix = Prefix::WordAligned;
+    const HEADER: Header = Header::WordAligned;
 
     #[inline]
     fn allocate() -> NonNull<U::Fields> {

@@ -121,7 +121,7 @@ macro_rules! __undecided {
 /// Statements that are type-checked, but neither run nor borrow-checked.
 ///
 /// They may therefore name moved values, and they keep no borrow alive. They may also name a place
-/// that the user reached in an `unsafe` block.
+/// that the user reached in an `unsafe` block. With `=>` this gives `$otherwise` the type of `$value`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __never {
