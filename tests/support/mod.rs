@@ -51,8 +51,8 @@ pub fn counting_allocations<T>(body: impl FnOnce() -> T) -> (T, u64) {
 /// Asserts that `body` frees all that it allocates, each block with the size that it had.
 #[track_caller]
 pub fn assert_no_leak(body: impl FnOnce()) {
-    let mut body = Some(body);
-    let counts = measure(&mut || body.take().unwrap()());
+    let mut counts = AllocationInfo::default();
+    through(|body| counts = measure(body), body);
     assert_eq!((counts.count_current, counts.bytes_current), (0, 0), "(blocks, bytes) left");
 }
 

@@ -35,7 +35,7 @@ impl Link {
     }
 }
 
-struct Waiting {
+struct Chain {
     /// The newest young link.
     young: Cell<Pointer>,
     /// The newest aged link.
@@ -46,8 +46,8 @@ struct Waiting {
 
 // It has no destructor, so it stays usable while the thread's destructors run.
 std::thread_local! {
-    static CHAIN: Waiting = const {
-        Waiting { young: Cell::new(None), aged: Cell::new(None), next_to_offer: Cell::new(None) }
+    static CHAIN: Chain = const {
+        Chain { young: Cell::new(None), aged: Cell::new(None), next_to_offer: Cell::new(None) }
     };
 }
 
